@@ -1,0 +1,9 @@
+//! The public surface: a request goes in, a report comes out.
+
+mod report;
+mod request;
+mod session;
+
+pub use report::*;
+pub use request::*;
+pub use session::Session;

@@ -1,0 +1,56 @@
+//! What filters, tests and lookups ask of the run.
+
+use crate::jinja::{Rendered, Scope};
+use crate::source::{Files, Result};
+use crate::value::{Map, Name, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PluginKind {
+    Filter,
+    Test,
+    Lookup,
+}
+
+pub(crate) trait LookupHost: Scope {
+    fn files(&self) -> &Files;
+
+    /// The folders that relative paths are tried in (`ansible_search_path`), with the playbook's folder last.
+    fn search_path(&self) -> Vec<String>;
+
+    /// The folder that `first_found` prefers for the running task: `templates`, `vars` or `files`.
+    fn preferred_folder(&self) -> &'static str;
+
+    /// A file's text, decrypted if it is a vault; unknown if it is refused or its password is missing.
+    fn read_text(&self, path: &str) -> Result<Value>;
+
+    /// Renders a template file with further variables. `options` are the `template` lookup's (`variable_start_string`).
+    /// Gives the result as a value, which may be unknown, and as text.
+    fn render_file(&self, path: &str, variables: &Map, options: &Map) -> Result<(Value, Rendered)>;
+
+    /// Templates every [`Value::Pending`] in a value.
+    fn resolve(&self, value: &Value) -> Result<Value>;
+
+    /// The name of every variable that is set.
+    fn variable_names(&self) -> Vec<Name>;
+
+    /// The names of the hosts that a pattern matches.
+    fn hosts_matching(&self, pattern: &str) -> Result<Vec<Value>>;
+
+    /// An environment variable of the deploying machine: text, null if it is unset, or unknown.
+    fn env(&self, name: &str) -> Value;
+
+    /// A setting of `ansible.cfg`, by its constant's name (`DEFAULT_ROLES_PATH`); unknown if kjinja does not read it.
+    fn setting(&self, name: &str) -> Value;
+
+    /// What the mocks answer for a lookup that leaves the process.
+    fn mocked_lookup(&self, name: &str) -> Option<Value>;
+
+    /// Whether the project's own plugin folders, or a collection on disk, could define this plugin.
+    fn project_may_define(&self, kind: PluginKind, name: &str) -> bool;
+
+    /// Counts something that kjinja lacks (`filter my.own.filter`), and gives the unknown that stands for its result.
+    fn unsupported(&self, what: &str) -> Value;
+
+    /// Notes that a value is secret, as a password is.
+    fn mark_secret(&self, value: &Value);
+}

@@ -1,0 +1,52 @@
+//! Every difference between versions of Ansible, as a named switch. No other code compares versions.
+
+use std::fmt;
+
+/// A version of ansible-core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Version {
+    pub major: u32,
+    pub minor: u32,
+    pub patch: u32,
+}
+
+impl Version {
+    pub const NEWEST: Self = Self { major: 2, minor: 22, patch: 0 };
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.major, self.minor, self.patch)
+    }
+}
+
+macro_rules! switches {
+    ($($name:ident: $minors:pat, $about:literal;)*) => {
+        /// What one version of Ansible does, where versions differ.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) struct Dialect {
+            $(#[doc = $about] pub $name: bool,)*
+            /// The `jinja2_native` setting.
+            pub jinja2_native: bool,
+        }
+
+        impl Dialect {
+            /// Versions up to 2.12 behave as 2.12, 2.13 to 2.18 as 2.18, and later ones as 2.22.
+            pub fn of(version: Version) -> Self {
+                let minor = if version.major > 2 { u32::MAX } else { version.minor };
+                Self { $($name: matches!(minor, $minors),)* jinja2_native: false }
+            }
+        }
+    };
+}
+
+switches! {
+    jinja2_v2: 0..=12, "Jinja2 is 2.11: its literals, filters and tests.";
+    eager_variables: 0..=12, "A variable whose value needs an undefined one fails at once, even under `default`.";
+    legacy_include: 0..=12, "The bare `include` action exists.";
+    typed_results: 19.., "A template's result keeps its type, and text is never parsed.";
+    lazy_containers: 19.., "A list's or dict's entries are templated only when they are read.";
+    undefined_flows: 19.., "Filters and calls pass an undefined value on instead of failing.";
+    strict_conditionals: 19.., "A condition must be a boolean, and must not be built from `{{ }}`.";
+    trusted_templates: 19.., "Only text from the project's files is a template; results never are.";
+}

@@ -1,0 +1,15 @@
+//! Where text comes from, and how to point back into it.
+
+mod error;
+mod files;
+mod limits;
+pub(crate) mod path;
+mod span;
+mod world;
+
+pub(crate) use error::{At, Error, ErrorKind, Result, Step, bail};
+pub(crate) use files::{FileCache, Files};
+pub(crate) use limits::Budget;
+pub use limits::Limits;
+pub(crate) use span::{File, Place, Snippet, Span};
+pub use world::{EntryKind, MemoryWorld, World};

@@ -1,0 +1,231 @@
+//! Lists and dicts, which may be *open*: known entries and an unknown rest. Also equality and hashing.
+
+use std::cell::{Cell, OnceCell};
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use indexmap::{Equivalent, IndexMap};
+use num_traits::ToPrimitive;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Unknown, Value};
+
+/// A dict's entries, in the order of insertion.
+pub(crate) type Map = IndexMap<Value, Value, FxBuildHasher>;
+
+/// What a value holds at any depth, how deep that is, and how large it would be if nothing in it were shared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Holds {
+    flags: u8,
+    depth: u16,
+    weight: u32,
+}
+
+impl Holds {
+    pub const NOTHING: Self = Self::flag(0);
+    pub const UNKNOWN: Self = Self::flag(1);
+    pub const UNDEFINED: Self = Self::flag(2);
+    pub const PENDING: Self = Self::flag(4);
+    pub const OBJECT: Self = Self::flag(8);
+    /// A sequence that is not a plain list.
+    pub const SPECIAL_LIST: Self = Self::flag(16);
+
+    const fn flag(flags: u8) -> Self {
+        Self { flags, depth: 0, weight: 1 }
+    }
+
+    pub fn any(self, wanted: Self) -> bool {
+        self.flags & wanted.flags != 0
+    }
+
+    /// Levels of lists and dicts. Checked against the nesting limit, it keeps recursive walks off the stack's end.
+    pub fn depth(self) -> usize {
+        self.depth.into()
+    }
+
+    /// Entries at all depths, shared ones counted each time: what a walk over the value costs.
+    pub fn weight(self) -> usize {
+        self.weight as usize
+    }
+
+    fn of<'a>(values: impl Iterator<Item = &'a Value>, is_open: bool) -> Self {
+        let own = if is_open { Self::UNKNOWN } else { Self::NOTHING };
+        let all = values.fold(own, |all, value| all | value.holds());
+        Self { depth: all.depth.saturating_add(1), ..all }
+    }
+}
+
+impl std::ops::BitOr for Holds {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self {
+            flags: self.flags | other.flags,
+            depth: self.depth.max(other.depth),
+            weight: self.weight.saturating_add(other.weight),
+        }
+    }
+}
+
+/// Which Python sequence a list stands for. All are held in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ListKind {
+    List,
+    Tuple,
+    Set,
+    Range {
+        start: i64,
+        stop: i64,
+        step: i64,
+    },
+    DictKeys,
+    DictValues,
+    DictItems,
+    /// What `map` or `select` give: no length, no index.
+    Generator,
+    /// The pair of `groupby`, with `grouper` and `list`.
+    Group,
+}
+
+#[derive(Debug)]
+pub(crate) struct List {
+    items: Vec<Value>,
+    pub kind: ListKind,
+    /// Stands for further items, if the list is open.
+    rest: Option<Rc<Unknown>>,
+    holds: Holds,
+    searches: Cell<u8>,
+    positions: OnceCell<Box<FxHashMap<Rc<str>, usize>>>,
+}
+
+impl List {
+    pub fn new(items: Vec<Value>, kind: ListKind, rest: Option<Rc<Unknown>>) -> Self {
+        let mut holds = Holds::of(items.iter(), rest.is_some());
+        if kind != ListKind::List {
+            holds = holds | Holds::SPECIAL_LIST;
+        }
+        Self { items, kind, rest, holds, searches: Cell::new(0), positions: OnceCell::new() }
+    }
+
+    pub fn rest(&self) -> Option<&Rc<Unknown>> {
+        self.rest.as_ref()
+    }
+
+    pub fn holds(&self) -> Holds {
+        self.holds
+    }
+
+    /// The first known item equal to `wanted`. A long list that is searched often is indexed, because every host
+    /// asks `inventory_hostname in groups.x`.
+    pub fn position(&self, wanted: &Value) -> Option<usize> {
+        self.searches.set(self.searches.get().saturating_add(1));
+        match wanted {
+            Value::Str(text) if self.items.len() > 16 && self.searches.get() > 4 => {
+                let texts = self.items.iter().enumerate().rev().filter_map(|(at, item)| match item {
+                    Value::Str(text) => Some((text.clone(), at)),
+                    _ => None,
+                });
+                self.positions.get_or_init(|| Box::new(texts.collect())).get(text).copied()
+            }
+            _ => self.items.iter().position(|item| item == wanted),
+        }
+    }
+}
+
+impl std::ops::Deref for List {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.items
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Dict {
+    entries: Map,
+    /// Stands for further entries, if the dict is open.
+    rest: Option<Rc<Unknown>>,
+    holds: Holds,
+}
+
+impl Dict {
+    pub fn new(entries: Map, rest: Option<Rc<Unknown>>) -> Self {
+        let holds = Holds::of(entries.values(), rest.is_some());
+        Self { entries, rest, holds }
+    }
+
+    pub fn rest(&self) -> Option<&Rc<Unknown>> {
+        self.rest.as_ref()
+    }
+
+    pub fn holds(&self) -> Holds {
+        self.holds
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Value> {
+        self.entries.get(&TextKey(key))
+    }
+}
+
+impl std::ops::Deref for Dict {
+    type Target = Map;
+
+    fn deref(&self) -> &Map {
+        &self.entries
+    }
+}
+
+/// Finds a text key in a [`Map`] without building a value.
+#[derive(Hash)]
+pub(crate) struct TextKey<'a>(pub &'a str);
+
+impl Equivalent<Value> for TextKey<'_> {
+    fn equivalent(&self, key: &Value) -> bool {
+        key.as_str() == Some(self.0)
+    }
+}
+
+/// Python's `==` on known values. An unknown equals only itself: expressions use `ops::equals` instead.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Str(a), Self::Str(b)) => a == b,
+            (Self::List(a), Self::List(b)) if a.kind == ListKind::Set || b.kind == ListKind::Set => {
+                a.kind == b.kind && a.len() == b.len() && a.iter().all(|item| b.position(item).is_some())
+            }
+            (Self::List(a), Self::List(b)) => {
+                let is_tuple = |list: &List| matches!(list.kind, ListKind::Tuple | ListKind::Group);
+                Rc::ptr_eq(a, b) || (is_tuple(a) == is_tuple(b) && a.items == b.items)
+            }
+            (Self::Dict(a), Self::Dict(b)) => Rc::ptr_eq(a, b) || a.entries == b.entries,
+            (Self::Float(a), Self::Float(b)) => a == b,
+            (Self::Float(float), other) | (other, Self::Float(float)) => match other {
+                Self::Big(big) => big.to_f64() == Some(*float),
+                _ => other.as_int().is_some_and(|int| int as f64 == *float && int as i128 == *float as i128),
+            },
+            (Self::Bool(_), Self::Int(_)) | (Self::Int(_), Self::Bool(_)) => self.as_int() == other.as_int(),
+            _ => self.is_same(other),
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Str(text) => text.hash(state),
+            Self::Bool(_) | Self::Int(_) => self.as_int().hash(state),
+            Self::Float(float) if float.abs() < 9e18 => Some(*float as i64).hash(state),
+            Self::Bytes(bytes) => bytes.hash(state),
+            Self::Date(date) => date.hash(state),
+            Self::List(list) if list.kind != ListKind::Set => list.items.hash(state),
+            // Equal dicts may differ in order, so their entries are summed.
+            Self::Dict(dict) => {
+                let hashes = dict.iter().map(|entry| std::hash::BuildHasher::hash_one(&FxBuildHasher, entry));
+                hashes.fold(0, u64::wrapping_add).hash(state);
+            }
+            _ => {}
+        }
+    }
+}

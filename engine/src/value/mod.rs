@@ -1,0 +1,315 @@
+//! Python-like values, plus the two that stand for no value: undefined and unknown.
+//!
+//! Values never change and clone by reference count. Each list and dict knows what it holds at any depth
+//! ([`Holds`]), so asking "is anything in here unknown, or still a template?" costs nothing.
+
+mod collections;
+mod layer;
+mod name;
+mod undefined;
+mod unknown;
+
+use std::any::Any;
+use std::rc::Rc;
+
+pub(crate) use collections::{Dict, Holds, List, ListKind, Map, TextKey};
+pub(crate) use layer::{Definition, Layer, Rung};
+pub(crate) use name::{Name, NameMap};
+use num_bigint::BigInt;
+pub(crate) use undefined::Undefined;
+pub(crate) use unknown::{Cause, Part, Truth, Unknown, lift};
+
+use crate::source::{Result, Snippet, Span};
+
+/// What the `omit` variable holds: an argument with this value is dropped.
+pub(crate) const OMIT: &str = "__omit_place_holder__6b6a696e6a61206f6d697420706c616365686f6c";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Value {
+    #[default]
+    None,
+    Bool(bool),
+    Int(i64),
+    /// Only integers that do not fit `Int`.
+    Big(Rc<BigInt>),
+    Float(f64),
+    Str(Rc<str>),
+    Bytes(Rc<[u8]>),
+    Date(Rc<Date>),
+    List(Rc<List>),
+    Dict(Rc<Dict>),
+    /// Text as a file gave it. `vars` turns it into another value before any expression sees it.
+    Pending(Rc<Pending>),
+    Object(Rc<dyn Object>),
+    Undefined(Rc<Undefined>),
+    Unknown(Rc<Unknown>),
+}
+
+/// Text from a file that is more than plain text.
+#[derive(Debug)]
+pub(crate) enum Pending {
+    /// Holds `{{`, `{%` or `{#`.
+    Template(Rc<Snippet>),
+    /// Tagged `!unsafe`: neither it nor anything built from it is templated again.
+    Unsafe(Value),
+    /// Tagged `!vault`, still encrypted.
+    Vault(Rc<str>, Span),
+}
+
+/// Python's `date`, or its `datetime` when there is a time.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Date {
+    /// Days since 1970-01-01.
+    pub days: i64,
+    /// Microseconds since midnight.
+    pub time: Option<i64>,
+    /// Seconds east of UTC.
+    pub offset: Option<i32>,
+}
+
+/// A value with behaviour of its own: a lazy mapping such as `hostvars`, a macro, a namespace, a time span.
+pub(crate) trait Object: Any + std::fmt::Debug {
+    /// For messages: "a macro".
+    fn describe(&self) -> &'static str;
+
+    /// `object.key` and `object[key]`.
+    fn get(&self, _key: &Value) -> Result<Option<Value>> {
+        Ok(None)
+    }
+
+    /// The keys, if it is a mapping.
+    fn keys(&self) -> Option<Vec<Value>> {
+        None
+    }
+
+    /// Whether [`Object::keys`] has an answer, without computing it.
+    fn is_mapping(&self) -> bool {
+        false
+    }
+}
+
+/// A value's type, as far as users tell types apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    None,
+    Bool,
+    Int,
+    Float,
+    Text,
+    Bytes,
+    Date,
+    List,
+    Dict,
+    Other,
+}
+
+impl Kind {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::None => "null",
+            Self::Bool => "a boolean",
+            Self::Int => "an integer",
+            Self::Float => "a decimal number",
+            Self::Text => "a string",
+            Self::Bytes => "bytes",
+            Self::Date => "a date",
+            Self::List => "a list",
+            Self::Dict => "a dict",
+            Self::Other => "an object",
+        }
+    }
+}
+
+/// Whether Ansible would treat this text as a template.
+pub(crate) fn has_template_markers(text: &str) -> bool {
+    text.match_indices('{').any(|(at, _)| matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#')))
+}
+
+impl Value {
+    pub fn list(items: Vec<Value>) -> Self {
+        List::new(items, ListKind::List, None).into()
+    }
+
+    pub fn tuple(items: Vec<Value>) -> Self {
+        List::new(items, ListKind::Tuple, None).into()
+    }
+
+    pub fn dict(entries: Map) -> Self {
+        Dict::new(entries, None).into()
+    }
+
+    /// A dict with text keys: `Value::record([("rc", 0.into())])`.
+    pub fn record<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        Self::dict(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    /// Text that the user wrote: a template if it has Jinja's markers.
+    pub fn written(text: &str, span: impl FnOnce() -> Option<Span>) -> Self {
+        if has_template_markers(text) {
+            Self::Pending(Rc::new(Pending::Template(Snippet::new(text, span()))))
+        } else {
+            text.into()
+        }
+    }
+
+    /// The type, if it is known.
+    pub fn kind(&self) -> Option<Kind> {
+        Some(match self {
+            Self::None => Kind::None,
+            Self::Bool(_) => Kind::Bool,
+            Self::Int(_) | Self::Big(_) => Kind::Int,
+            Self::Float(_) => Kind::Float,
+            Self::Str(_) | Self::Pending(_) => Kind::Text,
+            Self::Bytes(_) => Kind::Bytes,
+            Self::Date(_) => Kind::Date,
+            Self::List(_) => Kind::List,
+            Self::Dict(_) => Kind::Dict,
+            Self::Object(object) if object.is_mapping() => Kind::Dict,
+            Self::Object(_) => Kind::Other,
+            Self::Undefined(_) => return None,
+            Self::Unknown(unknown) => return unknown.kind,
+        })
+    }
+
+    /// For messages: "a list".
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Object(object) => object.describe(),
+            Self::Undefined(_) => "undefined",
+            _ => self.kind().map_or("unknown", Kind::describe),
+        }
+    }
+
+    pub fn holds(&self) -> Holds {
+        match self {
+            Self::List(list) => list.holds(),
+            Self::Dict(dict) => dict.holds(),
+            Self::Pending(_) => Holds::PENDING,
+            Self::Object(_) => Holds::OBJECT,
+            Self::Undefined(_) => Holds::UNDEFINED,
+            Self::Unknown(_) => Holds::UNKNOWN,
+            _ => Holds::NOTHING,
+        }
+    }
+
+    /// Whether it is unknown, open, or holds such a value at any depth.
+    pub fn has_unknown(&self) -> bool {
+        self.holds().any(Holds::UNKNOWN)
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Str(text) = self { Some(text) } else { None }
+    }
+
+    /// Text as it was written, whether or not it is a template.
+    pub fn as_written(&self) -> Option<&str> {
+        match self {
+            Self::Pending(pending) => match &**pending {
+                Pending::Template(snippet) => Some(&snippet.text),
+                Pending::Unsafe(value) => value.as_str(),
+                Pending::Vault(..) => None,
+            },
+            _ => self.as_str(),
+        }
+    }
+
+    /// As in Python, a boolean is an integer.
+    pub fn as_int(&self) -> Option<i64> {
+        match *self {
+            Self::Int(number) => Some(number),
+            Self::Bool(flag) => Some(flag.into()),
+            _ => None,
+        }
+    }
+
+    pub fn as_list(&self) -> Option<&List> {
+        if let Self::List(list) = self { Some(list) } else { None }
+    }
+
+    pub fn as_dict(&self) -> Option<&Dict> {
+        if let Self::Dict(dict) = self { Some(dict) } else { None }
+    }
+
+    pub fn as_unknown(&self) -> Option<&Rc<Unknown>> {
+        if let Self::Unknown(unknown) = self { Some(unknown) } else { None }
+    }
+
+    pub fn as_object<T: Object>(&self) -> Option<&T> {
+        if let Self::Object(object) = self { (&**object as &dyn Any).downcast_ref() } else { None }
+    }
+
+    /// A known entry of a dict.
+    pub fn field(&self, key: &str) -> Option<&Value> {
+        self.as_dict()?.field(key)
+    }
+
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::None)
+    }
+
+    pub fn is_undefined(&self) -> bool {
+        matches!(self, Self::Undefined(_))
+    }
+
+    pub fn is_omit(&self) -> bool {
+        self.as_str() == Some(OMIT)
+    }
+
+    /// Raises the error of an undefined value.
+    pub fn defined(&self) -> Result<&Self> {
+        if let Self::Undefined(undefined) = self { Err(undefined.error()) } else { Ok(self) }
+    }
+
+    /// Whether both are the very same value. Cheap; equal values that were built apart may differ.
+    pub fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::None, Self::None) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Int(a), Self::Int(b)) => a == b,
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::Str(a), Self::Str(b)) => Rc::ptr_eq(a, b) || a == b,
+            (Self::Big(a), Self::Big(b)) => a == b,
+            (Self::Bytes(a), Self::Bytes(b)) => a == b,
+            (Self::Date(a), Self::Date(b)) => a == b,
+            (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b),
+            (Self::Dict(a), Self::Dict(b)) => Rc::ptr_eq(a, b),
+            (Self::Pending(a), Self::Pending(b)) => Rc::ptr_eq(a, b),
+            (Self::Object(a), Self::Object(b)) => Rc::ptr_eq(a, b),
+            (Self::Undefined(a), Self::Undefined(b)) => Rc::ptr_eq(a, b),
+            (Self::Unknown(a), Self::Unknown(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+macro_rules! conversions {
+    ($($from:ty: |$it:ident| $value:expr;)*) => {
+        $(impl From<$from> for Value {
+            fn from($it: $from) -> Self {
+                $value
+            }
+        })*
+    };
+}
+
+conversions! {
+    bool: |flag| Self::Bool(flag);
+    i32: |number| Self::Int(number.into());
+    i64: |number| Self::Int(number);
+    usize: |number| Self::Int(number as i64);
+    f64: |number| Self::Float(number);
+    BigInt: |number| i64::try_from(&number).map_or_else(|_| Self::Big(Rc::new(number)), Self::Int);
+    &str: |text| Self::Str(text.into());
+    String: |text| Self::Str(text.into());
+    Rc<str>: |text| Self::Str(text);
+    List: |list| Self::List(Rc::new(list));
+    Dict: |dict| Self::Dict(Rc::new(dict));
+    Undefined: |undefined| Self::Undefined(Rc::new(undefined));
+    Unknown: |unknown| Self::Unknown(Rc::new(unknown));
+}
+
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::list(items.into_iter().map(Into::into).collect())
+    }
+}
