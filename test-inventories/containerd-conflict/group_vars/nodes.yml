@@ -1,0 +1,2 @@
+plain_http_registries:
+  registry.example:5000: http://registry.example:5000

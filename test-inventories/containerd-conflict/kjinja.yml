@@ -1,0 +1,3 @@
+about: The rendered config is valid TOML, but containerd refuses mirrors beside config_path.
+playbook: site.yml
+inventory: hosts.ini

@@ -1,0 +1,1 @@
+cluster_domain: cluster.example

@@ -1,0 +1,3 @@
+about: The healthy twin of registries-dict, which uses with_dict.
+playbook: site.yml
+inventory: hosts.ini

@@ -1,0 +1,5 @@
+- name: Point the container runtime at the site's registries
+  hosts: nodes
+  become: true
+  roles:
+    - runtime

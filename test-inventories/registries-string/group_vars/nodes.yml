@@ -1,0 +1,1 @@
+plain_http_registries: registry.example:5000

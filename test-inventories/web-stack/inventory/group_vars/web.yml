@@ -1,0 +1,2 @@
+app_workers: 8
+site_name: shop.example

@@ -1,0 +1,5 @@
+- name: Serve the shop
+  hosts: web
+  become: true
+  roles:
+    - shop
