@@ -3,6 +3,7 @@
 mod report;
 mod request;
 mod session;
+pub mod text;
 
 pub use report::*;
 pub use request::*;
