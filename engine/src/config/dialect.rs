@@ -28,13 +28,22 @@ macro_rules! switches {
             $(#[doc = $about] pub $name: bool,)*
             /// The `jinja2_native` setting.
             pub jinja2_native: bool,
+            /// Whether `jinja2_extensions` names `jinja2.ext.do`.
+            pub jinja2_do: bool,
+            /// Whether `jinja2_extensions` names `jinja2.ext.loopcontrols`.
+            pub jinja2_loop_controls: bool,
         }
 
         impl Dialect {
             /// Versions up to 2.12 behave as 2.12, 2.13 to 2.18 as 2.18, and later ones as 2.22.
             pub fn of(version: Version) -> Self {
                 let minor = if version.major > 2 { u32::MAX } else { version.minor };
-                Self { $($name: matches!(minor, $minors),)* jinja2_native: false }
+                Self {
+                    $($name: matches!(minor, $minors),)*
+                    jinja2_native: false,
+                    jinja2_do: false,
+                    jinja2_loop_controls: false,
+                }
             }
         }
     };

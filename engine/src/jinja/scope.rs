@@ -30,6 +30,9 @@ pub(crate) trait Scope {
     /// A variable's value, fully templated. `None` if nothing sets it; the error of its own template if that fails.
     fn variable(&self, name: Name) -> Result<Option<Value>>;
 
+    /// Whether a variable is written as a template, and not as its value. Asked only right after it was read.
+    fn is_templated(&self, name: Name) -> bool;
+
     fn filter(&self, name: &str, value: Value, args: Args) -> Result<Value>;
 
     fn test(&self, name: &str, value: Value, args: Args) -> Result<Value>;
