@@ -8,7 +8,7 @@ use indexmap::{Equivalent, IndexMap};
 use num_traits::ToPrimitive;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Unknown, Value};
+use super::{Duration, Unknown, Value};
 
 /// A dict's entries, in the order of insertion.
 pub(crate) type Map = IndexMap<Value, Value, FxBuildHasher>;
@@ -29,6 +29,8 @@ impl Holds {
     pub const OBJECT: Self = Self::flag(8);
     /// A sequence that is not a plain list.
     pub const SPECIAL_LIST: Self = Self::flag(16);
+    /// A date, an infinity or a NaN, whose `repr` does not read back.
+    pub const NO_LITERAL: Self = Self::flag(32);
 
     const fn flag(flags: u8) -> Self {
         Self { flags, depth: 0, weight: 1 }
@@ -51,7 +53,11 @@ impl Holds {
     fn of<'a>(values: impl Iterator<Item = &'a Value>, is_open: bool) -> Self {
         let own = if is_open { Self::UNKNOWN } else { Self::NOTHING };
         let all = values.fold(own, |all, value| all | value.holds());
-        Self { depth: all.depth.saturating_add(1), ..all }
+        all.nested()
+    }
+
+    fn nested(self) -> Self {
+        Self { depth: self.depth.saturating_add(1), ..self }
     }
 }
 
@@ -87,7 +93,40 @@ pub(crate) enum ListKind {
     Group,
 }
 
-#[derive(Debug)]
+impl ListKind {
+    pub fn is_tuple(self) -> bool {
+        matches!(self, Self::Tuple | Self::Group)
+    }
+
+    /// Whether it has `-`, and compares as a set does.
+    pub fn is_set_like(self) -> bool {
+        matches!(self, Self::Set | Self::DictKeys | Self::DictItems)
+    }
+
+    /// Whether it has an index and slices.
+    pub fn is_indexed(self) -> bool {
+        matches!(self, Self::List | Self::Tuple | Self::Group | Self::Range { .. })
+    }
+
+    /// Whether Python compares the two item by item.
+    pub fn is_like(self, other: Self) -> bool {
+        (self.is_tuple() && other.is_tuple()) || std::mem::discriminant(&self) == std::mem::discriminant(&other)
+    }
+
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::List | Self::Generator => "a list",
+            Self::Tuple | Self::Group => "a tuple",
+            Self::Set => "a set",
+            Self::Range { .. } => "a range",
+            Self::DictKeys => "a view of a dict's keys",
+            Self::DictValues => "a view of a dict's values",
+            Self::DictItems => "a view of a dict's items",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct List {
     items: Vec<Value>,
     pub kind: ListKind,
@@ -115,6 +154,20 @@ impl List {
         self.holds
     }
 
+    pub fn push(&mut self, item: Value) {
+        self.holds = self.holds | item.holds().nested();
+        self.positions.take();
+        self.searches.set(0);
+        self.items.push(item);
+    }
+
+    /// Changes the items in any way, at the cost of a walk over them.
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Vec<Value>) -> T) -> T {
+        let outcome = change(&mut self.items);
+        *self = Self::new(std::mem::take(&mut self.items), self.kind, self.rest.take());
+        outcome
+    }
+
     /// The first known item equal to `wanted`. A long list that is searched often is indexed, because every host
     /// asks `inventory_hostname in groups.x`.
     pub fn position(&self, wanted: &Value) -> Option<usize> {
@@ -140,7 +193,7 @@ impl std::ops::Deref for List {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Dict {
     entries: Map,
     /// Stands for further entries, if the dict is open.
@@ -164,6 +217,22 @@ impl Dict {
 
     pub fn field(&self, key: &str) -> Option<&Value> {
         self.entries.get(&TextKey(key))
+    }
+
+    pub fn insert(&mut self, key: Value, value: Value) {
+        let added = value.holds();
+        match self.entries.insert(key, value).map(|replaced| replaced.holds()) {
+            None => self.holds = self.holds | added.nested(),
+            Some(replaced) if replaced == added => {}
+            Some(_) => self.edit(|_| ()),
+        }
+    }
+
+    /// Changes the entries in any way, at the cost of a walk over them.
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut Map) -> T) -> T {
+        let outcome = change(&mut self.entries);
+        self.holds = Holds::of(self.entries.values(), self.rest.is_some());
+        outcome
     }
 }
 
@@ -190,12 +259,13 @@ impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Str(a), Self::Str(b)) => a == b,
-            (Self::List(a), Self::List(b)) if a.kind == ListKind::Set || b.kind == ListKind::Set => {
-                a.kind == b.kind && a.len() == b.len() && a.iter().all(|item| b.position(item).is_some())
+            (Self::List(a), Self::List(b)) if a.kind.is_set_like() && b.kind.is_set_like() => {
+                a.len() == b.len() && a.iter().all(|item| b.position(item).is_some())
             }
-            (Self::List(a), Self::List(b)) => {
-                let is_tuple = |list: &List| matches!(list.kind, ListKind::Tuple | ListKind::Group);
-                Rc::ptr_eq(a, b) || (is_tuple(a) == is_tuple(b) && a.items == b.items)
+            (Self::List(a), Self::List(b)) => Rc::ptr_eq(a, b) || (a.kind.is_like(b.kind) && a.items == b.items),
+            (Self::Date(a), Self::Date(b)) => a.instant() == b.instant(),
+            (Self::Object(_), Self::Object(_)) if self.as_object::<Duration>().is_some() => {
+                self.as_object::<Duration>() == other.as_object()
             }
             (Self::Dict(a), Self::Dict(b)) => Rc::ptr_eq(a, b) || a.entries == b.entries,
             (Self::Float(a), Self::Float(b)) => a == b,
@@ -218,8 +288,8 @@ impl Hash for Value {
             Self::Bool(_) | Self::Int(_) => self.as_int().hash(state),
             Self::Float(float) if float.abs() < 9e18 => Some(*float as i64).hash(state),
             Self::Bytes(bytes) => bytes.hash(state),
-            Self::Date(date) => date.hash(state),
-            Self::List(list) if list.kind != ListKind::Set => list.items.hash(state),
+            Self::Date(date) => date.instant().hash(state),
+            Self::List(list) if !list.kind.is_set_like() => list.items.hash(state),
             // Equal dicts may differ in order, so their entries are summed.
             Self::Dict(dict) => {
                 let hashes = dict.iter().map(|entry| std::hash::BuildHasher::hash_one(&FxBuildHasher, entry));

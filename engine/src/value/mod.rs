@@ -4,8 +4,19 @@
 //! ([`Holds`]), so asking "is anything in here unknown, or still a template?" costs nothing.
 
 mod collections;
+mod date;
+pub(crate) mod format;
+mod json;
 mod layer;
+pub(crate) mod literal;
+pub(crate) mod markup;
+pub(crate) mod methods;
 mod name;
+pub(crate) mod number;
+mod open;
+pub(crate) mod ops;
+mod repr;
+pub(crate) mod text;
 mod undefined;
 mod unknown;
 
@@ -13,13 +24,16 @@ use std::any::Any;
 use std::rc::Rc;
 
 pub(crate) use collections::{Dict, Holds, List, ListKind, Map, TextKey};
+pub(crate) use date::{Date, Duration};
 pub(crate) use layer::{Definition, Layer, Rung};
 pub(crate) use name::{Name, NameMap};
 use num_bigint::BigInt;
+use num_traits::ToPrimitive;
+pub(crate) use repr::float_repr;
 pub(crate) use undefined::Undefined;
-pub(crate) use unknown::{Cause, Part, Truth, Unknown, lift};
+pub(crate) use unknown::{Cause, Part, Truth, Unknown, attempt, lift};
 
-use crate::source::{Result, Snippet, Span};
+use crate::source::{Error, ErrorKind, Result, Snippet, Span};
 
 /// What the `omit` variable holds: an argument with this value is dropped.
 pub(crate) const OMIT: &str = "__omit_place_holder__6b6a696e6a61206f6d697420706c616365686f6c";
@@ -56,17 +70,6 @@ pub(crate) enum Pending {
     Vault(Rc<str>, Span),
 }
 
-/// Python's `date`, or its `datetime` when there is a time.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Date {
-    /// Days since 1970-01-01.
-    pub days: i64,
-    /// Microseconds since midnight.
-    pub time: Option<i64>,
-    /// Seconds east of UTC.
-    pub offset: Option<i32>,
-}
-
 /// A value with behaviour of its own: a lazy mapping such as `hostvars`, a macro, a namespace, a time span.
 pub(crate) trait Object: Any + std::fmt::Debug {
     /// For messages: "a macro".
@@ -85,6 +88,30 @@ pub(crate) trait Object: Any + std::fmt::Debug {
     /// Whether [`Object::keys`] has an answer, without computing it.
     fn is_mapping(&self) -> bool {
         false
+    }
+
+    /// The number of keys, if it is a mapping.
+    fn length(&self) -> Option<usize> {
+        self.keys().map(|keys| keys.len())
+    }
+
+    /// `key in object`. A key whose value fails to evaluate is there all the same.
+    fn has(&self, key: &Value) -> Result<Truth> {
+        Ok(match attempt(self.get(key))? {
+            Some(None) => Truth::No,
+            Some(Some(Value::Unknown(unknown))) => unknown.is_defined(),
+            _ => Truth::Yes,
+        })
+    }
+
+    /// The test `callable`.
+    fn is_callable(&self) -> bool {
+        false
+    }
+
+    /// Python's `repr`, unless it is a mapping.
+    fn repr(&self) -> String {
+        format!("<{}>", self.describe())
     }
 }
 
@@ -176,6 +203,7 @@ impl Value {
         match self {
             Self::Object(object) => object.describe(),
             Self::Undefined(_) => "undefined",
+            Self::List(list) => list.kind.describe(),
             _ => self.kind().map_or("unknown", Kind::describe),
         }
     }
@@ -188,6 +216,8 @@ impl Value {
             Self::Object(_) => Holds::OBJECT,
             Self::Undefined(_) => Holds::UNDEFINED,
             Self::Unknown(_) => Holds::UNKNOWN,
+            Self::Date(_) => Holds::NO_LITERAL,
+            Self::Float(number) if !number.is_finite() => Holds::NO_LITERAL,
             _ => Holds::NOTHING,
         }
     }
@@ -218,6 +248,31 @@ impl Value {
         match *self {
             Self::Int(number) => Some(number),
             Self::Bool(flag) => Some(flag.into()),
+            _ => None,
+        }
+    }
+
+    /// Any number, as a float. An integer too large for one is infinite.
+    pub fn as_float(&self) -> Option<f64> {
+        match self {
+            Self::Float(number) => Some(*number),
+            Self::Big(number) => number.to_f64(),
+            _ => self.as_int().map(|number| number as f64),
+        }
+    }
+
+    pub fn as_big(&self) -> Option<BigInt> {
+        if let Self::Big(number) = self { Some((**number).clone()) } else { self.as_int().map(BigInt::from) }
+    }
+
+    pub fn as_tuple(&self) -> Option<&List> {
+        self.as_list().filter(|list| list.kind.is_tuple())
+    }
+
+    /// A lazy mapping, such as `hostvars`.
+    pub fn as_mapping_object(&self) -> Option<&dyn Object> {
+        match self {
+            Self::Object(object) if object.is_mapping() => Some(&**object),
             _ => None,
         }
     }
@@ -258,6 +313,18 @@ impl Value {
     /// Raises the error of an undefined value.
     pub fn defined(&self) -> Result<&Self> {
         if let Self::Undefined(undefined) = self { Err(undefined.error()) } else { Ok(self) }
+    }
+
+    /// The error for giving this to `user`, which needs another type: "`join` needs a list, but got null".
+    #[cold]
+    pub fn wrong_type(&self, user: &str, wanted: &str) -> Error {
+        self.blame(ErrorKind::Type, format!("`{user}` needs {wanted}, but got {}", self.describe()))
+    }
+
+    /// An error about this value; its own error if it is undefined.
+    #[cold]
+    pub fn blame(&self, kind: ErrorKind, message: impl Into<String>) -> Error {
+        self.defined().err().unwrap_or_else(|| Error::new(kind, message).about(self))
     }
 
     /// Whether both are the very same value. Cheap; equal values that were built apart may differ.
@@ -302,6 +369,9 @@ conversions! {
     &str: |text| Self::Str(text.into());
     String: |text| Self::Str(text.into());
     Rc<str>: |text| Self::Str(text);
+    &[u8]: |bytes| Self::Bytes(bytes.into());
+    Date: |date| Self::Date(Rc::new(date));
+    Duration: |duration| Self::Object(Rc::new(duration));
     List: |list| Self::List(Rc::new(list));
     Dict: |dict| Self::Dict(Rc::new(dict));
     Undefined: |undefined| Self::Undefined(Rc::new(undefined));

@@ -39,7 +39,7 @@ impl Unknown {
         Self::from_cause(Rc::new(Cause { label: label.into(), from }))
     }
 
-    fn from_cause(cause: Rc<Cause>) -> Self {
+    pub fn from_cause(cause: Rc<Cause>) -> Self {
         Self { cause, kind: None, usual: None, parts: Vec::new(), may_be_undefined: false }
     }
 
@@ -62,6 +62,35 @@ impl Unknown {
 
     pub fn or_undefined(self) -> Self {
         Self { may_be_undefined: true, ..self }
+    }
+
+    /// A field or item of this value, which may not exist. Its label names the field.
+    pub fn member(&self, key: &Value) -> Self {
+        let cause = match key {
+            Value::Str(_) | Value::Int(_) => {
+                let label = format!("{}.{}", self.cause.label, key.to_text());
+                Rc::new(Cause { label: label.into(), from: self.cause.from.clone() })
+            }
+            _ => self.cause.clone(),
+        };
+        Self::from_cause(cause).or_undefined()
+    }
+
+    /// A question about this value that has no certain answer.
+    pub fn maybe(&self, usual: Option<bool>) -> Truth {
+        Truth::Maybe(self.cause.clone(), usual)
+    }
+
+    /// This value where it is defined, and `default` where it is not.
+    pub fn or_default(&self, default: &Value) -> Self {
+        let usual = self.usual.as_ref().map(|usual| if usual.is_undefined() { default } else { usual });
+        let may_be_undefined = default.is_undefined() || default.as_unknown().is_some_and(|it| it.may_be_undefined);
+        let kind = self.kind.filter(|kind| default.kind() == Some(*kind));
+        Self { may_be_undefined, ..self.derived().of_kind(kind).usually(usual.cloned()) }
+    }
+
+    pub fn is_defined(&self) -> Truth {
+        if self.may_be_undefined { self.maybe(self.usual.as_ref().map(|it| !it.is_undefined())) } else { Truth::Yes }
     }
 }
 
@@ -153,20 +182,27 @@ impl Value {
 
     /// The value on the usual path, with nothing unknown left in it, if every unknown in it has one.
     pub fn usual(&self) -> Option<Value> {
-        // The rest of an open list or dict has a usual value when it is usually empty.
-        let closes = |rest: Option<&Rc<Unknown>>| rest.is_none_or(|rest| rest.usual.is_some());
-        match self {
-            _ if !self.has_unknown() => Some(self.clone()),
-            Self::Unknown(unknown) => unknown.usual.as_ref()?.usual(),
-            Self::List(list) if closes(list.rest()) => {
+        if !self.has_unknown() {
+            return Some(self.clone());
+        }
+        match self.usual_shape()? {
+            Self::List(list) => {
                 Some(List::new(list.iter().map(Self::usual).collect::<Option<_>>()?, list.kind, None).into())
             }
-            Self::Dict(dict) if closes(dict.rest()) => {
+            Self::Dict(dict) => {
                 let entries = dict.iter().map(|(key, value)| Some((key.clone(), value.usual()?)));
                 Some(Dict::new(entries.collect::<Option<Map>>()?, None).into())
             }
-            _ => None,
+            scalar => Some(scalar),
         }
+    }
+}
+
+/// The outcome of work on usual values, whose failure is no finding. Only a limit still ends the run.
+pub(crate) fn attempt<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.is_fatal() => Err(error),
+        outcome => Ok(outcome.ok()),
     }
 }
 
@@ -178,9 +214,9 @@ pub(crate) fn lift(
     operation: impl FnOnce(&[Value]) -> Result<Value>,
 ) -> Result<Value> {
     let Some(unknown) = operands.iter().find_map(Value::first_unknown) else { return operation(operands) };
-    let usual = match operands.iter().map(Value::usual).collect::<Option<Vec<_>>>().map(|usual| operation(&usual)) {
-        Some(Err(error)) if error.is_fatal() => return Err(error),
-        outcome => outcome.and_then(Result::ok),
+    let usual = match operands.iter().map(Value::usual).collect::<Option<Vec<_>>>() {
+        Some(usual) => attempt(operation(&usual))?,
+        None => None,
     };
     Ok(unknown.derived().of_kind(kind).usually(usual).into())
 }
