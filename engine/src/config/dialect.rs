@@ -58,4 +58,8 @@ switches! {
     undefined_flows: 19.., "Filters and calls pass an undefined value on instead of failing.";
     strict_conditionals: 19.., "A condition must be a boolean, and must not be built from `{{ }}`.";
     trusted_templates: 19.., "Only text from the project's files is a template; results never are.";
+    private_attributes: 19.., "Attributes that start with `_` are undefined.";
+    views_are_lists: 19.., "A dict's `keys()`, `values()` and `items()` give lists.";
+    jinja_has_full_names: 19.., "Jinja's own filters and tests also answer to `ansible.builtin.NAME`.";
+    compensated_sum: 19.., "`sum` adds floats without rounding on the way, as Python does from 3.12.";
 }

@@ -315,6 +315,16 @@ impl Value {
         if let Self::Undefined(undefined) = self { Err(undefined.error()) } else { Ok(self) }
     }
 
+    /// Raises the error of the first undefined value in it, at any depth.
+    pub fn wholly_defined(&self) -> Result<()> {
+        match self {
+            _ if !self.holds().any(Holds::UNDEFINED) => Ok(()),
+            Self::List(list) => list.iter().try_for_each(Self::wholly_defined),
+            Self::Dict(dict) => dict.values().try_for_each(Self::wholly_defined),
+            _ => self.defined().map(drop),
+        }
+    }
+
     /// The error for giving this to `user`, which needs another type: "`join` needs a list, but got null".
     #[cold]
     pub fn wrong_type(&self, user: &str, wanted: &str) -> Error {

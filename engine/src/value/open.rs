@@ -31,7 +31,9 @@ impl Value {
         let Some(doubt) = self.doubt() else { return Some(self.clone()) };
         let usual = doubt.usual.as_ref()?.usual_shape()?;
         Some(match (self, &usual) {
-            (Self::List(known), Self::List(more)) => List::new([&known[..], &more[..]].concat(), known.kind, None).into(),
+            (Self::List(known), Self::List(more)) => {
+                List::new([&known[..], &more[..]].concat(), known.kind, None).into()
+            }
             (Self::Dict(known), Self::Dict(more)) => {
                 Self::dict(known.iter().chain(more.iter()).map(|(key, value)| (key.clone(), value.clone())).collect())
             }
@@ -53,9 +55,12 @@ impl Value {
                 Some(Self::list(all[known.len()..].to_vec()))
             }
             (Self::Dict(known), Some(Self::Dict(all)))
-                if known.len() <= all.len() && known.iter().zip(all.iter()).all(|(a, b)| a.0 == b.0 && alike(a.1, b.1)) =>
+                if known.len() <= all.len()
+                    && known.iter().zip(all.iter()).all(|(a, b)| a.0 == b.0 && alike(a.1, b.1)) =>
             {
-                Some(Self::dict(all.iter().skip(known.len()).map(|(key, value)| (key.clone(), value.clone())).collect()))
+                Some(Self::dict(
+                    all.iter().skip(known.len()).map(|(key, value)| (key.clone(), value.clone())).collect(),
+                ))
             }
             _ => return doubt.derived().of_kind(self.kind()).usually(usual).into(),
         };

@@ -8,7 +8,8 @@ pub(crate) fn is_space(c: char) -> bool {
 
 pub(crate) fn is_printable(c: char) -> bool {
     use Category::{Control, Format, PrivateUse, Unassigned};
-    matches!(c, ' '..='~') || !(is_space(c) || matches!(get_general_category(c), Control | Format | PrivateUse | Unassigned))
+    matches!(c, ' '..='~')
+        || !(is_space(c) || matches!(get_general_category(c), Control | Format | PrivateUse | Unassigned))
 }
 
 pub(crate) fn is_letter(c: char) -> bool {

@@ -7,7 +7,13 @@ use crate::source::{Budget, Error, ErrorKind, Result};
 use crate::value::{Kind, Value, lift, ops};
 
 /// `named` is a dict, or a lazy mapping.
-pub(crate) fn braces(text: &str, positional: &[Value], named: &Value, dialect: &Dialect, budget: &Budget) -> Result<Value> {
+pub(crate) fn braces(
+    text: &str,
+    positional: &[Value],
+    named: &Value,
+    dialect: &Dialect,
+    budget: &Budget,
+) -> Result<Value> {
     Formatter { text, positional, named, dialect, budget, unnumbered: 0, has_numbered: false }.fill(text, false)
 }
 
@@ -38,7 +44,8 @@ impl Formatter<'_> {
                 continue;
             }
             let end = closing_brace(after).filter(|end| brace == "{" && !(is_spec && after[..*end].contains('{')));
-            let end = end.ok_or_else(|| self.refuse("has an unpaired brace").help("write a brace twice to print it"))?;
+            let end =
+                end.ok_or_else(|| self.refuse("has an unpaired brace").help("write a brace twice to print it"))?;
             pieces.push(self.field(&after[..end])?, self.budget)?;
             rest = &after[end + 1..];
         }
@@ -62,7 +69,8 @@ impl Formatter<'_> {
             value = found.filter(|found| !found.is_undefined()).ok_or_else(lacks_it)?;
         }
         if take_one(&mut rest, "!").is_some() {
-            let conversion = take_one(&mut rest, "sra").ok_or_else(|| self.refuse("needs `s`, `r` or `a` after `!`"))?;
+            let conversion =
+                take_one(&mut rest, "sra").ok_or_else(|| self.refuse("needs `s`, `r` or `a` after `!`"))?;
             value = convert(&value, conversion)?;
         }
         match rest.strip_prefix(':') {

@@ -27,7 +27,11 @@ pub(crate) fn percent(template: &Value, arguments: &Value, budget: &Budget) -> R
     };
     if !formatter.unused.is_empty() && !may_go_unused {
         let error = formatter.refuse("has fewer `%` fields than arguments");
-        return Err(if text.contains("{}") { error.help("`{}` is filled by the method `.format(...)`") } else { error });
+        return Err(if text.contains("{}") {
+            error.help("`{}` is filled by the method `.format(...)`")
+        } else {
+            error
+        });
     }
     pieces.push(formatter.rest.into(), budget)?;
     let result = pieces.finish()?;
@@ -120,7 +124,11 @@ fn lay_out(spec: &Spec, value: &Value) -> Result<String> {
     let code = spec.code.unwrap_or('s');
     let needs = |wanted| {
         let error = value.wrong_type(&format!("%{code}"), wanted);
-        if value.as_str().is_some() { error.help("turn the string into a number with `| int` or `| float`") } else { error }
+        if value.as_str().is_some() {
+            error.help("turn the string into a number with `| int` or `| float`")
+        } else {
+            error
+        }
     };
     Ok(match (code, value) {
         ('s' | 'r' | 'a', _) => spec.text(&value.to_shared_text()),

@@ -19,9 +19,13 @@ pub(super) fn call(whole: &[u8], arguments: &Arguments) -> Result<Value> {
                 Value::Str(_) => Err(value.wrong_type(arguments.name, "bytes")),
                 _ => Ok(value.clone()),
             };
-            let as_bytes = |value: &Value| Ok(value.as_str().map_or(value.clone(), |it| text::to_latin1(it)[..].into()));
+            let as_bytes =
+                |value: &Value| Ok(value.as_str().map_or(value.clone(), |it| text::to_latin1(it)[..].into()));
             let positional = arguments.positional.iter().map(|it| convert(it, as_text)).collect::<Result<Vec<_>>>()?;
-            convert(&read(&text::from_latin1(whole).into(), &Arguments { positional: &positional, ..*arguments })?, as_bytes)
+            convert(
+                &read(&text::from_latin1(whole).into(), &Arguments { positional: &positional, ..*arguments })?,
+                as_bytes,
+            )
         }
     }
 }
@@ -37,7 +41,10 @@ enum Codec {
     Utf8,
     /// One byte a character, up to this one.
     Narrow(char),
-    Utf16 { is_big_endian: bool, has_mark: bool },
+    Utf16 {
+        is_big_endian: bool,
+        has_mark: bool,
+    },
 }
 
 /// The codec, and what stands for a character that it lacks: none for an error, or text.
@@ -64,7 +71,9 @@ pub(super) fn encode(whole: &str, arguments: &Arguments) -> Result<Value> {
     let bytes: Vec<u8> = match settings(arguments, "?")? {
         (Codec::Utf8, _) => whole.into(),
         (Codec::Narrow(last), None) if whole.contains(|c| c > last) => {
-            return Err(Value::from(whole).blame(ErrorKind::Value, "this string has characters that the encoding lacks"));
+            return Err(
+                Value::from(whole).blame(ErrorKind::Value, "this string has characters that the encoding lacks")
+            );
         }
         (Codec::Narrow(last), stand_in) => text::to_latin1(&whole.replace(|c| c > last, stand_in.unwrap_or_default())),
         (Codec::Utf16 { is_big_endian, has_mark }, _) => {

@@ -10,7 +10,8 @@ use crate::value::{Date, Duration, Kind, Value};
 
 const NUMBER: &[&str] = &["as_integer_ratio", "conjugate", "is_integer"];
 const INTEGER: &[&str] = &["bit_count", "bit_length"];
-const DATE: &[&str] = &["ctime", "isocalendar", "isoformat", "isoweekday", "replace", "strftime", "toordinal", "weekday"];
+const DATE: &[&str] =
+    &["ctime", "isocalendar", "isoformat", "isoweekday", "replace", "strftime", "toordinal", "weekday"];
 const MOMENT: &[&str] = &["date", "timestamp", "utcoffset"];
 const SPAN: &[&str] = &["total_seconds"];
 
@@ -105,7 +106,9 @@ fn replace(date: &Date, arguments: &Arguments) -> Result<Value> {
     let [year, month, day, hour, minute, second, micro] = parts;
     let moment = NaiveDate::from_ymd_opt(year.cast_signed(), month, day)
         .and_then(|day| Date::from_naive(day.and_hms_micro_opt(hour, minute, second, micro)?))
-        .ok_or_else(|| Value::from(date.clone()).blame(ErrorKind::Value, "`replace` gives a date that does not exist"))?;
+        .ok_or_else(|| {
+            Value::from(date.clone()).blame(ErrorKind::Value, "`replace` gives a date that does not exist")
+        })?;
     let offset = date.offset.filter(|_| !arguments.named.iter().any(|(name, _)| &**name == "tzinfo"));
     Ok(Date { days: moment.days, time: date.time.and(moment.time), offset }.into())
 }

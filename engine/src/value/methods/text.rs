@@ -35,7 +35,9 @@ pub(super) fn with_unknown_arguments(whole: &str, arguments: &Arguments) -> Resu
         ("join", [items]) if items.doubt().is_none() => {
             let items = ops::iterate(items)?;
             if let Some(wrong) = items.iter().find(|item| !matches!(item, Value::Str(_) | Value::Unknown(_))) {
-                return Err(wrong.wrong_type("join", "strings").help("the filter `| join(...)` takes items of any type"));
+                return Err(wrong
+                    .wrong_type("join", "strings")
+                    .help("the filter `| join(...)` takes items of any type"));
             }
             arguments.allow_text(items.iter().map(|item| item.as_str().map_or(0, str::len) + whole.len()).sum())?;
             ops::join(&items, whole).map(Some)
@@ -72,7 +74,9 @@ fn strip_partial(partial: &Unknown, arguments: &Arguments) -> Result<Value> {
     let mut stripped = partial.clone();
     let last = stripped.parts.len().saturating_sub(1);
     for (name, at) in [("lstrip", 0), ("rstrip", last)] {
-        if let Some(Part::Known(known)) = stripped.parts.get_mut(at).filter(|_| ["strip", name].contains(&arguments.name)) {
+        if let Some(Part::Known(known)) =
+            stripped.parts.get_mut(at).filter(|_| ["strip", name].contains(&arguments.name))
+        {
             *known = strip(known, &Arguments { name, ..*arguments })?.into();
         }
     }
@@ -193,7 +197,8 @@ fn search(whole: &str, arguments: &Arguments) -> Result<i64> {
 }
 
 fn separator<'a>(value: &'a Value, arguments: &Arguments) -> Result<&'a str> {
-    let is_empty = || value.blame(ErrorKind::Value, format!("`{}` needs a separator that is not empty", arguments.name));
+    let is_empty =
+        || value.blame(ErrorKind::Value, format!("`{}` needs a separator that is not empty", arguments.name));
     Some(arguments.text(value)?).filter(|separator| !separator.is_empty()).ok_or_else(is_empty)
 }
 
@@ -237,10 +242,12 @@ fn partition<'a>(whole: &'a str, arguments: &Arguments<'a>) -> Result<[&'a str; 
 }
 
 fn justify(whole: &str, arguments: &Arguments) -> Result<String> {
-    let [width, fill] = if arguments.name == "zfill" { [arguments.take::<1>(1)?[0], &Value::None] } else { arguments.take(1)? };
+    let [width, fill] =
+        if arguments.name == "zfill" { [arguments.take::<1>(1)?[0], &Value::None] } else { arguments.take(1)? };
     let width = arguments.int(width)?.max(0).try_into().unwrap_or(usize::MAX);
     let one = arguments.optional_text(fill)?.unwrap_or(" ").parse::<char>();
-    let fill = one.map_err(|_| fill.blame(ErrorKind::Value, format!("`{}` fills with one character", arguments.name)))?;
+    let fill =
+        one.map_err(|_| fill.blame(ErrorKind::Value, format!("`{}` fills with one character", arguments.name)))?;
     arguments.allow_text(width)?;
     let spare = width.saturating_sub(whole.chars().count());
     Ok(match arguments.name {

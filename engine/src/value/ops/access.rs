@@ -25,7 +25,10 @@ pub(crate) fn item(owner: &Value, key: &Value, dialect: &Dialect) -> Result<Valu
 
 /// Python's `getattr`: a method, or a field of a date, a number or a named tuple.
 pub(crate) fn own_attribute(owner: &Value, name: &str, dialect: &Dialect) -> Option<Value> {
-    if owner.as_unknown().is_none() && methods::exists(owner, name) && !(dialect.private_attributes && name.starts_with('_')) {
+    if owner.as_unknown().is_none()
+        && methods::exists(owner, name)
+        && !(dialect.private_attributes && name.starts_with('_'))
+    {
         return Some(Value::Object(Rc::new(Method { receiver: owner.clone(), name: name.into() })));
     }
     match (owner, name) {

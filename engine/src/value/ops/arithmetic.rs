@@ -268,5 +268,7 @@ pub(crate) fn positive(value: &Value) -> Result<Value> {
 
 fn signed(value: &Value, sign: &str, apply: fn(&Value) -> Option<Value>) -> Result<Value> {
     let kind = value.kind().filter(|kind| matches!(kind, Kind::Int | Kind::Float));
-    lift(std::slice::from_ref(value), kind, |known| apply(&known[0]).ok_or_else(|| known[0].wrong_type(sign, "a number")))
+    lift(std::slice::from_ref(value), kind, |known| {
+        apply(&known[0]).ok_or_else(|| known[0].wrong_type(sign, "a number"))
+    })
 }

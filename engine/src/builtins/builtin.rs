@@ -1,0 +1,107 @@
+//! One entry of a table of filters, tests or lookups.
+
+use super::{Call, PluginKind};
+use crate::config::Dialect;
+use crate::source::Result;
+use crate::value::{Kind, Value};
+
+/// The plugins of one kind that a file defines.
+pub(crate) struct Family {
+    /// Empty for Jinja's own.
+    pub collection: &'static str,
+    pub kind: PluginKind,
+    pub members: &'static [Builtin],
+}
+
+/// Which unknowns a function is shown. With any other, the result is unknown, and it runs only on the usual values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sees {
+    NoUnknown,
+    /// Unknown entries, in a list or dict that is closed.
+    Entries,
+    /// The same, and it also runs on an open input's known entries.
+    KnownPart,
+    /// Unknown entries, and open lists and dicts.
+    Nested,
+    Everything,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Builtin {
+    /// Its name and aliases, with `|` between them.
+    pub(super) names: &'static str,
+    /// As in Python: `"required"`, `"indent=4"`, `"*rest"` (or `"*"`), `"**options"`.
+    pub(super) parameters: &'static [&'static str],
+    pub(super) run: fn(&Call) -> Result<Value>,
+    pub(super) about: &'static str,
+    pub(super) gives: Option<Kind>,
+    pub(super) sees: Sees,
+    pub(super) sees_undefined: bool,
+    pub(super) keeps_objects: bool,
+    pub(super) exists: fn(&Dialect) -> bool,
+    pub(super) has_short_name: fn(&Dialect) -> bool,
+}
+
+impl Builtin {
+    pub const fn new(
+        names: &'static str,
+        parameters: &'static [&'static str],
+        run: fn(&Call) -> Result<Value>,
+        about: &'static str,
+    ) -> Self {
+        Self {
+            names,
+            parameters,
+            run,
+            about,
+            gives: None,
+            sees: Sees::NoUnknown,
+            sees_undefined: false,
+            keeps_objects: false,
+            exists: |_| true,
+            has_short_name: |_| false,
+        }
+    }
+
+    /// The type of its result, which an unknown result keeps.
+    pub const fn gives(self, kind: Kind) -> Self {
+        Self { gives: Some(kind), ..self }
+    }
+
+    /// It copes with unknown entries, but needs to know how many there are.
+    pub const fn sees_unknown_entries(self) -> Self {
+        Self { sees: Sees::Entries, ..self }
+    }
+
+    /// It treats each entry on its own, so an open input's known entries stay known.
+    pub const fn keeps_known(self) -> Self {
+        Self { sees: Sees::KnownPart, ..self }
+    }
+
+    /// It copes with unknown entries and with open lists and dicts.
+    pub const fn sees_nested_unknowns(self) -> Self {
+        Self { sees: Sees::Nested, ..self }
+    }
+
+    pub const fn sees_unknowns(self) -> Self {
+        Self { sees: Sees::Everything, ..self }
+    }
+
+    pub const fn sees_undefined(self) -> Self {
+        Self { sees_undefined: true, ..self }
+    }
+
+    /// Lazy mappings such as `hostvars` reach it as they are.
+    pub const fn keeps_objects(self) -> Self {
+        Self { keeps_objects: true, ..self }
+    }
+
+    pub const fn when(self, exists: fn(&Dialect) -> bool) -> Self {
+        Self { exists, ..self }
+    }
+
+    /// Where a collection's plugin also answers to its short name.
+    pub const fn short_when(self, has_short_name: fn(&Dialect) -> bool) -> Self {
+        Self { has_short_name, ..self }
+    }
+}

@@ -1,0 +1,62 @@
+//! Runs a built-in, and spares it the undefined, unknown and lazy values that it has not asked to see.
+
+use super::builtin::Sees;
+use super::{Builtin, Call};
+use crate::source::Result;
+use crate::value::{Holds, Undefined, Unknown, Value, attempt, ops};
+
+pub(super) fn run(builtin: &Builtin, call: Call) -> Result<Value> {
+    let (flows, budget) = (call.dialect().undefined_flows, call.host.budget());
+    budget.spend(1)?;
+    match with_unknowns(builtin, call) {
+        Err(error) if flows && error.is_undefined() => Ok(Undefined::Failed(error).into()),
+        Ok(result) => budget.nesting(result.holds().depth()).map(|()| result),
+        failure => failure,
+    }
+}
+
+fn with_unknowns(builtin: &Builtin, mut call: Call) -> Result<Value> {
+    if !builtin.sees_undefined {
+        call.operands().try_for_each(|operand| operand.defined().map(drop))?;
+    }
+    for operand in call.operands_mut().filter(|it| !builtin.keeps_objects && it.holds().any(Holds::OBJECT)) {
+        *operand = ops::materialize(operand)?;
+    }
+    let hidden = |operand| match builtin.sees {
+        Sees::NoUnknown => Value::first_unknown(operand),
+        Sees::Entries | Sees::KnownPart => Value::doubt(operand),
+        Sees::Nested => Value::as_unknown(operand),
+        Sees::Everything => None,
+    };
+    let Some(doubt) = call.operands().find_map(hidden) else { return with_known(builtin, &call) };
+    let usual = on_usual(builtin, call.clone())?;
+    let is_only_open = call.value.rest().is_some() && call.operands().skip(1).all(|it| hidden(it).is_none());
+    if builtin.sees == Sees::KnownPart && is_only_open {
+        let mut known = call.clone();
+        known.value = call.value.known_entries();
+        return Ok(with_known(builtin, &known)?.opened(doubt, usual));
+    }
+    let may_be_undefined = call.dialect().undefined_flows && doubt.may_be_undefined;
+    Ok(Unknown { may_be_undefined, ..doubt.derived().of_kind(builtin.gives).usually(usual) }.into())
+}
+
+fn on_usual(builtin: &Builtin, mut call: Call) -> Result<Option<Value>> {
+    for operand in call.operands_mut() {
+        match if builtin.sees == Sees::NoUnknown { operand.usual() } else { operand.usual_shape() } {
+            Some(usual) => *operand = usual,
+            None => return Ok(None),
+        }
+    }
+    attempt(run(builtin, call))
+}
+
+fn with_known(builtin: &Builtin, call: &Call) -> Result<Value> {
+    // A function that needs its operands whole walks them, and would trip over an undefined entry.
+    for operand in call.operands().filter(|_| builtin.sees == Sees::NoUnknown) {
+        call.budget().spend(operand.as_str().map_or(operand.holds().weight(), |text| text.len() / 64))?;
+        if !builtin.sees_undefined {
+            operand.wholly_defined()?;
+        }
+    }
+    (builtin.run)(call)
+}

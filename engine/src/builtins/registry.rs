@@ -1,0 +1,149 @@
+//! Finds a filter, test or lookup by its short or full name.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::call::Signature;
+use super::{Builtin, Family, LookupHost, PluginKind, ansible, dispatch, jinja};
+use crate::api::{Catalog, Entry};
+use crate::config::Dialect;
+use crate::jinja::Args;
+use crate::source::{Error, ErrorKind, Result};
+use crate::value::Value;
+
+const BUILTIN: &str = "ansible.builtin";
+
+struct Plugin {
+    family: &'static Family,
+    builtin: &'static Builtin,
+    signature: OnceCell<Signature>,
+}
+
+thread_local! {
+    /// By short name, Ansible's before Jinja's.
+    static PLUGINS: FxHashMap<&'static str, Vec<Rc<Plugin>>> = {
+        let mut plugins = FxHashMap::<_, Vec<_>>::default();
+        for (family, builtin) in everything() {
+            let plugin = Rc::new(Plugin { family, builtin, signature: OnceCell::new() });
+            builtin.names.split('|').for_each(|name| plugins.entry(name).or_default().push(plugin.clone()));
+        }
+        plugins
+    };
+}
+
+fn everything() -> impl Iterator<Item = (&'static Family, &'static Builtin)> {
+    let families = ansible::FAMILIES.iter().chain(jinja::FAMILIES);
+    families.flat_map(|family| family.members.iter().map(move |builtin| (family, builtin)))
+}
+
+/// The collection, which is empty for a short name, and the rest.
+fn split(name: &str) -> (&str, &str) {
+    match name.rsplit_once('.') {
+        Some(("ansible.legacy", short)) => (BUILTIN, short),
+        parts => parts.unwrap_or(("", name)),
+    }
+}
+
+impl Plugin {
+    fn answers(&self, kind: PluginKind, collection: &str, dialect: &Dialect) -> bool {
+        let is_named = match (collection, self.family.collection) {
+            ("", "" | BUILTIN) => true,
+            ("", _) => (self.builtin.has_short_name)(dialect),
+            (BUILTIN, "") => dialect.jinja_has_full_names,
+            (asked, own) => asked == own,
+        };
+        self.family.kind == kind && is_named && (self.builtin.exists)(dialect)
+    }
+}
+
+fn find(kind: PluginKind, name: &str, dialect: &Dialect) -> Option<Rc<Plugin>> {
+    let (collection, short) = split(name);
+    PLUGINS.with(|plugins| plugins.get(short)?.iter().find(|it| it.answers(kind, collection, dialect)).cloned())
+}
+
+fn noun(kind: PluginKind) -> &'static str {
+    match kind {
+        PluginKind::Filter => "filter",
+        PluginKind::Test => "test",
+        PluginKind::Lookup => "lookup",
+    }
+}
+
+pub(super) fn call(host: &dyn LookupHost, kind: PluginKind, name: &str, value: Value, args: Args) -> Result<Value> {
+    let Some(plugin) = find(kind, name, host.dialect()) else {
+        return check_exists(host, kind, name).map(|()| host.unsupported(&format!("{} {name}", noun(kind))));
+    };
+    let signature = plugin.signature.get_or_init(|| Signature::parse(plugin.builtin.parameters));
+    dispatch::run(plugin.builtin, signature.bind(host, split(name).1, value, args)?)
+}
+
+/// Whether kjinja itself has this plugin.
+pub(super) fn is_built_in(kind: PluginKind, name: &str, dialect: &Dialect) -> bool {
+    find(kind, name, dialect).is_some()
+}
+
+/// Refuses a name that neither Ansible, a collection nor the project could define.
+pub(crate) fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) -> Result<()> {
+    let (collection, short) = split(name);
+    let is_listed = || ansible::UNSUPPORTED.iter().any(|(listed, it)| *listed == kind && [name, short].contains(it));
+    let is_of_another_collection = || !collection.is_empty() && strsim::osa_distance(collection, BUILTIN) > 2;
+    if is_built_in(kind, name, host.dialect())
+        || is_listed()
+        || is_of_another_collection()
+        || host.project_may_define(kind, name)
+    {
+        return Ok(());
+    }
+    let error = Error::new(ErrorKind::UnknownPlugin, format!("there is no {} named `{name}`", noun(kind)));
+    let mut error = error.missing(name);
+    error.help = advice(kind, short, host.dialect());
+    Err(error)
+}
+
+#[cold]
+fn advice(kind: PluginKind, name: &str, dialect: &Dialect) -> Option<String> {
+    let namesakes = PLUGINS.with(|plugins| plugins.get(name).cloned().unwrap_or_default());
+    if let Some(plugin) = namesakes.iter().find(|it| it.answers(kind, it.family.collection, dialect)) {
+        let is_short = is_built_in(kind, name, dialect);
+        let prefix = if is_short { String::new() } else { format!("{}.", plugin.family.collection) };
+        return Some(format!("write `{prefix}{name}`"));
+    }
+    match namesakes.iter().map(|plugin| plugin.family.kind).min_by_key(|other| *other != kind) {
+        Some(same) if same == kind => Some("only other versions of Ansible have it".to_owned()),
+        Some(PluginKind::Filter) => Some(format!("`{name}` is a filter: write `value | {name}`")),
+        Some(PluginKind::Test) => Some(format!("`{name}` is a test: write `value is {name}`")),
+        Some(PluginKind::Lookup) => Some(format!("`{name}` is a lookup: write `lookup('{name}', ...)`")),
+        None => {
+            let known = everything().flat_map(|(_, builtin)| builtin.names.split('|'));
+            let known = known.filter(|known| is_built_in(kind, known, dialect));
+            let (distance, nearest) = known.map(|it| (strsim::osa_distance(it, &name.to_lowercase()), it)).min()?;
+            (distance <= name.len().div_ceil(4)).then(|| format!("did you mean `{nearest}`?"))
+        }
+    }
+}
+
+/// The filters, tests and lookups of every version, by name.
+pub(crate) fn catalog() -> Catalog {
+    let entries = |kind| {
+        let plugins = everything().filter(|(family, _)| family.kind == kind);
+        let mut entries: Vec<_> = plugins
+            .flat_map(|(family, builtin)| {
+                builtin.names.split('|').map(move |name| Entry {
+                    name: match family.collection {
+                        "" | BUILTIN => name.to_owned(),
+                        collection => format!("{collection}.{name}"),
+                    },
+                    about: builtin.about.to_owned(),
+                    ..Entry::default()
+                })
+            })
+            .collect();
+        entries.sort_by_cached_key(|entry| (entry.name.contains('.'), entry.name.clone()));
+        entries.dedup_by(|a, b| a.name == b.name);
+        entries
+    };
+    let [filters, tests, lookups] = [PluginKind::Filter, PluginKind::Test, PluginKind::Lookup].map(entries);
+    Catalog { filters, tests, lookups, ..Catalog::default() }
+}
