@@ -21,7 +21,8 @@ pub enum Colors {
 }
 
 impl Colors {
-    fn paint(self, style: Style, text: &str) -> String {
+    /// `text` in a style, if there are colours.
+    pub fn paint(self, style: Style, text: &str) -> String {
         match self {
             Self::Plain => text.to_owned(),
             Self::Ansi => format!("{style}{text}{style:#}"),

@@ -58,6 +58,7 @@ limits! {
     integer_bits "integer-bits" = 65_536, "bits in one integer";
     hosts "hosts" = 100_000, "hosts in an inventory";
     regex_steps "regex-steps" = 1_000_000, "backtracking steps in one regular expression match";
+    archive_size "archive-size" = 256 << 20, "bytes in an archive, packed or unpacked";
     work "work" = 50_000_000, "steps of evaluation, plus a fiftieth of that for each host";
 }
 
