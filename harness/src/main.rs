@@ -1,1 +1,47 @@
-fn main() {}
+//! The `kjinja` command: flags, a world on disk, report formats and snapshots.
+//!
+//! It decides nothing about what Ansible would do; the engine does.
+
+mod cli;
+mod commands;
+mod console;
+mod examples;
+mod failure;
+mod formats;
+mod host_files;
+mod outcome;
+mod paths;
+mod plan;
+mod progress;
+mod settings;
+mod threads;
+mod watch;
+mod world;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::cli::Cli;
+use crate::console::Console;
+use crate::failure::Result;
+use crate::outcome::Verdict;
+use crate::world::Disk;
+
+/// What every command starts from.
+struct Context {
+    console: Console,
+    /// The world as seen from the folder where kjinja was started.
+    disk: Disk,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.color);
+    threads::with_engine_stack(|| console.conclude(start(&cli, console))).into()
+}
+
+fn start(cli: &Cli, console: Console) -> Result<Verdict> {
+    let context = Context { console, disk: Disk::here()? };
+    if cli.watch { watch::repeat(context, |context| cli.command.run(context)) } else { cli.command.run(&context) }
+}

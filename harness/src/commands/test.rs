@@ -1,0 +1,86 @@
+//! `kjinja test`
+
+use clap::Args;
+use kjinja_engine::text::{Colors, counted};
+
+use crate::failure::{Failure, Result};
+use crate::formats::{Format, human, json};
+use crate::host_files::folder::write_file;
+use crate::outcome::{self, Baseline, Outcome, Verdict};
+use crate::plan::{Plan, RunFlags};
+use crate::{Context, paths};
+
+const EXAMPLES: &str = "\
+Examples:
+  kjinja test site.yml -i hosts.ini
+  kjinja test roles/ -i hosts.ini --os rocky-8 --fault no-default-route:node1
+  kjinja test cluster.yml --project kubespray.tar.gz -i my-inventory/
+  kjinja test --format sarif --output kjinja.sarif
+
+ansible-playbook's other flags, such as --become, --user and -v, are accepted.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Test {
+    #[command(flatten)]
+    run: RunFlags,
+
+    /// Write every present finding to the baseline
+    #[arg(long, help_heading = "Findings")]
+    update_baseline: bool,
+
+    #[command(flatten)]
+    output: ReportFlags,
+}
+
+/// How and where to report findings.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct ReportFlags {
+    /// How to report
+    #[arg(long, default_value = "human", help_heading = "Output")]
+    format: Format,
+
+    /// Write the report to this file, and print the human one
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    output: Option<String>,
+}
+
+impl ReportFlags {
+    pub fn report(&self, outcomes: &[Outcome], Context { console, disk }: &Context) -> Result<Verdict> {
+        human::tell_refusals(outcomes, *console);
+        if let Some(path) = &self.output {
+            write_file(disk, path, &self.format.render(outcomes, &disk.folder, Colors::Plain)?)?;
+        }
+        let format = if self.output.is_some() { Format::Human } else { self.format };
+        console.print(&format.render(outcomes, &disk.folder, console.colors)?)?;
+        Ok(Verdict::of_all(outcomes))
+    }
+}
+
+impl Test {
+    pub fn run(&self, context: &Context) -> Result<Verdict> {
+        let plan = Plan::of_all(&self.run, &context.disk)?;
+        let outcomes = if self.update_baseline {
+            update_baseline(&plan, context)?
+        } else {
+            outcome::run(&plan, &context.disk, |_| ())?
+        };
+        self.output.report(&outcomes, context)
+    }
+}
+
+fn update_baseline<'a>(plan: &'a Plan, Context { console, disk }: &Context) -> Result<Vec<Outcome<'a>>> {
+    let path = plan.baseline.as_ref().ok_or_else(|| {
+        Failure::new("there is no baseline to update").help("name its file with `--baseline kjinja-baseline.json`")
+    })?;
+    let mut outcomes = outcome::run_jobs(&plan.jobs, |_| ());
+    if Verdict::of_all(&outcomes) != Verdict::Refused {
+        let baseline = Baseline::of(&outcomes);
+        write_file(disk, path, &json::pretty(&baseline)?)?;
+        let count = counted(baseline.findings.len(), "finding");
+        console.tell(&format!("Wrote {count} to {}\n", paths::shorten(path, &disk.folder)));
+        outcomes.iter_mut().for_each(|outcome| baseline.hide_known(outcome));
+    }
+    Ok(outcomes)
+}

@@ -1,0 +1,47 @@
+//! `kjinja trace`
+
+use std::io::{self, BufWriter, Write};
+
+use clap::Args;
+use kjinja_engine::{Session, Severity, TaskRun};
+
+use crate::failure::Result;
+use crate::outcome::Verdict;
+use crate::plan::{Job, RunFlags};
+use crate::{Context, console};
+
+const EXAMPLES: &str = "\
+Examples:
+  kjinja trace site.yml -i hosts.ini --facts facts/ --mocks mocks.yml
+
+Unlike `test`, it follows Ansible exactly: a host that fails stops.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Trace {
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+impl Trace {
+    pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
+        let job = Job::from_flags(&self.run, disk)?;
+        let mut output = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        let mut written = Ok(());
+        let report = Session::new(job.disk).trace(&job.request, &mut |task| {
+            if written.is_ok() {
+                written = write_line(&mut output, &task);
+            }
+        });
+        console::written(written.and_then(|()| output.flush()))?;
+        let findings = report?.findings;
+        findings.iter().for_each(|finding| console.tell(&(finding.to_text(console.error_colors) + "\n")));
+        let least = Severity::from(job.fail_on);
+        Ok(Verdict::failed_if(findings.iter().any(|finding| finding.severity >= least)))
+    }
+}
+
+fn write_line(output: &mut impl Write, task: &TaskRun) -> io::Result<()> {
+    serde_json::to_writer(&mut *output, task)?;
+    output.write_all(b"\n")
+}

@@ -1,0 +1,31 @@
+//! GitLab's code quality report.
+
+use std::collections::HashSet;
+
+use kjinja_engine::Severity;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::{Placed, json};
+use crate::failure::Result;
+use crate::outcome::Identity;
+
+pub(super) fn render<'a>(findings: impl Iterator<Item = Placed<'a>>) -> Result<String> {
+    let mut taken = HashSet::new();
+    let entries = findings.map(|placed| {
+        let Placed { outcome, finding, file } = &placed;
+        // GitLab follows a finding by its fingerprint, and shows only one of those that share it.
+        let mut digest = Sha256::digest(json!([outcome.job.scenario, Identity::of(finding, outcome)]).to_string());
+        while !taken.insert(digest) {
+            digest = Sha256::digest(digest);
+        }
+        json!({
+            "check_name": finding.rule,
+            "description": placed.lines().join("; "),
+            "severity": if finding.severity == Severity::Error { "major" } else { "minor" },
+            "fingerprint": hex::encode(digest),
+            "location": {"path": file.as_deref().unwrap_or("."), "lines": {"begin": finding.place.line.max(1)}},
+        })
+    });
+    json::pretty(&entries.collect::<Vec<_>>())
+}

@@ -1,0 +1,27 @@
+//! `file:line:column: severity[rule]: message`, as editors read it.
+
+use kjinja_engine::text::{listed, printable};
+
+use super::{Placed, one_line, severity_name};
+use crate::outcome::Outcome;
+
+pub(super) fn render<'a>(outcomes: &[Outcome], findings: impl Iterator<Item = Placed<'a>>) -> String {
+    findings.map(|placed| line(&placed)).chain(outcomes.iter().map(one_line)).map(|it| printable(&it) + "\n").collect()
+}
+
+fn line(Placed { outcome, finding, file }: &Placed) -> String {
+    let mut line = String::new();
+    if let Some(file) = file {
+        // A line that starts with `::` would be a command to GitHub Actions.
+        let prefix = if file.trim_start().starts_with(':') { "./" } else { "" };
+        line += &format!("{prefix}{file}:{}:{}: ", finding.place.line, finding.place.column);
+    }
+    line += &format!("{}[{}]: {}", severity_name(finding.severity), finding.rule, finding.message);
+    if !finding.hosts.is_empty() {
+        line += &format!(" (on {})", listed(&finding.hosts));
+    }
+    if let Some(scenario) = &outcome.job.scenario {
+        line += &format!(" (scenario {scenario})");
+    }
+    line
+}

@@ -1,0 +1,99 @@
+//! Known findings. They are told apart by their code and not their line, so moving lines keeps them known.
+
+use std::collections::BTreeMap;
+
+use kjinja_engine::Finding;
+use serde::{Deserialize, Serialize};
+
+use super::{Outcome, expect};
+use crate::failure::{Failure, Result};
+use crate::paths;
+use crate::world::Disk;
+
+const VERSION: u32 = 1;
+const REWRITE: &str = "write it with `kjinja test --update-baseline`";
+
+/// What stays the same of a finding when the lines around it change.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Identity {
+    rule: String,
+    file: String,
+    task: String,
+    /// The marked source, or the message of a finding that has none.
+    code: String,
+}
+
+impl Identity {
+    pub fn of(finding: &Finding, outcome: &Outcome) -> Self {
+        let marked = finding.excerpts.first().map(|excerpt| {
+            let (place, text) = (&excerpt.place, excerpt.text.lines().next().unwrap_or_default());
+            let end = if place.end_line == place.line { place.end_column.saturating_sub(1) } else { usize::MAX };
+            text.chars().take(end).skip(place.column.saturating_sub(1)).collect::<String>().trim().to_owned()
+        });
+        Self {
+            rule: finding.rule.clone(),
+            file: paths::shorten(&finding.place.file, &outcome.job.home).to_owned(),
+            task: finding.task.as_ref().map(|task| task.name.clone()).unwrap_or_default(),
+            code: marked.filter(|code| !code.is_empty()).unwrap_or_else(|| finding.message.clone()),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Baseline {
+    version: u32,
+    /// An entry hides one finding of each run, so that a new copy of an old mistake still shows.
+    pub findings: Vec<Identity>,
+}
+
+fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+    let mut counts = BTreeMap::new();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts
+}
+
+impl Baseline {
+    pub fn read(disk: &Disk, path: &str) -> Result<Self> {
+        let shown = paths::shorten(path, &disk.folder);
+        let text = disk.read_text(path).map_err(|failure| failure.help(REWRITE))?;
+        match serde_json::from_str::<Self>(&text) {
+            Ok(baseline) if baseline.version == VERSION => Ok(baseline),
+            Ok(Self { version, .. }) => {
+                Err(Failure::new(format!("`{shown}` has version {version}, and this kjinja reads version {VERSION}")))
+            }
+            Err(error) => Err(Failure::new(format!("`{shown}` is not a baseline: {error}")).help(REWRITE)),
+        }
+    }
+
+    /// Every finding of these runs, but for unmet expectations.
+    pub fn of(outcomes: &[Outcome]) -> Self {
+        let mut most: BTreeMap<Identity, usize> = BTreeMap::new();
+        for outcome in outcomes {
+            let findings = outcome.report.findings.iter().filter(|finding| finding.rule != expect::RULE);
+            for (identity, count) in tally(findings.map(|finding| Identity::of(finding, outcome))) {
+                let kept = most.entry(identity).or_default();
+                *kept = count.max(*kept);
+            }
+        }
+        let findings = most.into_iter().flat_map(|(identity, count)| std::iter::repeat_n(identity, count));
+        Self { version: VERSION, findings: findings.collect() }
+    }
+
+    pub fn hide_known(&self, outcome: &mut Outcome) {
+        let mut are_known = self.recognise(outcome).into_iter();
+        outcome.hide("in the baseline", |_| are_known.next().unwrap_or(false));
+    }
+
+    /// For each finding of a run, whether it is in the baseline.
+    pub fn recognise(&self, outcome: &Outcome) -> Vec<bool> {
+        let mut left = tally(self.findings.iter().cloned());
+        let take_one = |finding| match left.get_mut(&Identity::of(finding, outcome)) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                true
+            }
+            _ => false,
+        };
+        outcome.report.findings.iter().map(take_one).collect()
+    }
+}

@@ -1,0 +1,81 @@
+//! `--watch`: runs a command again when something that it looked at changes.
+//!
+//! It polls just those paths, so it ignores the command's own output and works on any file system.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+use std::{fs, thread};
+
+use kjinja_engine::text::printable;
+
+use crate::failure::{Failure, Result};
+use crate::outcome::Verdict;
+use crate::{Context, paths};
+
+const INTERVAL: Duration = Duration::from_millis(200);
+
+/// What a run learned from a path.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Interest {
+    Presence,
+    Content,
+}
+
+#[derive(PartialEq)]
+enum Stamp {
+    Absent,
+    Present,
+    Version(Option<SystemTime>, u64),
+}
+
+impl Stamp {
+    fn of(path: &str, interest: Interest) -> Self {
+        match (fs::metadata(path), interest) {
+            (Err(_), _) => Self::Absent,
+            (Ok(_), Interest::Presence) => Self::Present,
+            (Ok(metadata), Interest::Content) => Self::Version(metadata.modified().ok(), metadata.len()),
+        }
+    }
+}
+
+/// Each path that a run looked at, as it was before the first look.
+#[derive(Default)]
+pub struct Watchlist(Mutex<HashMap<(String, Interest), Stamp>>);
+
+impl Watchlist {
+    pub fn add(&self, path: &str, interest: Interest) {
+        self.stamps().entry((path.to_owned(), interest)).or_insert_with(|| Stamp::of(path, interest));
+    }
+
+    fn stamps(&self) -> MutexGuard<'_, HashMap<(String, Interest), Stamp>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn wait_for_change(&self) -> String {
+        let stamps = self.stamps();
+        loop {
+            thread::sleep(INTERVAL);
+            let changed = stamps.iter().filter(|((path, interest), stamp)| Stamp::of(path, *interest) != **stamp);
+            // A file says more than the folder that changed with it.
+            if let Some(path) = changed.map(|((path, _), _)| path).max() {
+                return path.clone();
+            }
+        }
+    }
+}
+
+/// Ends only when the user interrupts it.
+pub fn repeat(mut context: Context, command: impl Fn(&Context) -> Result<Verdict>) -> Result<Verdict> {
+    loop {
+        let watchlist = Arc::new(Watchlist::default());
+        context.disk.watchlist = Some(watchlist.clone());
+        context.console.conclude(command(&context));
+        if watchlist.stamps().is_empty() {
+            return Err(Failure::new("this command read no file, so there is nothing to watch"));
+        }
+        context.console.tell("\nWatching for changes. Press Ctrl-C to stop.\n");
+        let changed = watchlist.wait_for_change();
+        context.console.tell(&format!("\n{} changed\n\n", printable(paths::shorten(&changed, &context.disk.folder))));
+    }
+}
