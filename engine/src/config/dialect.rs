@@ -62,4 +62,7 @@ switches! {
     views_are_lists: 19.., "A dict's `keys()`, `values()` and `items()` give lists.";
     jinja_has_full_names: 19.., "Jinja's own filters and tests also answer to `ansible.builtin.NAME`.";
     compensated_sum: 19.., "`sum` adds floats without rounding on the way, as Python does from 3.12.";
+    checks_null_arguments: 13.., "Null is checked against the type of a role argument that is required or has a default.";
+    refuses_null_as_text: 13..=18, "Null cannot be converted to a role argument of type `str`.";
+    whole_decimals_are_integers: 13.., "`5.0` can be converted to a role argument of type `int`.";
 }
