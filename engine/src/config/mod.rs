@@ -1,12 +1,20 @@
 //! `ansible.cfg`, the `ANSIBLE_*` variables, and the version of Ansible to follow.
-#![allow(unused_variables)]
+//!
+//! Loading also decides which folders outside the project a run may read: those that the user's environment names and
+//! Ansible's default ones, but none that only the project's own `ansible.cfg` names.
 
 mod dialect;
+mod ini;
 pub(crate) mod key_value;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod version;
 
 pub(crate) use dialect::{Dialect, Version};
+use settings::{Origin, Settings};
 
-use crate::source::{Files, Result};
+use crate::source::{Files, Result, path};
 use crate::value::Value;
 
 /// When a play that does not say so itself gathers facts.
@@ -60,16 +68,180 @@ pub(crate) struct Config {
     pub remote_port: Option<i64>,
     /// The default connection plugin.
     pub transport: String,
+    /// As `--vault-id` takes them.
+    pub vault_ids: Vec<String>,
+    /// With their dots.
+    pub yaml_extensions: Vec<String>,
+    pub inventory: InventoryConfig,
+    settings: Settings,
+}
+
+/// How inventories and their variables are read.
+pub(crate) struct InventoryConfig {
+    /// The endings of names that are skipped in an inventory folder.
+    pub ignored_endings: Vec<String>,
+    /// Regular expressions for such names.
+    pub ignored_patterns: Vec<String>,
+    /// Whether an unreadable file in an inventory folder is an error.
+    pub is_strict: bool,
+    /// Whether group names are made valid variable names.
+    pub sanitizes_groups: bool,
+    pub enabled_vars_plugins: Vec<String>,
+    /// The order of the kinds of group variables, weakest first.
+    pub precedence: Vec<String>,
 }
 
 impl Config {
     /// `play_folders` hold the playbooks or roles to run: their project decides the version.
     pub fn load(files: &Files, requested_version: Option<&str>, play_folders: &[String]) -> Result<Self> {
-        todo!()
+        let settings = Settings::read(files)?;
+        let project = version::of_project(files, play_folders);
+        let project_version = project.as_ref().map(|(version, _)| *version);
+        let (version, version_source) = match (requested_version, project) {
+            (Some(text), _) => (version::requested(text, project_version)?, "--ansible-version".to_owned()),
+            (None, Some(project)) => project,
+            (None, None) => (Version::NEWEST, "the newest, as the project names none".to_owned()),
+        };
+        let dialect = dialect_of(version, &settings);
+        let readable = |name: &str| {
+            let paths = settings.texts(name);
+            if settings.origin(name) != Origin::Project {
+                paths.iter().for_each(|path| files.allow(path));
+            }
+            paths
+        };
+        let beside_plays = play_folders.iter().map(|folder| path::join(folder, "vars_plugins"));
+        Ok(Self {
+            path: settings.path.clone(),
+            version,
+            version_source,
+            project_version,
+            dialect,
+            inventories: inventories(files, &settings),
+            roles_path: readable("DEFAULT_ROLES_PATH"),
+            collections_paths: collections_paths(files, readable("COLLECTIONS_PATHS"), &settings),
+            filter_plugins: readable("DEFAULT_FILTER_PLUGIN_PATH"),
+            test_plugins: readable("DEFAULT_TEST_PLUGIN_PATH"),
+            lookup_plugins: readable("DEFAULT_LOOKUP_PLUGIN_PATH"),
+            action_plugins: readable("DEFAULT_ACTION_PLUGIN_PATH"),
+            vars_plugins: beside_plays.chain(readable("DEFAULT_VARS_PLUGIN_PATH")).collect(),
+            library: readable("DEFAULT_MODULE_PATH"),
+            merges: settings.texts("DEFAULT_HASH_BEHAVIOUR") == ["merge"],
+            gathering: match settings.text("DEFAULT_GATHERING").as_deref() {
+                Some("explicit") => Gathering::Explicit,
+                Some("smart") => Gathering::Smart,
+                _ => Gathering::Implicit,
+            },
+            gather_subset: if dialect.configures_gather_subset { settings.texts("DEFAULT_GATHER_SUBSET") } else { Vec::new() },
+            private_role_vars: settings.flag("DEFAULT_PRIVATE_ROLE_VARS"),
+            force_handlers: settings.flag("DEFAULT_FORCE_HANDLERS"),
+            error_on_missing_handler: settings.flag("ERROR_ON_MISSING_HANDLER"),
+            error_on_undefined_vars: settings.flag("DEFAULT_UNDEFINED_VAR_BEHAVIOR"),
+            inject_facts: settings.flag("INJECT_FACTS_AS_VARS"),
+            any_errors_fatal: settings.flag("ANY_ERRORS_FATAL"),
+            run_tags: settings.texts("TAGS_RUN"),
+            skip_tags: settings.texts("TAGS_SKIP"),
+            ansible_managed: settings.text("DEFAULT_MANAGED_STR").unwrap_or_default(),
+            fact_caching: settings.text("CACHE_PLUGIN").is_some_and(|plugin| !plugin.ends_with("memory")),
+            remote_user: settings.text("DEFAULT_REMOTE_USER"),
+            remote_port: settings.get("DEFAULT_REMOTE_PORT").and_then(Value::as_int),
+            transport: settings.text("DEFAULT_TRANSPORT").unwrap_or_default(),
+            vault_ids: [vault_identities(files, &settings), readable("DEFAULT_VAULT_PASSWORD_FILE")].concat(),
+            yaml_extensions: settings.texts("YAML_FILENAME_EXTENSIONS"),
+            inventory: InventoryConfig::new(&settings, &dialect),
+            settings,
+        })
     }
 
     /// A setting by its constant's name (`DEFAULT_ROLES_PATH`), if kjinja reads it.
     pub fn setting(&self, name: &str) -> Option<Value> {
-        todo!()
+        match name {
+            "CONFIG_FILE" => Some(self.path.as_deref().map_or(Value::None, Value::from)),
+            _ => self.settings.get(name).cloned(),
+        }
     }
+}
+
+impl InventoryConfig {
+    fn new(settings: &Settings, dialect: &Dialect) -> Self {
+        let mut ignored_endings = settings.texts("INVENTORY_IGNORE_EXTS");
+        if dialect.reads_ini_in_folders && settings.origin("INVENTORY_IGNORE_EXTS") == Origin::Default {
+            ignored_endings.retain(|ending| ending != ".ini");
+        }
+        Self {
+            ignored_endings,
+            ignored_patterns: settings.texts("INVENTORY_IGNORE_PATTERNS"),
+            is_strict: settings.flag("INVENTORY_ANY_UNPARSED_IS_FAILED"),
+            sanitizes_groups: matches!(settings.text("TRANSFORM_INVALID_GROUP_CHARS").as_deref(), Some("always" | "silently")),
+            enabled_vars_plugins: settings.texts("VARIABLE_PLUGINS_ENABLED"),
+            precedence: settings.texts("VARIABLE_PRECEDENCE"),
+        }
+    }
+}
+
+fn dialect_of(version: Version, settings: &Settings) -> Dialect {
+    let mut dialect = Dialect::of(version);
+    let extensions = settings.texts("DEFAULT_JINJA2_EXTENSIONS");
+    let has_extension = |name: &str| extensions.iter().any(|extension| extension == name);
+    dialect.jinja2_native = settings.flag("DEFAULT_JINJA2_NATIVE") && !dialect.typed_results;
+    dialect.jinja2_do = has_extension("jinja2.ext.do");
+    dialect.jinja2_loop_controls = has_extension("jinja2.ext.loopcontrols");
+    dialect.strict_conditionals &= !settings.flag("ALLOW_BROKEN_CONDITIONALS");
+    dialect
+}
+
+/// Allows an inventory that the user named, with its whole folder.
+pub(crate) fn allow_inventory(files: &Files, source: &str) {
+    files.allow(source);
+    if files.is_file(source) {
+        files.allow(path::parent(source));
+    }
+}
+
+fn inventories(files: &Files, settings: &Settings) -> Vec<String> {
+    let mut sources = settings.texts("DEFAULT_HOST_LIST");
+    match settings.origin("DEFAULT_HOST_LIST") {
+        Origin::Default => sources.retain(|source| files.exists(source)),
+        Origin::User => sources.iter().for_each(|source| allow_inventory(files, source)),
+        Origin::Project => {}
+    }
+    sources
+}
+
+fn vault_identities(files: &Files, settings: &Settings) -> Vec<String> {
+    let ids = settings.texts("DEFAULT_VAULT_IDENTITY_LIST");
+    if settings.origin("DEFAULT_VAULT_IDENTITY_LIST") == Origin::User {
+        ids.iter().for_each(|id| files.allow(&files.absolute(vault_source(id))));
+    }
+    ids
+}
+
+/// What follows the label in a vault id, `LABEL@FILE`.
+pub(crate) fn vault_source(id: &str) -> &str {
+    id.split_once('@').filter(|(label, _)| !label.contains('/')).map_or(id, |(_, source)| source)
+}
+
+/// The configured folders, then those where `pip` or the system put the `ansible` package.
+fn collections_paths(files: &Files, configured: Vec<String>, settings: &Settings) -> Vec<String> {
+    let mut paths: Vec<_> = configured.iter().map(|path| path.trim_end_matches("/ansible_collections").to_owned()).collect();
+    if !settings.flag("COLLECTIONS_SCAN_SYS_PATH") {
+        return paths;
+    }
+    let prefixes = match files.world.env("VIRTUAL_ENV").or_else(|| files.world.env("CONDA_PREFIX")) {
+        Some(environment) => vec![environment],
+        None => ["~/.local", "/usr/local", "/usr"].map(str::to_owned).into(),
+    };
+    for lib in prefixes.iter().map(|prefix| path::join(&files.absolute(prefix), "lib")) {
+        let mut pythons = files.world.list(&lib).unwrap_or_default();
+        pythons.retain(|name| name.starts_with("python3"));
+        pythons.sort();
+        for packages in pythons.iter().flat_map(|python| ["site", "dist"].map(|kind| format!("{lib}/{python}/{kind}-packages"))) {
+            let collections = path::join(&packages, "ansible_collections");
+            if files.is_folder(&collections) {
+                files.allow(&collections);
+                paths.push(packages);
+            }
+        }
+    }
+    paths
 }

@@ -1,19 +1,46 @@
 //! YAML 1.1 as Ansible reads and writes it, with the place of every value, and vaults.
-#![allow(unused_variables)]
+//!
+//! libyaml finds the structure; what PyYAML adds on top (types, tags, aliases, merge keys) is done here.
 
+mod compose;
+mod dump;
+mod json;
+mod libyaml;
+mod loader;
 mod node;
+mod scalar;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod vault;
 
 use std::rc::Rc;
 
+use compose::Flavor;
+pub(crate) use dump::{DumpOptions, dump};
+pub(crate) use loader::Loader;
 pub(crate) use node::{Node, NodeKind};
 
-use crate::config::Config;
-use crate::source::{Budget, File, Files, Result, Span};
-use crate::value::{Layer, Rung, Value};
+use crate::source::{Budget, Error, ErrorKind, File, Result, Span};
+use crate::value::Value;
 
 /// One document, as Ansible reads a file or `-e`: as JSON if it is JSON, else as YAML. An empty file is null.
 pub(crate) fn parse(file: &Rc<File>, budget: &Budget) -> Result<Node> {
-    todo!()
+    parse_as(file, Flavor::Ansible { types_unsafe_scalars: false }, budget)
+}
+
+fn parse_as(file: &Rc<File>, flavor: Flavor, budget: &Budget) -> Result<Node> {
+    if let Some(json) = json::parse(file, budget) {
+        return json;
+    }
+    let mut nodes = compose::documents(file, flavor, budget)?.nodes.into_iter();
+    let first = nodes.next().unwrap_or_else(|| Node::scalar(Value::None, Span::new(file, 0..0)));
+    let Some(second) = nodes.next() else { return Ok(first) };
+    let start = second.span.start as usize;
+    let dashes = file.text[..start].rfind("\n---").map_or(start, |line_break| line_break + 1);
+    Err(Error::new(ErrorKind::YamlSyntax, "a second YAML document starts here, but Ansible reads files with only one")
+        .at(Span::new(file, dashes..dashes + 3))
+        .help("remove this `---`"))
 }
 
 /// YAML that is only data, such as a rendered file.
@@ -25,72 +52,19 @@ pub(crate) struct Documents {
 
 /// Every document of another program's file: nothing is a template, and any tag is accepted.
 pub(crate) fn parse_documents(file: &Rc<File>, budget: &Budget) -> Result<Documents> {
-    todo!()
+    compose::documents(file, Flavor::Foreign, budget)
 }
 
 /// Every document of a text, as `from_yaml_all` reads it: nothing is a template, and only YAML's own tags are known.
+/// An error has no place, since the text is in no file.
 pub(crate) fn load_all(text: &str, budget: &Budget) -> Result<Vec<Value>> {
-    todo!()
-}
-
-/// The options of PyYAML's `dump`.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct DumpOptions {
-    pub indent: Option<i64>,
-    pub width: Option<i64>,
-    /// `None` writes only the innermost lists and dicts in brackets.
-    pub default_flow_style: Option<bool>,
-    /// One of `'`, `"`, `|` and `>`.
-    pub default_style: Option<char>,
-    pub sort_keys: bool,
-    pub allow_unicode: bool,
-    pub canonical: bool,
-    pub explicit_start: bool,
-    pub explicit_end: bool,
-    /// Writes a list or dict that occurs twice as `&id001` and `*id001`.
-    pub anchors: bool,
-}
-
-/// Writes a known value as `to_yaml` does.
-pub(crate) fn dump(value: &Value, options: &DumpOptions, budget: &Budget) -> Result<String> {
-    todo!()
-}
-
-pub(crate) struct Loader {
-    pub files: Rc<Files>,
-    pub merges: bool,
-}
-
-impl Loader {
-    pub fn new(files: Rc<Files>, vault_ids: &[String], config: &Config) -> Result<Self> {
-        todo!()
-    }
-    #[cfg(test)]
-    pub fn for_test(files: &[(&str, &str)]) -> Self {
-        todo!()
-    }
-    pub fn node(&self, path: &str) -> Result<Option<Rc<Node>>> {
-        todo!()
-    }
-    pub fn layer(&self, path: &str, rung: Rung) -> Result<Rc<Layer>> {
-        todo!()
-    }
-    pub fn text(&self, path: &str) -> Result<Option<Rc<File>>> {
-        todo!()
-    }
-    pub fn decrypt(&self, envelope: &str) -> Result<Option<Rc<str>>> {
-        todo!()
-    }
-    pub fn has_password(&self) -> bool {
-        todo!()
-    }
-    pub fn vars_files(&self, folder: &str, name: &str) -> Result<Vec<String>> {
-        todo!()
-    }
-    pub fn secrets(&self) -> Vec<Rc<str>> {
-        todo!()
-    }
-    pub fn locked(&self) -> Vec<String> {
-        todo!()
-    }
+    let documents = compose::documents(&File::new("", text), Flavor::Data, budget).map_err(|mut error| {
+        if let Some(span) = error.place.take().and_then(|place| place.span()).filter(|_| !error.is_fatal()) {
+            error.message = format!("line {} of this text is not valid YAML: {}", span.line(), error.message);
+        }
+        error
+    })?;
+    let values: Vec<_> = documents.nodes.iter().map(Node::to_value).collect();
+    budget.spend(values.iter().map(|value| value.holds().weight()).sum::<usize>() + text.len() / 64)?;
+    Ok(values)
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use crate::source::{Error, ErrorKind, Result, Snippet, Span};
 use crate::value::{Layer, Name, Pending, Rung, Value};
 
@@ -106,5 +108,49 @@ impl Node {
             }
         }
         Ok(layer)
+    }
+}
+
+/// A map being read. As in a Python dict, a repeated key keeps its first position and takes its last value.
+#[derive(Default)]
+pub(super) struct Entries {
+    entries: Vec<(Node, Node)>,
+    /// Filled once the map is too long to search. Most maps never are.
+    positions: FxHashMap<Value, usize>,
+}
+
+impl Entries {
+    const SEARCHED: usize = 12;
+
+    /// For a repeated key, gives its place and the earlier one's.
+    pub fn insert(&mut self, key: Node, value: Node) -> Option<(Span, Span)> {
+        let known = if self.entries.len() < Self::SEARCHED {
+            self.entries.iter().position(|(earlier, _)| earlier.as_scalar() == key.as_scalar())
+        } else {
+            if self.positions.is_empty() {
+                self.positions = self.entries.iter().map(|(earlier, _)| earlier.to_value()).zip(0..).collect();
+            }
+            Some(*self.positions.entry(key.to_value()).or_insert(self.entries.len()))
+        };
+        let Some((first, old)) = known.and_then(|at| self.entries.get_mut(at)) else {
+            self.entries.push((key, value));
+            return None;
+        };
+        *old = value;
+        Some((key.span.clone(), std::mem::replace(&mut first.span, key.span)))
+    }
+
+    pub fn into_vec(self) -> Vec<(Node, Node)> {
+        self.entries
+    }
+}
+
+impl FromIterator<(Node, Node)> for Entries {
+    fn from_iter<I: IntoIterator<Item = (Node, Node)>>(pairs: I) -> Self {
+        let mut entries = Self::default();
+        for (key, value) in pairs {
+            entries.insert(key, value);
+        }
+        entries
     }
 }
