@@ -65,4 +65,7 @@ switches! {
     checks_null_arguments: 13.., "Null is checked against the type of a role argument that is required or has a default.";
     refuses_null_as_text: 13..=18, "Null cannot be converted to a role argument of type `str`.";
     whole_decimals_are_integers: 13.., "`5.0` can be converted to a role argument of type `int`.";
+    types_unsafe_scalars: 19.., "`!unsafe 42` is a number, not text.";
+    configures_gather_subset: 0..=17, "`ansible.cfg` can set `gather_subset`.";
+    reads_ini_in_folders: 19.., "An inventory folder's `.ini` files are read.";
 }

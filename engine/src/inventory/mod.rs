@@ -1,12 +1,34 @@
 //! Hosts, groups and their variables, from every kind of source.
-#![allow(unused_variables)]
+//!
+//! What is derived from membership (a group's hosts, `groups`, `group_names`) is computed when first read and kept
+//! until that membership changes, so that the work stays linear in the number of hosts.
 
+mod address;
+mod constructed;
+mod groups;
+mod ini;
+pub(crate) mod kubekey;
+mod patterns;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod variables;
+
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use groups::{ALL, Group, GroupId, Membership, UNGROUPED};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use variables::{Variables, VarsFolders};
+
 use crate::config::Config;
-use crate::source::{Files, Result, Snippet};
-use crate::value::{Layer, Value};
+use crate::source::{Budget, Error, Result, Snippet, Span};
+use crate::value::{Kind, Layer, Name, Rung, Unknown, Value};
 use crate::yaml::Loader;
+
+const LOCALHOST: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 
 /// Dense, from 0. The implicit localhost has one too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,79 +50,224 @@ pub(crate) trait Evaluator {
 }
 
 #[derive(Clone)]
+struct Host {
+    name: Rc<str>,
+    /// Where it is first named.
+    span: Option<Span>,
+    /// Those that list it themselves, sorted.
+    groups: Vec<GroupId>,
+    variables: Variables,
+    is_implicit: bool,
+}
+
+#[derive(Clone)]
 pub(crate) struct Inventory {
     /// As `ansible_inventory_sources` lists them: absolute paths, or host lists.
     pub sources: Vec<String>,
     /// What was not run, such as `inventory script hosts.py`.
     pub unsupported: Vec<String>,
     /// Set when a script, plugin or locked vault may set any name. It is in every host's layers too.
-    pub unread: Option<Rc<crate::value::Unknown>>,
+    pub unread: Option<Rc<Unknown>>,
+    /// What Ansible skips with no more than a warning.
+    pub skipped: Vec<Error>,
+    /// The KubeKey files among the sources.
+    pub clusters: Vec<Rc<kubekey::Cluster>>,
+    hosts: Vec<Host>,
+    /// Without the implicit localhost.
+    host_ids: FxHashMap<Rc<str>, HostId>,
+    localhost: Option<HostId>,
+    groups: IndexMap<Rc<str>, Group, FxBuildHasher>,
+    /// The terms of `--limit`.
+    limit: Option<Vec<String>>,
+    merges: bool,
+    sanitizes_groups: bool,
+    budget: Rc<Budget>,
+    vars_folders: Rc<VarsFolders>,
+    /// `inventory_file` and `inventory_dir` for the hosts that are added next.
+    origin: Rc<Layer>,
+    groups_value: OnceCell<Value>,
+    depths: OnceCell<Vec<usize>>,
+    /// By a host's own groups.
+    memberships: RefCell<FxHashMap<Vec<GroupId>, Rc<Membership>>>,
 }
 
 impl Inventory {
     /// `sources` are as the user typed them, and are allowed here. With none, the configuration's are read.
     pub fn load(sources: &[String], loader: &Loader, config: &Config, evaluator: &dyn Evaluator) -> Result<Self> {
-        todo!()
+        let sources = sources::resolve(sources, &loader.files, config);
+        let mut inventory = Self {
+            vars_folders: Rc::new(VarsFolders::new(&sources, &loader.files, config)),
+            sources,
+            unsupported: Vec::new(),
+            unread: None,
+            skipped: Vec::new(),
+            clusters: Vec::new(),
+            hosts: Vec::new(),
+            host_ids: FxHashMap::default(),
+            localhost: None,
+            groups: ["all", "ungrouped"].into_iter().map(|name| (name.into(), Group::default())).collect(),
+            limit: None,
+            merges: config.merges,
+            sanitizes_groups: config.inventory.sanitizes_groups,
+            budget: loader.files.budget.clone(),
+            origin: Rc::default(),
+            groups_value: OnceCell::new(),
+            depths: OnceCell::new(),
+            memberships: RefCell::default(),
+        };
+        inventory.add_child(ALL, UNGROUPED)?;
+        sources::read_all(&mut inventory, loader, config, evaluator)?;
+        inventory.set_origin(None, None);
+        inventory.adopt_groups(0)?;
+        (0..inventory.hosts.len() as u32).try_for_each(|host| inventory.settle_ungrouped(HostId(host)))?;
+        if inventory.localhost.is_none() {
+            inventory.add_implicit_localhost();
+        }
+        inventory.vars_folders.check_allowed(&loader.files)?;
+        Ok(inventory)
     }
+
     /// One more than the largest [`HostId`].
     pub fn host_count(&self) -> usize {
-        todo!()
+        self.hosts.len()
     }
+
     pub fn name(&self, host: HostId) -> &Rc<str> {
-        todo!()
+        &self.hosts[host.index()].name
     }
+
+    /// Where an inventory file first names the host.
+    pub fn host_span(&self, host: HostId) -> Option<&Span> {
+        self.hosts[host.index()].span.as_ref()
+    }
+
     /// `inventory_hostname_short`.
     pub fn short_name(&self, host: HostId) -> &str {
-        todo!()
+        let name = self.name(host);
+        name.split_once('.').map_or(name, |(short, _)| short)
     }
+
     /// `localhost`, `127.0.0.1` and `::1` find the implicit localhost.
     pub fn find(&self, name: &str) -> Option<HostId> {
-        todo!()
+        self.host_ids.get(name).copied().or(self.localhost.filter(|_| LOCALHOST.contains(&name)))
     }
+
     /// In order of first mention, without the implicit localhost.
     pub fn hosts(&self) -> impl Iterator<Item = HostId> + '_ {
-        std::iter::empty()
+        (0..self.hosts.len() as u32).map(HostId).filter(|&host| !self.is_implicit(host))
     }
+
     pub fn localhost(&self) -> HostId {
-        todo!()
+        self.localhost.unwrap_or(HostId(0))
     }
+
     pub fn is_implicit(&self, host: HostId) -> bool {
-        todo!()
+        self.hosts[host.index()].is_implicit
     }
-    /// The hosts of a pattern, whatever the limit. Join a list of patterns with commas.
-    pub fn matching(&self, pattern: &str) -> Result<Vec<HostId>> {
-        todo!()
+
+    /// A KubeKey host's `address` and `internalAddress`, where they differ.
+    pub fn interfaces(&self, host: HostId) -> Option<(&str, &str)> {
+        let machine = self.clusters.iter().find_map(|cluster| cluster.machine(self.name(host)))?;
+        Some((&*machine.address.text, &*machine.internal.text)).filter(|(address, internal)| address != internal)
     }
-    /// The hosts of a pattern that `--limit` leaves.
-    pub fn matching_within_limit(&self, pattern: &str) -> Result<Vec<HostId>> {
-        todo!()
-    }
-    /// Sets `--limit`. It is an error if no host is left.
-    pub fn limit(&mut self, text: &str, files: &Files) -> Result<()> {
-        todo!()
-    }
-    pub fn groups(&self) -> Value {
-        todo!()
-    }
-    pub fn group_names(&self, host: HostId) -> Value {
-        todo!()
-    }
-    pub fn layers(&self, host: HostId, playbook_dir: &str, loader: &Loader) -> Result<Vec<Rc<Layer>>> {
-        todo!()
-    }
-    pub fn group_layers(&self, group: &str, playbook_dir: &str, loader: &Loader) -> Result<Vec<Rc<Layer>>> {
-        todo!()
-    }
+
     /// `add_host`. `name` may end in `:port`. Also tells whether anything changed.
     pub fn add_host(&mut self, name: &str, groups: &[&str], variables: Layer) -> Result<(HostId, bool)> {
-        todo!()
+        let (name, port) = address::split_port(name);
+        let (mut changed, first_new_group) = (!self.host_ids.contains_key(name), self.groups.len());
+        let host = self.declare_host(name, None, None)?;
+        if changed {
+            self.join(host, ALL)?;
+        }
+        let mut added = variables;
+        if let Some(port) = port {
+            added.set(Name::new("ansible_ssh_port"), port.into(), None, Rung::InventoryHost);
+        }
+        changed |= self.hosts[host.index()].variables.extend(added, self.merges);
+        for name in groups.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
+            let group = self.declare_group(name, None)?;
+            changed |= self.join(host, group)?;
+        }
+        self.adopt_groups(first_new_group)?;
+        self.settle_ungrouped(host)?;
+        Ok((host, changed))
     }
+
     /// `group_by`; spaces in the names become dashes. Tells whether anything changed.
     pub fn add_to_group(&mut self, host: HostId, group: &str, parents: &[&str]) -> Result<bool> {
-        todo!()
+        let first_new_group = self.groups.len();
+        let group = self.declare_group(&group.replace(' ', "-"), None)?;
+        let mut changed = false;
+        for parent in if parents.is_empty() { &["all"] } else { parents } {
+            let parent = self.declare_group(&parent.replace(' ', "-"), None)?;
+            changed |= self.add_child(parent, group)?;
+        }
+        changed |= self.join(host, group)?;
+        self.adopt_groups(first_new_group)?;
+        self.settle_ungrouped(host)?;
+        Ok(changed)
     }
-    /// The `group_vars` and `host_vars` folders that were found so far.
-    pub fn vars_folders(&self) -> Vec<String> {
-        todo!()
+
+    /// Finds or makes a host. As in Ansible, only its first mention can give it a port.
+    fn declare_host(&mut self, name: &str, port: Option<i64>, span: Option<&Span>) -> Result<HostId> {
+        if let Some(&host) = self.host_ids.get(name) {
+            return Ok(host);
+        }
+        self.budget.hosts(self.host_ids.len() + 1)?;
+        let variables = Variables::of(self.origin.clone());
+        let mut host = Host { name: name.into(), span: span.cloned(), groups: Vec::new(), variables, is_implicit: false };
+        if let Some(port) = port {
+            host.variables.set("ansible_port", port.into(), span, Rung::InventoryHost, false);
+        }
+        // A run keeps facts by id, so the implicit localhost keeps its id when `add_host` names it.
+        let id = match self.localhost.filter(|&id| self.is_implicit(id) && **self.name(id) == *name) {
+            Some(id) => {
+                host.groups = std::mem::take(&mut self.hosts[id.index()].groups);
+                self.hosts[id.index()] = host;
+                id
+            }
+            None => self.push(host),
+        };
+        self.host_ids.insert(self.name(id).clone(), id);
+        if LOCALHOST.contains(&name) {
+            self.localhost.get_or_insert(id);
+        }
+        Ok(id)
+    }
+
+    fn set_host_variable(&mut self, host: HostId, name: &str, value: Value, span: &Span) {
+        self.hosts[host.index()].variables.set(name, value, Some(span), Rung::InventoryHost, self.merges);
+    }
+
+    fn add_implicit_localhost(&mut self) {
+        let python = Unknown::new("ansible_python_interpreter", None).of_kind(Kind::Text);
+        let mut variables = Variables::default();
+        for (name, value) in [
+            ("ansible_connection", "local".into()),
+            ("ansible_python_interpreter", python.usually(Some("/usr/bin/python3".into())).into()),
+        ] {
+            variables.set(name, value, None, Rung::InventoryHost, false);
+        }
+        let host = Host { name: "localhost".into(), span: None, groups: Vec::new(), variables, is_implicit: true };
+        self.localhost = Some(self.push(host));
+    }
+
+    fn push(&mut self, host: Host) -> HostId {
+        self.hosts.push(host);
+        HostId(self.hosts.len() as u32 - 1)
+    }
+
+    fn set_origin(&mut self, file: Option<&str>, folder: Option<&str>) {
+        let mut layer = Layer::default();
+        for (name, text) in [("inventory_file", file), ("inventory_dir", folder)] {
+            layer.set(Name::new(name), text.map_or(Value::None, Value::from), None, Rung::InventoryHost);
+        }
+        self.origin = Rc::new(layer);
+    }
+
+    /// Notes a source of hosts or variables that kjinja cannot read.
+    fn leave_unread(&mut self, what: String) {
+        self.unread.get_or_insert_with(|| Rc::new(Unknown::new("inventory", None)));
+        self.unsupported.push(what);
     }
 }

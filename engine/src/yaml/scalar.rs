@@ -181,7 +181,7 @@ impl Timestamp {
 
     fn value(self) -> Option<Value> {
         let [year, month, day] = self.date;
-        let mut date = Date::from_parts(year.into(), month.into(), day.into())?;
+        let mut date = Date::from_parts(year.into(), month, day)?;
         if let Some([hours, minutes, seconds, micros]) = self.time {
             if hours > 23 || minutes > 59 || seconds > 59 || self.offset.is_some_and(|offset| offset.abs() >= 86_400) {
                 return None;
