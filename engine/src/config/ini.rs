@@ -28,7 +28,9 @@ impl Ini {
                 return refuse("Ansible cannot read a configuration file that starts with a byte order mark")
                     .map_err(|error| error.help("save it as UTF-8 without one"));
             }
-            if let Some((value, _)) = open.as_ref().filter(|open| indentation > open.1).and_then(|open| values.get_mut(&open.0)) {
+            if let Some((value, _)) =
+                open.as_ref().filter(|open| indentation > open.1).and_then(|open| values.get_mut(&open.0))
+            {
                 value.extend(["\n", line]);
             } else if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.rsplit_once(']')) {
                 if !sections.insert(name) {

@@ -114,8 +114,11 @@ fn split(text: &str) -> Result<Vec<String>> {
     }
     let bracket = BRACKETS.iter().zip(open.brackets).find(|(_, depth)| *depth > 0).map(|((opening, _), _)| opening);
     let unclosed = open.quote.map(String::from).or(bracket.map(|&opening| opening.to_owned())).unwrap_or_default();
-    Err(Error::new(ErrorKind::InvalidPlaybook, format!("these arguments cannot be split: a `{unclosed}` is never closed"))
-        .help("close it, even in a shell comment, or give the arguments as a dict"))
+    Err(Error::new(
+        ErrorKind::InvalidPlaybook,
+        format!("these arguments cannot be split: a `{unclosed}` is never closed"),
+    )
+    .help("close it, even in a shell comment, or give the arguments as a dict"))
 }
 
 /// Decodes Python's escapes, except octal and named ones. Any other backslash stays.

@@ -132,7 +132,11 @@ impl Config {
                 Some("smart") => Gathering::Smart,
                 _ => Gathering::Implicit,
             },
-            gather_subset: if dialect.configures_gather_subset { settings.texts("DEFAULT_GATHER_SUBSET") } else { Vec::new() },
+            gather_subset: if dialect.configures_gather_subset {
+                settings.texts("DEFAULT_GATHER_SUBSET")
+            } else {
+                Vec::new()
+            },
             private_role_vars: settings.flag("DEFAULT_PRIVATE_ROLE_VARS"),
             force_handlers: settings.flag("DEFAULT_FORCE_HANDLERS"),
             error_on_missing_handler: settings.flag("ERROR_ON_MISSING_HANDLER"),
@@ -172,7 +176,10 @@ impl InventoryConfig {
             ignored_endings,
             ignored_patterns: settings.texts("INVENTORY_IGNORE_PATTERNS"),
             is_strict: settings.flag("INVENTORY_ANY_UNPARSED_IS_FAILED"),
-            sanitizes_groups: matches!(settings.text("TRANSFORM_INVALID_GROUP_CHARS").as_deref(), Some("always" | "silently")),
+            sanitizes_groups: matches!(
+                settings.text("TRANSFORM_INVALID_GROUP_CHARS").as_deref(),
+                Some("always" | "silently")
+            ),
             enabled_vars_plugins: settings.texts("VARIABLE_PLUGINS_ENABLED"),
             precedence: settings.texts("VARIABLE_PRECEDENCE"),
         }
@@ -223,7 +230,8 @@ pub(crate) fn vault_source(id: &str) -> &str {
 
 /// The configured folders, then those where `pip` or the system put the `ansible` package.
 fn collections_paths(files: &Files, configured: Vec<String>, settings: &Settings) -> Vec<String> {
-    let mut paths: Vec<_> = configured.iter().map(|path| path.trim_end_matches("/ansible_collections").to_owned()).collect();
+    let mut paths: Vec<_> =
+        configured.iter().map(|path| path.trim_end_matches("/ansible_collections").to_owned()).collect();
     if !settings.flag("COLLECTIONS_SCAN_SYS_PATH") {
         return paths;
     }
@@ -235,7 +243,9 @@ fn collections_paths(files: &Files, configured: Vec<String>, settings: &Settings
         let mut pythons = files.world.list(&lib).unwrap_or_default();
         pythons.retain(|name| name.starts_with("python3"));
         pythons.sort();
-        for packages in pythons.iter().flat_map(|python| ["site", "dist"].map(|kind| format!("{lib}/{python}/{kind}-packages"))) {
+        for packages in
+            pythons.iter().flat_map(|python| ["site", "dist"].map(|kind| format!("{lib}/{python}/{kind}-packages")))
+        {
             let collections = path::join(&packages, "ansible_collections");
             if files.is_folder(&collections) {
                 files.allow(&collections);

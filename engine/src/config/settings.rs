@@ -129,7 +129,9 @@ impl Settings {
         let is_plugins = default.starts_with("plugins/");
         let default = if is_plugins { &format!("HOME/{default}:/usr/share/ansible/{default}") } else { default };
         let (text, origin) = match default.strip_prefix("HOME/") {
-            Some(rest) => (format!("{}/{rest}", self.text("ANSIBLE_HOME").unwrap_or_default()), self.origin("ANSIBLE_HOME")),
+            Some(rest) => {
+                (format!("{}/{rest}", self.text("ANSIBLE_HOME").unwrap_or_default()), self.origin("ANSIBLE_HOME"))
+            }
             None => (default.to_owned(), Origin::Default),
         };
         (typed(kind, &text, None, files).unwrap_or_default(), origin)

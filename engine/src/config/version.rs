@@ -35,7 +35,9 @@ pub(super) fn of_project(files: &Files, play_folders: &[String]) -> Option<(Vers
 }
 
 fn up_to_checkout<'a>(files: &'a Files, folder: &'a str) -> impl Iterator<Item = &'a str> {
-    let is_top = |folder: &str| folder.len() <= 1 || [".git", "MANIFEST.json"].iter().any(|name| files.exists(&path::join(folder, name)));
+    let is_top = |folder: &str| {
+        folder.len() <= 1 || [".git", "MANIFEST.json"].iter().any(|name| files.exists(&path::join(folder, name)))
+    };
     std::iter::successors(Some(folder), move |folder| (!is_top(folder)).then(|| path::parent(folder)))
 }
 
@@ -53,7 +55,8 @@ fn read_runtime(files: &Files, path: &str) -> Option<Version> {
 fn read_requirements(files: &Files, path: &str) -> Option<Version> {
     let mut texts = vec![files.read(path).ok()?];
     let included = texts[0].text.lines().filter_map(|line| line.trim().strip_prefix("-r "));
-    let included: Vec<_> = included.filter_map(|name| files.read(&path::join(path::parent(path), name.trim())).ok()).take(16).collect();
+    let included: Vec<_> =
+        included.filter_map(|name| files.read(&path::join(path::parent(path), name.trim())).ok()).take(16).collect();
     texts.extend(included);
     ["ansible-core", "ansible-base", "ansible"].iter().find_map(|package| {
         texts.iter().flat_map(|file| file.text.trim_start_matches('\u{feff}').lines()).find_map(|line| {

@@ -84,5 +84,9 @@ fn steps(range: &str, budget: &Budget) -> Result<Vec<String>> {
     let count = usize::try_from(last.saturating_sub(first).max(0)).unwrap_or(usize::MAX) / step;
     budget.hosts(count)?;
     budget.text_size(count.saturating_mul(width))?;
-    Ok((first..=last).step_by(step).map(|number| number.to_string()).map(|digits| "0".repeat(width.saturating_sub(digits.len())) + &digits).collect())
+    Ok((first..=last)
+        .step_by(step)
+        .map(|number| number.to_string())
+        .map(|digits| "0".repeat(width.saturating_sub(digits.len())) + &digits)
+        .collect())
 }

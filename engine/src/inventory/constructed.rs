@@ -21,7 +21,13 @@ struct Plugin<'a> {
 /// An entry of `compose`, `groups` or `keyed_groups`, with its expression parsed once for all hosts.
 type Rule<'a> = (&'a Node, Rc<Snippet>);
 
-pub(super) fn read(inventory: &mut Inventory, root: &Node, loader: &Loader, dialect: &Dialect, evaluator: &dyn Evaluator) -> Result<()> {
+pub(super) fn read(
+    inventory: &mut Inventory,
+    root: &Node,
+    loader: &Loader,
+    dialect: &Dialect,
+    evaluator: &dyn Evaluator,
+) -> Result<()> {
     let plugin = Plugin {
         evaluator,
         dialect,
@@ -29,9 +35,11 @@ pub(super) fn read(inventory: &mut Inventory, root: &Node, loader: &Loader, dial
         is_strict: flag(root, "strict").unwrap_or(false),
         has_leading_separator: flag(root, "leading_separator").unwrap_or(true),
     };
-    let named = |key: &str| root.get(key).map_or(&[][..], Node::entries).iter().map(|(name, source)| (name, snippet(source)));
+    let named =
+        |key: &str| root.get(key).map_or(&[][..], Node::entries).iter().map(|(name, source)| (name, snippet(source)));
     let composed: Vec<Rule> = named("compose").collect();
-    let conditional: Vec<Rule> = named("groups").map(|(name, condition)| (name, plugin.as_boolean(condition))).collect();
+    let conditional: Vec<Rule> =
+        named("groups").map(|(name, condition)| (name, plugin.as_boolean(condition))).collect();
     let keyed = root.get("keyed_groups").map_or(&[][..], Node::items).iter().map(|entry| match entry.get("key") {
         Some(key) => Ok((entry, snippet(key))),
         None => Err(Error::new(ErrorKind::InvalidInventory, "each of `keyed_groups` needs a `key`").at(&entry.span)),
@@ -109,7 +117,14 @@ impl Plugin<'_> {
         }
     }
 
-    fn add_keyed_groups(&self, inventory: &mut Inventory, host: HostId, entry: &Node, key: &Rc<Snippet>, layers: &[Rc<Layer>]) -> Result<()> {
+    fn add_keyed_groups(
+        &self,
+        inventory: &mut Inventory,
+        host: HostId,
+        entry: &Node,
+        key: &Rc<Snippet>,
+        layers: &[Rc<Layer>],
+    ) -> Result<()> {
         let setting = |name: &str| entry.get(name).filter(|node| !node.is_null());
         let Some(key) = self.tolerate(self.evaluator.expression(key, layers))? else { return Ok(()) };
         if key.has_unknown() {
@@ -127,8 +142,10 @@ impl Plugin<'_> {
             Some(_) => return Ok(()),
             None => None,
         };
-        let (prefix, separator) = (setting("prefix").map(text).unwrap_or_default(), setting("separator").map_or("_".to_owned(), text));
-        let or_default = |value: &Value| default.clone().filter(|_| value.as_str() == Some("")).unwrap_or_else(|| value.to_text());
+        let (prefix, separator) =
+            (setting("prefix").map(text).unwrap_or_default(), setting("separator").map_or("_".to_owned(), text));
+        let or_default =
+            |value: &Value| default.clone().filter(|_| value.as_str() == Some("")).unwrap_or_else(|| value.to_text());
         let keeps_separator = default.is_some() || flag(entry, "trailing_separator") != Some(false);
         let names = match &key {
             Value::Str(_) => vec![or_default(&key)],
@@ -139,7 +156,9 @@ impl Plugin<'_> {
                     value => format!("{}{separator}{value}", name.to_text()),
                 })
                 .collect(),
-            other => bail!(InvalidInventory, "a group's key must be a string, a list or a dict, not {}", other.describe()),
+            other => {
+                bail!(InvalidInventory, "a group's key must be a string, a list or a dict, not {}", other.describe())
+            }
         };
         let lead = if prefix.is_empty() && !self.has_leading_separator { prefix } else { prefix + &separator };
         for name in names {

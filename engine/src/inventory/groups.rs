@@ -50,7 +50,8 @@ pub(super) fn sanitized(name: &str) -> String {
 impl Inventory {
     /// The `groups` variable.
     pub fn groups(&self) -> Value {
-        let entries = self.groups.keys().enumerate().map(|(id, name)| (name.clone().into(), self.members(id).1.clone()));
+        let entries =
+            self.groups.keys().enumerate().map(|(id, name)| (name.clone().into(), self.members(id).1.clone()));
         self.groups_value.get_or_init(|| Value::dict(entries.collect())).clone()
     }
 

@@ -104,7 +104,9 @@ impl Reader<'_> {
             None | Some("hosts") => Section::Hosts,
             Some("children") => Section::Children,
             Some("vars") => Section::Vars,
-            Some(other) => bail!(InvalidInventory, "a section's header may end in `:vars` or `:children`, not in `:{other}`"),
+            Some(other) => {
+                bail!(InvalidInventory, "a section's header may end in `:vars` or `:children`, not in `:{other}`")
+            }
         };
         if self.section == Section::Vars && self.inventory.find_group(name).is_none() {
             self.undeclared.entry(name.to_owned()).or_insert(Undeclared { span: span.clone(), parents: Vec::new() });
@@ -191,7 +193,11 @@ fn words(line: &str) -> Result<Vec<(String, Range<usize>)>> {
             _ => text.push(character),
         }
     }
-    Err(invalid(if quote.is_some() { "a quote on this line is never closed" } else { "a host's line cannot go on after a backslash" }))
+    Err(invalid(if quote.is_some() {
+        "a quote on this line is never closed"
+    } else {
+        "a host's line cannot go on after a backslash"
+    }))
 }
 
 fn typed(text: &str, span: &Span, budget: &Budget) -> Value {
@@ -201,7 +207,9 @@ fn typed(text: &str, span: &Span, budget: &Budget) -> Value {
             Value::List(list) => {
                 List::new(list.iter().map(|item| as_written(item, span)).collect(), list.kind, None).into()
             }
-            Value::Dict(dict) => Value::dict(dict.iter().map(|(key, item)| (key.clone(), as_written(item, span))).collect()),
+            Value::Dict(dict) => {
+                Value::dict(dict.iter().map(|(key, item)| (key.clone(), as_written(item, span))).collect())
+            }
             other => other.clone(),
         }
     }

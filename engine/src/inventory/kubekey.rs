@@ -67,7 +67,8 @@ impl Cluster {
         let Some(root) = documents.iter().find(is_cluster) else { return Ok(None) };
         let mut bytes = file.text.as_bytes().to_vec();
         documents.iter().for_each(|document| blank_secrets(document, false, &mut bytes));
-        let blanked = if file.is_secret { file.clone() } else { File::new(&file.path, &String::from_utf8_lossy(&bytes)) };
+        let blanked =
+            if file.is_secret { file.clone() } else { File::new(&file.path, &String::from_utf8_lossy(&bytes)) };
         Reader { blanked, budget }.cluster(root).map(Some)
     }
 
@@ -110,7 +111,9 @@ impl Cluster {
                 }
             }
         }
-        self.settings.iter().try_for_each(|(name, value, span)| inventory.set_group_variable(ALL, name, value.clone(), span))
+        self.settings
+            .iter()
+            .try_for_each(|(name, value, span)| inventory.set_group_variable(ALL, name, value.clone(), span))
     }
 }
 

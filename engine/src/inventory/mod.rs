@@ -215,7 +215,8 @@ impl Inventory {
         }
         self.budget.hosts(self.host_ids.len() + 1)?;
         let variables = Variables::of(self.origin.clone());
-        let mut host = Host { name: name.into(), span: span.cloned(), groups: Vec::new(), variables, is_implicit: false };
+        let mut host =
+            Host { name: name.into(), span: span.cloned(), groups: Vec::new(), variables, is_implicit: false };
         if let Some(port) = port {
             host.variables.set("ansible_port", port.into(), span, Rung::InventoryHost, false);
         }

@@ -47,7 +47,8 @@ impl Inventory {
     /// The group or host that `name` may be a misspelling of.
     pub fn nearest_name(&self, name: &str) -> Option<&str> {
         let names = self.groups.keys().chain(self.hosts().map(|host| self.name(host)));
-        let others = names.filter(|other| ***other != *name && other.len().abs_diff(name.len()) <= 2 && name.len() < 256);
+        let others =
+            names.filter(|other| ***other != *name && other.len().abs_diff(name.len()) <= 2 && name.len() < 256);
         let distances = others.map(|other| (strsim::osa_distance(name, other), &**other));
         let (distance, nearest) = distances.min_by_key(|(distance, _)| *distance)?;
         (distance <= (name.len() / 4).clamp(1, 2)).then_some(nearest)
@@ -55,7 +56,8 @@ impl Inventory {
 
     /// Unions come first, then intersections, then exclusions, whatever their order.
     fn evaluate(&self, terms: &[impl AsRef<str>]) -> Result<Ordered<HostId>> {
-        let (filters, mut unions): (Vec<_>, Vec<_>) = terms.iter().map(AsRef::as_ref).partition(|term| term.starts_with(['&', '!']));
+        let (filters, mut unions): (Vec<_>, Vec<_>) =
+            terms.iter().map(AsRef::as_ref).partition(|term| term.starts_with(['&', '!']));
         if unions.is_empty() {
             unions.push("all");
         }
@@ -96,7 +98,9 @@ impl Inventory {
     fn named(&self, pattern: &str) -> Result<Vec<HostId>> {
         if !pattern.starts_with('~') && !pattern.contains(['*', '?', '[']) {
             let members = self.groups.get_index_of(pattern).map(|group| self.members(group).0.to_vec());
-            let is_done = members.as_ref().is_some_and(|members| !pattern.contains('.') && !(members.is_empty() && LOCALHOST.contains(&pattern)));
+            let is_done = members
+                .as_ref()
+                .is_some_and(|members| !pattern.contains('.') && !(members.is_empty() && LOCALHOST.contains(&pattern)));
             return Ok(members.into_iter().flatten().chain(self.find(pattern).filter(|_| !is_done)).collect());
         }
         self.budget.spend(self.groups.len() + self.hosts.len())?;

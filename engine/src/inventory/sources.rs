@@ -24,7 +24,12 @@ pub(super) fn resolve(typed: &[String], files: &Files, config: &Config) -> Vec<S
     typed.iter().map(resolve).collect()
 }
 
-pub(super) fn read_all(inventory: &mut Inventory, loader: &Loader, config: &Config, evaluator: &dyn Evaluator) -> Result<()> {
+pub(super) fn read_all(
+    inventory: &mut Inventory,
+    loader: &Loader,
+    config: &Config,
+    evaluator: &dyn Evaluator,
+) -> Result<()> {
     let sources = inventory.sources.clone();
     let mut reader = Reader { inventory, files: &loader.files, loader, config, evaluator, missed: Vec::new() };
     sources.iter().try_for_each(|source| reader.source(source))?;
@@ -61,7 +66,11 @@ impl Reader<'_> {
             None => {
                 let shown = self.files.display(source);
                 let error = Error::new(ErrorKind::MissingFile, format!("there is no inventory `{shown}`"));
-                Err(if shown.contains('/') { error } else { error.help(format!("for a single host, add a comma: `-i {shown},`")) })
+                Err(if shown.contains('/') {
+                    error
+                } else {
+                    error.help(format!("for a single host, add a comma: `-i {shown},`"))
+                })
             }
         }
     }
@@ -69,7 +78,8 @@ impl Reader<'_> {
     fn host_list(&mut self, list: &str) -> Result<()> {
         self.inventory.set_origin(Some(list), None);
         for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
-            let (name, port) = if entry.contains('[') && !entry.starts_with('[') { (entry, None) } else { address::split_port(entry) };
+            let (name, port) =
+                if entry.contains('[') && !entry.starts_with('[') { (entry, None) } else { address::split_port(entry) };
             if !self.inventory.host_ids.contains_key(name) {
                 let host = self.inventory.declare_host(name, port, None)?;
                 self.inventory.settle_ungrouped(host)?;
@@ -86,7 +96,8 @@ impl Reader<'_> {
             if self.is_ignored(&name)? {
                 if name.ends_with(".ini") {
                     let shown = self.files.display(&entry);
-                    let message = format!("Ansible {} skips `{shown}` when it is given the folder", self.config.version);
+                    let message =
+                        format!("Ansible {} skips `{shown}` when it is given the folder", self.config.version);
                     self.missed.push(invalid(message).help(format!("name the file itself: `-i {shown}`")));
                 }
                 continue;
@@ -104,7 +115,8 @@ impl Reader<'_> {
 
     /// Ansible only warns about a file in a folder that it cannot parse.
     fn is_passed_over(&self, error: &Error) -> bool {
-        !self.config.inventory.is_strict && !matches!(error.kind, ErrorKind::Limit | ErrorKind::Refused | ErrorKind::Vault)
+        !self.config.inventory.is_strict
+            && !matches!(error.kind, ErrorKind::Limit | ErrorKind::Refused | ErrorKind::Vault)
     }
 
     fn is_ignored(&self, name: &str) -> Result<bool> {
@@ -128,7 +140,8 @@ impl Reader<'_> {
             return Ok(());
         };
         // An execute bit alone says nothing: checkouts on Windows drives set it on every file.
-        if file.text.starts_with("#!") && (self.files.kind(path) == Some(EntryKind::Executable) || !is_data_name(path)) {
+        if file.text.starts_with("#!") && (self.files.kind(path) == Some(EntryKind::Executable) || !is_data_name(path))
+        {
             self.not_run("inventory script", &file);
             return Ok(());
         }
@@ -154,7 +167,8 @@ impl Reader<'_> {
             Ok(Some(root)) if root.is_null() => return Ok(()),
             Ok(root) => {
                 let found = root.map_or("empty", |root| root.describe());
-                invalid(format!("a YAML inventory is a dict of groups, but this is {found}")).at(Span::new(&file, file.line_range(1)))
+                invalid(format!("a YAML inventory is a dict of groups, but this is {found}"))
+                    .at(Span::new(&file, file.line_range(1)))
             }
             Err(error) if error.kind == ErrorKind::YamlSyntax => error,
             Err(error) => return Err(error),
@@ -189,11 +203,18 @@ impl Reader<'_> {
 
     /// Those that the configuration enables, and those in plugin folders, which need no enabling.
     fn note_vars_plugins(&mut self) {
-        let enabled = self.config.inventory.enabled_vars_plugins.iter().filter(|name| !name.ends_with("host_group_vars"));
+        let enabled =
+            self.config.inventory.enabled_vars_plugins.iter().filter(|name| !name.ends_with("host_group_vars"));
         let mut plugins: Vec<_> = enabled.cloned().collect();
         for folder in self.config.vars_plugins.iter().filter(|folder| self.files.is_folder(folder)) {
             let names = self.files.list(folder).unwrap_or_default();
-            plugins.extend(names.iter().filter_map(|name| name.strip_suffix(".py")).filter(|name| !name.starts_with('_')).map(str::to_owned));
+            plugins.extend(
+                names
+                    .iter()
+                    .filter_map(|name| name.strip_suffix(".py"))
+                    .filter(|name| !name.starts_with('_'))
+                    .map(str::to_owned),
+            );
         }
         plugins.sort();
         plugins.dedup();

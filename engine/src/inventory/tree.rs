@@ -42,8 +42,11 @@ impl Reader<'_> {
     fn group(&mut self, name: &Node, body: Option<&Node>) -> Result<Option<GroupId>> {
         let body = body.filter(|body| !body.is_null());
         if let Some(body) = body.filter(|body| !body.is_map() && !(self.is_listing && body.is_list())) {
-            let message = format!("Ansible skips `{}`: a group is a dict, and this is {}", name.span.text(), body.describe());
-            self.inventory.skipped.push(invalid(message, &name.span).help("list a group's hosts as the keys of its `hosts`"));
+            let message =
+                format!("Ansible skips `{}`: a group is a dict, and this is {}", name.span.text(), body.describe());
+            self.inventory
+                .skipped
+                .push(invalid(message, &name.span).help("list a group's hosts as the keys of its `hosts`"));
             return Ok(None);
         }
         let group = self.inventory.declare_group(name_of(name, "group")?, Some(&name.span)).at(&name.span)?;
@@ -72,7 +75,10 @@ impl Reader<'_> {
                     }
                 }
                 _ => {
-                    let message = format!("Ansible skips `{}`: a group holds only `hosts`, `vars` and `children`", key.span.text());
+                    let message = format!(
+                        "Ansible skips `{}`: a group holds only `hosts`, `vars` and `children`",
+                        key.span.text()
+                    );
                     self.inventory.skipped.push(invalid(message, &key.span).help("move it below one of them"));
                 }
             }
@@ -113,7 +119,8 @@ impl Reader<'_> {
 }
 
 fn set_variables(inventory: &mut Inventory, host: HostId, variables: &Node) -> Result<()> {
-    let is_empty = variables.is_null() || variables.as_str() == Some("") || (variables.is_list() && variables.items().is_empty());
+    let is_empty =
+        variables.is_null() || variables.as_str() == Some("") || (variables.is_list() && variables.items().is_empty());
     if !variables.is_map() && !is_empty {
         let message = format!("a host's variables must be a dict, but this is {}", variables.describe());
         return Err(invalid(message, &variables.span).help("write each below the host as `name: value`"));

@@ -87,7 +87,8 @@ impl VarsFolders {
 
     /// Refuses a folder that leads outside the allowed paths, whether or not any host would read it.
     pub fn check_allowed(&self, files: &Files) -> Result<()> {
-        let mut folders = self.beside_sources.iter().flat_map(|base| ["group_vars", "host_vars"].map(|kind| path::join(base, kind)));
+        let mut folders =
+            self.beside_sources.iter().flat_map(|base| ["group_vars", "host_vars"].map(|kind| path::join(base, kind)));
         folders.try_for_each(|folder| self.listing(&folder, files).map(drop))
     }
 
@@ -176,12 +177,16 @@ impl Inventory {
     /// What a host has while the sources are still being read. Its groups need not hang from `all` yet.
     pub(super) fn layers_so_far(&self, host: HostId, files: Option<&Loader>) -> Result<Vec<Rc<Layer>>> {
         let (membership, bases) = (self.membership(host), self.vars_folders.apart_from(None));
-        let groups: Vec<_> = membership.is_in_all.then_some(ALL).into_iter().chain(membership.groups.iter().copied()).collect();
+        let groups: Vec<_> =
+            membership.is_in_all.then_some(ALL).into_iter().chain(membership.groups.iter().copied()).collect();
         let from_files = |rung, names: &[&str]| {
             files.map_or(Ok(Vec::new()), |loader| self.vars_folders.read(&bases, rung, names, loader))
         };
         let mut layers: Vec<_> = groups.iter().flat_map(|&group| self.groups[group].variables.layers()).collect();
-        layers.extend(from_files(Rung::GroupVars, &groups.iter().map(|&group| self.group_name(group)).collect::<Vec<_>>())?);
+        layers.extend(from_files(
+            Rung::GroupVars,
+            &groups.iter().map(|&group| self.group_name(group)).collect::<Vec<_>>(),
+        )?);
         layers.extend(self.hosts[host.index()].variables.layers());
         layers.extend(from_files(Rung::HostVars, &[self.name(host)])?);
         Ok(layers)

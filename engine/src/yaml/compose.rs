@@ -115,7 +115,8 @@ impl Composer<'_> {
         } else {
             let (is_map, tag) = (matches!(event.kind, EventKind::MapStart), tag.map(str::to_owned));
             let is_unsafe = is_unsafe || tag.as_deref() == Some("!unsafe");
-            let node = if is_map { self.map(span, depth + 1, is_unsafe) } else { self.list(span, depth + 1, is_unsafe) };
+            let node =
+                if is_map { self.map(span, depth + 1, is_unsafe) } else { self.list(span, depth + 1, is_unsafe) };
             source.tagged_collection(node?, tag.as_deref())?
         };
         if let Some(name) = anchor {

@@ -103,7 +103,9 @@ impl Writer<'_> {
         // Keys that Python cannot compare keep their order.
         if self.options.sort_keys
             && pairs.windows(2).all(|pair| ops::order(&pair[0][0], &pair[1][0]).is_ok())
-            && pairs.iter().all(|[key, _]| !matches!(key, Value::List(_)) && !matches!(key, Value::Float(key) if key.is_nan()))
+            && pairs
+                .iter()
+                .all(|[key, _]| !matches!(key, Value::List(_)) && !matches!(key, Value::Float(key) if key.is_nan()))
         {
             pairs.sort_by(|[a, _], [b, _]| ops::order(a, b).unwrap_or(std::cmp::Ordering::Equal));
         }
@@ -137,7 +139,11 @@ impl Writer<'_> {
             let is_bare = |child: &Value| !matches!(child, Value::List(_) | Value::Dict(_) | Value::Bytes(_));
             children.iter().all(|child| self.options.default_style.is_none() && is_bare(child))
         });
-        self.emit(if is_map { Output::MapStart { anchor, is_set, is_flow } } else { Output::ListStart { anchor, is_flow } })?;
+        self.emit(if is_map {
+            Output::MapStart { anchor, is_set, is_flow }
+        } else {
+            Output::ListStart { anchor, is_flow }
+        })?;
         children.iter().try_for_each(|child| self.value(child))?;
         self.emit(if is_map { Output::MapEnd } else { Output::ListEnd })
     }

@@ -137,14 +137,31 @@ impl Drop for Parser<'_> {
 
 /// One step of a document to write.
 pub(super) enum Output<'a> {
-    DocumentStart { is_explicit: bool },
-    DocumentEnd { is_explicit: bool },
+    DocumentStart {
+        is_explicit: bool,
+    },
+    DocumentEnd {
+        is_explicit: bool,
+    },
     Alias(&'a CStr),
     /// The tag is left out where a reader would find it anyway: in the plain form, or in a quoted one.
-    Scalar { anchor: Option<&'a CStr>, tag: &'a CStr, text: &'a str, implied: (bool, bool), style: Option<char> },
-    ListStart { anchor: Option<&'a CStr>, is_flow: bool },
+    Scalar {
+        anchor: Option<&'a CStr>,
+        tag: &'a CStr,
+        text: &'a str,
+        implied: (bool, bool),
+        style: Option<char>,
+    },
+    ListStart {
+        anchor: Option<&'a CStr>,
+        is_flow: bool,
+    },
     ListEnd,
-    MapStart { anchor: Option<&'a CStr>, is_set: bool, is_flow: bool },
+    MapStart {
+        anchor: Option<&'a CStr>,
+        is_set: bool,
+        is_flow: bool,
+    },
     MapEnd,
 }
 

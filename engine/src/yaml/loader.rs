@@ -69,9 +69,12 @@ impl Loader {
         }
         let Some(file) = self.text(path)? else { return Ok(None) };
         if file.text.strip_prefix('\u{feff}').is_some_and(is_vault) {
-            return Err(Error::new(ErrorKind::Vault, "a byte order mark keeps Ansible from seeing that this is a vault")
-                .at(Span::new(&file, file.line_range(1)))
-                .help("save the file as UTF-8 without one"));
+            return Err(Error::new(
+                ErrorKind::Vault,
+                "a byte order mark keeps Ansible from seeing that this is a vault",
+            )
+            .at(Span::new(&file, file.line_range(1)))
+            .help("save the file as UTF-8 without one"));
         }
         let parse = |file: &Rc<File>| self.parse(file).map(Rc::new);
         Ok(Some(if file.is_secret {
@@ -140,9 +143,11 @@ impl Loader {
     /// For the summary: which passwords were not read, and what stayed encrypted.
     pub fn remarks(&self) -> Vec<String> {
         let (mut remarks, locked) = (self.vault.withheld.clone(), self.locked.borrow());
-        remarks.extend(locked.iter().map(|path| {
-            format!("Without its vault password, what `{}` holds is unknown.", self.files.display(path))
-        }));
+        remarks.extend(
+            locked.iter().map(|path| {
+                format!("Without its vault password, what `{}` holds is unknown.", self.files.display(path))
+            }),
+        );
         if self.opened.borrow().values().filter(|text| text.is_none()).count() > locked.len() {
             remarks.push("Without their vault password, `!vault` values are unknown.".to_owned());
         }

@@ -106,7 +106,8 @@ fn is_int(text: &str) -> bool {
 fn is_float(text: &str) -> bool {
     let unsigned = without_sign(text);
     let Some((whole, rest)) = unsigned.split_once('.') else { return false };
-    let (fraction, exponent) = rest.split_once(['e', 'E']).map_or((rest, None), |(before, after)| (before, Some(after)));
+    let (fraction, exponent) =
+        rest.split_once(['e', 'E']).map_or((rest, None), |(before, after)| (before, Some(after)));
     let is_exponent = |exponent: &str| {
         let digits = exponent.strip_prefix(['-', '+']).unwrap_or("");
         !whole.contains(':') && !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
