@@ -76,7 +76,7 @@ fn snippet(node: &Node) -> Rc<Snippet> {
 }
 
 fn flag(map: &Node, key: &str) -> Option<bool> {
-    crate::builtins::to_bool(map.get(key)?.as_scalar()?)
+    ops::is_true(map.get(key)?.as_scalar()?).ok()
 }
 
 impl Plugin<'_> {

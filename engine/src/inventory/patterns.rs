@@ -2,7 +2,6 @@
 
 use super::groups::Ordered;
 use super::{HostId, Inventory, LOCALHOST, address};
-use crate::builtins::regex;
 use crate::source::{Error, ErrorKind, Files, Result, bail};
 
 impl Inventory {
@@ -110,10 +109,7 @@ impl Inventory {
         }
         let glob = glob::Pattern::new(&wildcards).ok();
         let is_match = |name: &str| match pattern.strip_prefix('~') {
-            Some(expression) => {
-                let options = regex::Options { anchor: regex::Anchor::Start, ..regex::Options::default() };
-                regex::is_match(expression, name, options, &self.budget)
-            }
+            Some(expression) => is_regex_match(&format!("^(?:{expression})"), name),
             None => Ok(glob.as_ref().is_some_and(|glob| glob.matches(name))),
         };
         let mut hosts = Vec::new();
@@ -172,4 +168,10 @@ fn split_subscript(term: &str) -> (&str, Option<Subscript>) {
         (!name.is_empty() && !name.starts_with('~')).then_some((name, Some(subscript)))
     });
     split.unwrap_or((term, None))
+}
+
+pub(super) fn is_regex_match(pattern: &str, text: &str) -> Result<bool> {
+    fancy_regex::Regex::new(pattern)
+        .and_then(|regex| regex.is_match(text))
+        .map_err(|error| Error::new(ErrorKind::Value, error.to_string()))
 }

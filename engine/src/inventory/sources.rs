@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::kubekey::Cluster;
 use super::{Evaluator, Inventory, address, constructed, ini, tree};
-use crate::builtins::regex;
 use crate::config::{Config, allow_inventory};
 use crate::source::{EntryKind, Error, ErrorKind, File, Files, Result, Span, path};
 use crate::yaml::{Loader, Node};
@@ -125,7 +124,7 @@ impl Reader<'_> {
             || ["group_vars", "host_vars", "vars_plugins"].contains(&name)
             || config.ignored_endings.iter().any(|ending| name.ends_with(ending));
         for pattern in &config.ignored_patterns {
-            is_ignored = is_ignored || regex::is_match(pattern, name, regex::Options::default(), &self.files.budget)?;
+            is_ignored = is_ignored || super::patterns::is_regex_match(pattern, name)?;
         }
         Ok(is_ignored)
     }
