@@ -133,7 +133,21 @@ fn mistakes_are_named_at_their_line() {
         let error = load(name, text).err().unwrap();
         format!("{} {}", error.place.as_ref().unwrap().span().unwrap().line(), error.message)
     });
-    insta::assert_snapshot!(messages.join("\n"), @"");
+    insta::assert_snapshot!(messages.join("\n"), @r"
+    1 Ansible misreads an INI inventory that starts with a byte order mark
+    1 this is not a section's header
+    2 expected `name=value` after the host
+    2 a quote on this line is never closed
+    2 this is not a range of hosts
+    1 past the `hosts` limit of 100000 hosts in an inventory
+    2 the group `wbe` has variables, but no section declares it
+    4 `a` cannot be a child of `b`: it would hold itself
+    2 YAML does not allow a tab here
+    1 this looks like YAML, but the file is not a valid YAML inventory either
+    2 `hosts` must be a dict, but this is a list
+    3 a host's name must be text, but YAML reads this as a decimal number
+    1 Ansible skips `web`: a group is a dict, and this is a list
+    ");
 }
 
 #[test]

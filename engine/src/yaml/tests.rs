@@ -103,7 +103,26 @@ fn syntax_errors_name_their_cause() {
         "a: [1, 2\nb: 3",
         "a: &x [*x]",
     ];
-    insta::assert_snapshot!(texts.map(failure).join("\n"), @"");
+    insta::assert_snapshot!(texts.map(failure).join("\n"), @r"
+    1:4 YAML reads a value that starts with `{{` as a dict, not as a template
+    1:4 YAML reads a value that starts with `{{` as a dict, not as a template
+    1:3 YAML reads a value that starts with `{%` as a dict, not as a template
+    2:1 YAML does not allow a tab here
+    1:11 an unquoted value cannot hold a colon before a space or the line's end
+    2:4 this key continues the value on the line above
+    3:3 this line does not fit the list or dict above it
+    2:1 this line is not `key: value`
+    1:6 in double quotes a backslash starts an escape, and this is not one
+    1:8 this value starts with a quote, but goes on after the closing one
+    1:4 this quote is never closed
+    1:4 an unquoted value cannot start with this character
+    1:4 a value that starts with `!` is a YAML tag, and this one cannot be used here
+    2:1 a second YAML document starts here, but Ansible reads files with only one
+    2:1 this file holds a merge conflict
+    1:4 YAML does not allow this control character
+    2:2 invalid YAML: did not find expected ',' or ']' while parsing a flow sequence that starts on line 1
+    1:8 this alias lies inside the value that it names
+    ");
 }
 
 #[test]
