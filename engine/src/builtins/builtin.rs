@@ -5,6 +5,8 @@ use crate::config::Dialect;
 use crate::source::Result;
 use crate::value::{Kind, Value};
 
+pub(super) type Run = fn(&Call) -> Result<Value>;
+
 /// The plugins of one kind that a file defines.
 pub(crate) struct Family {
     /// Empty for Jinja's own.
@@ -32,9 +34,10 @@ pub(crate) struct Builtin {
     pub(super) names: &'static str,
     /// As in Python: `"required"`, `"indent=4"`, `"*rest"` (or `"*"`), `"**options"`.
     pub(super) parameters: &'static [&'static str],
-    pub(super) run: fn(&Call) -> Result<Value>,
+    pub(super) run: Run,
     pub(super) about: &'static str,
     pub(super) gives: Option<Kind>,
+    pub(super) may_give_undefined: bool,
     pub(super) sees: Sees,
     pub(super) sees_undefined: bool,
     pub(super) keeps_objects: bool,
@@ -43,18 +46,14 @@ pub(crate) struct Builtin {
 }
 
 impl Builtin {
-    pub const fn new(
-        names: &'static str,
-        parameters: &'static [&'static str],
-        run: fn(&Call) -> Result<Value>,
-        about: &'static str,
-    ) -> Self {
+    pub const fn new(names: &'static str, parameters: &'static [&'static str], run: Run, about: &'static str) -> Self {
         Self {
             names,
             parameters,
             run,
             about,
             gives: None,
+            may_give_undefined: false,
             sees: Sees::NoUnknown,
             sees_undefined: false,
             keeps_objects: false,
@@ -66,6 +65,11 @@ impl Builtin {
     /// The type of its result, which an unknown result keeps.
     pub const fn gives(self, kind: Kind) -> Self {
         Self { gives: Some(kind), ..self }
+    }
+
+    /// Its result can be undefined, so `is defined` on an unknown result is unknown too.
+    pub const fn may_give_undefined(self) -> Self {
+        Self { may_give_undefined: true, ..self }
     }
 
     /// It copes with unknown entries, but needs to know how many there are.

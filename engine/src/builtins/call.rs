@@ -6,7 +6,7 @@ use super::LookupHost;
 use crate::config::Dialect;
 use crate::jinja::Args;
 use crate::source::{Budget, Error, ErrorKind, Result, bail};
-use crate::value::{List, Value, literal, ops};
+use crate::value::{Holds, List, Value, literal, ops};
 
 /// A function's parameters, read from its entry.
 #[derive(Default)]
@@ -141,6 +141,15 @@ impl Call<'_> {
 
     /// The input's items, counted as work.
     pub fn items(&self) -> Result<Rc<List>> {
+        let items = self.items_or_undefined()?;
+        if self.dialect().undefined_flows && items.holds().any(Holds::UNDEFINED) {
+            items.iter().try_for_each(|item| item.defined().map(drop))?;
+        }
+        Ok(items)
+    }
+
+    /// The same, for a filter that passes undefined items on in every version.
+    pub fn items_or_undefined(&self) -> Result<Rc<List>> {
         self.budget().items(self.value.as_str().map_or(0, str::len))?;
         let items = ops::iterate(&self.value).map_err(|_| self.wrong_type(&self.value, "a list"))?;
         self.budget().spend(items.len())?;
@@ -156,6 +165,11 @@ impl Call<'_> {
     #[cold]
     pub fn refuse(&self, value: &Value, complaint: &str) -> Error {
         value.blame(ErrorKind::Value, format!("`{}` {complaint}", self.name))
+    }
+
+    /// The same call on another input.
+    pub fn on(&self, value: Value) -> Self {
+        Self { value, ..self.clone() }
     }
 
     /// The input, then every argument.

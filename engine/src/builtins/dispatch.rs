@@ -32,11 +32,9 @@ fn with_unknowns(builtin: &Builtin, mut call: Call) -> Result<Value> {
     let usual = on_usual(builtin, call.clone())?;
     let is_only_open = call.value.rest().is_some() && call.operands().skip(1).all(|it| hidden(it).is_none());
     if builtin.sees == Sees::KnownPart && is_only_open {
-        let mut known = call.clone();
-        known.value = call.value.known_entries();
-        return Ok(with_known(builtin, &known)?.opened(doubt, usual));
+        return Ok(with_known(builtin, &call.on(call.value.known_entries()))?.opened(doubt, usual));
     }
-    let may_be_undefined = call.dialect().undefined_flows && doubt.may_be_undefined;
+    let may_be_undefined = builtin.may_give_undefined || (call.dialect().undefined_flows && doubt.may_be_undefined);
     Ok(Unknown { may_be_undefined, ..doubt.derived().of_kind(builtin.gives).usually(usual) }.into())
 }
 

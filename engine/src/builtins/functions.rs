@@ -1,5 +1,6 @@
 //! The global functions that Ansible adds to Jinja: `lookup`, `query`, `now` and `undef`.
 
+use super::builtin::Run;
 use super::call::Signature;
 use super::{Call, LookupHost};
 use crate::jinja::Args;
@@ -9,7 +10,7 @@ use crate::value::{Kind, Undefined, Unknown, Value, ops};
 /// Calls the function of that name, if there is one.
 pub(crate) fn function(host: &dyn LookupHost, name: &str, args: Args) -> Option<Result<Value>> {
     const LOOKUP: &[&str] = &["name", "*terms", "wantlist=False", "errors='strict'", "allow_unsafe=False", "**options"];
-    let (parameters, run): (&[&str], fn(&Call) -> Result<Value>) = match name {
+    let (parameters, run): (&[&str], Run) = match name {
         "lookup" | "query" | "q" => (LOOKUP, lookup),
         "now" => (&["utc=False", "fmt=None"], now),
         "undef" => (&["hint=None"], undef),

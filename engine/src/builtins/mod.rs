@@ -17,10 +17,16 @@ pub(crate) use registry::{catalog, check_exists};
 
 use crate::jinja::Args;
 use crate::source::Result;
-use crate::value::Value;
+use crate::value::{List, ListKind, Value};
 
 pub(crate) fn filter(host: &dyn LookupHost, name: &str, value: Value, args: Args) -> Result<Value> {
-    registry::call(host, PluginKind::Filter, name, value, args)
+    Ok(match registry::call(host, PluginKind::Filter, name, value, args)? {
+        // Ansible turns the ranges and views that a filter gives into lists.
+        Value::List(list) if !(matches!(list.kind, ListKind::List | ListKind::Set) || list.kind.is_tuple()) => {
+            List::new(list.to_vec(), ListKind::List, list.rest().cloned()).into()
+        }
+        result => result,
+    })
 }
 
 pub(crate) fn test(host: &dyn LookupHost, name: &str, value: Value, args: Args) -> Result<Value> {

@@ -68,4 +68,5 @@ switches! {
     types_unsafe_scalars: 19.., "`!unsafe 42` is a number, not text.";
     configures_gather_subset: 0..=17, "`ansible.cfg` can set `gather_subset`.";
     reads_ini_in_folders: 19.., "An inventory folder's `.ini` files are read.";
+    sort_takes_any_reverse: 19.., "`sort` takes any value as `reverse`, as Python does from 3.12.";
 }

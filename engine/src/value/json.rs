@@ -19,7 +19,6 @@ impl Value {
             Self::Float(number) if number.is_finite() => (*number).into(),
             Self::Float(number) => float_repr(*number).into(),
             Self::Bytes(bytes) => String::from_utf8_lossy(bytes).into(),
-            Self::Date(date) => date.iso("T").into(),
             Self::List(list) => list.iter().map(Self::to_json).chain(placeholder.map(Json::from)).collect(),
             Self::Dict(dict) => {
                 let entries = dict.iter().map(|(key, value)| (key.to_json_key(), value.to_json()));

@@ -192,7 +192,8 @@ fn sequences(operator: Operator, a: &Value, b: &Value, budget: &Budget) -> Resul
     }))
 }
 
-fn joined(lists: &[&[Value]], kind: ListKind, budget: &Budget) -> Result<Value> {
+/// The lists, one after the other.
+pub(crate) fn joined(lists: &[&[Value]], kind: ListKind, budget: &Budget) -> Result<Value> {
     let length = lists.iter().map(|list| list.len()).sum();
     budget.items(length)?;
     budget.spend(length)?;

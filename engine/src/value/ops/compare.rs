@@ -148,9 +148,14 @@ fn unordered(a: &Value, b: &Value) -> Error {
     error
 }
 
-/// Python's stable sort. A merge sort of our own, because comparing can fail and need not be consistent.
+/// Python's `sorted`.
 pub(crate) fn sorted(items: Vec<Value>, key_of: impl Fn(&Value) -> Result<Value>, reverse: bool) -> Result<Vec<Value>> {
-    let keys = items.iter().map(key_of).collect::<Result<Vec<_>>>()?;
+    let keyed = items.into_iter().map(|item| Ok((key_of(&item)?, item))).collect::<Result<_>>()?;
+    Ok(sorted_by_keys(keyed, reverse)?.into_iter().map(|(_, item)| item).collect())
+}
+
+/// Sorts pairs of a key and an item. A stable merge sort of our own, because comparing can fail or be inconsistent.
+pub(crate) fn sorted_by_keys(items: Vec<(Value, Value)>, reverse: bool) -> Result<Vec<(Value, Value)>> {
     let goes_first = if reverse { Ordering::Greater } else { Ordering::Less };
     let mut positions: Vec<usize> = (0..items.len()).collect();
     let mut run = 1;
@@ -159,7 +164,7 @@ pub(crate) fn sorted(items: Vec<Value>, key_of: impl Fn(&Value) -> Result<Value>
         for pair in positions.chunks(2 * run) {
             let (mut left, mut right) = pair.split_at(run.min(pair.len()));
             while let ([a, ..], [b, ..]) = (left, right) {
-                let side = if order(&keys[*b], &keys[*a])? == goes_first { &mut right } else { &mut left };
+                let side = if order(&items[*b].0, &items[*a].0)? == goes_first { &mut right } else { &mut left };
                 merged.extend(side.split_off_first());
             }
             merged.extend(left.iter().chain(right));
