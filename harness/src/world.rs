@@ -55,6 +55,13 @@ impl Disk {
         self.kind(&self.absolute(path)).is_some()
     }
 
+    /// The real path of the outermost git work tree that holds a folder, else of the folder itself.
+    pub fn project_around(&self, folder: &str) -> String {
+        let ancestors = std::path::Path::new(folder).ancestors().filter_map(|ancestor| ancestor.to_str());
+        let work_tree = ancestors.filter(|ancestor| self.exists(&paths::join(ancestor, ".git"))).last();
+        self.real_path(work_tree.unwrap_or(folder))
+    }
+
     /// One of kjinja's own text files, without a byte order mark.
     pub fn read_text(&self, path: &str) -> Result<String> {
         const LARGEST: usize = 64 << 20;

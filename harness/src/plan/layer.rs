@@ -43,10 +43,8 @@ impl<'a> Layer<'a> {
         allow_paths: &[String],
     ) -> Self {
         let folder = paths::parent(&file.path);
-        let ancestors = std::path::Path::new(&folder).ancestors().filter_map(|ancestor| ancestor.to_str());
-        let work_tree = ancestors.filter(|ancestor| disk.exists(&paths::join(ancestor, ".git"))).last();
-        let roots = allow_paths.iter().map(String::as_str).chain([work_tree.unwrap_or(&folder)]);
-        let allowed = roots.map(|root| disk.real_path(root)).collect();
+        let allowed =
+            allow_paths.iter().map(|path| disk.real_path(path)).chain([disk.project_around(&folder)]).collect();
         let (section, settings) = scenario.map_or((vec![], &file.shared), |(name, own)| (vec!["scenarios", name], own));
         Self { settings, disk: disk.seen_from(&folder), written: Some(Written { file, section, allowed }) }
     }

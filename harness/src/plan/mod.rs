@@ -91,6 +91,9 @@ impl<'a> Planner<'a> {
             (None, [folder]) if in_folder(&disk, folder).is_some() => in_folder(&disk, &typed.playbook.remove(0)),
             (None, _) => in_folder(&disk, ".").or_else(|| in_folder(&disk, typed.project.as_ref()?)),
         };
+        if let Some(found) = path.as_ref().filter(|_| flags.config.is_none()) {
+            refuse_outside_link(&disk, found)?;
+        }
         let file = path.map(|path| SettingsFile::read(&disk, &path)).transpose()?;
         Ok(Self { flags, typed, file, disk })
     }
@@ -150,6 +153,16 @@ impl<'a> Planner<'a> {
         }
         Ok(all().filter(|(name, _)| named.is_empty() || named.contains(name)).map(Some).collect())
     }
+}
+
+/// A mistake in a settings file is shown with its line, so a link in its place could reveal another file.
+fn refuse_outside_link(disk: &Disk, path: &str) -> Result<()> {
+    if paths::is_within(&disk.real_path(path), &disk.project_around(&paths::parent(path))) {
+        return Ok(());
+    }
+    let shown = paths::shorten(path, &disk.folder);
+    Err(Failure::new(format!("`{shown}` is a link to a file outside the project"))
+        .help(format!("if you trust it, add `--config {shown}`")))
 }
 
 /// Makes an archive appear as a folder at its own path.

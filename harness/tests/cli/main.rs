@@ -1,0 +1,18 @@
+//! Tests of the `kjinja` binary, as users run it.
+
+#![cfg(unix)]
+
+mod adoption;
+mod docs;
+mod examples;
+mod formats;
+mod generated;
+mod guards;
+mod host_files;
+mod insta_recipe;
+mod limits;
+mod project;
+mod questions;
+mod settings;
+mod support;
+mod terminal;
