@@ -69,4 +69,15 @@ switches! {
     configures_gather_subset: 0..=17, "`ansible.cfg` can set `gather_subset`.";
     reads_ini_in_folders: 19.., "An inventory folder's `.ini` files are read.";
     sort_takes_any_reverse: 19.., "`sort` takes any value as `reverse`, as Python does from 3.12.";
+    verbatim_text: 13..=18, "What `to_json` and its like give stays text wherever it goes, until it is changed.";
+    evaluates_rendered_text: 0..=12, "Rendered text is parsed with its last newline, and may hold arithmetic.";
+    parses_set_blocks: 13..=18, "What a `set` or `filter` block writes is parsed as a template's result is.";
+    prints_undefined_entries: 0..=12, "An undefined entry of a list or dict is printed, and is no error.";
+    prints_bytes_as_text: 13.., "Bytes are decoded when they are printed.";
+    escapes_protect_quotes: 19.., "A backslash that is kept inside `{{ }}` still protects a quote.";
+    strict_headers: 19.., "A `#jinja2:` header must have known keys, and values of their types.";
+    strict_loop_calls: 19.., "Inside a recursive `loop()`, reading a missing key fails at once.";
+    late_plugin_check: 19.., "An unknown filter or test under an `if` fails only when it is reached.";
+    conditions_are_tests: 0..=12, "A condition is read as after `{% if`, so it cannot hold a bare inline `if`.";
+    forgiving_conditions: 0..=12, "A condition that fails on a name which it tests with `is defined` takes that test's answer.";
 }

@@ -1,5 +1,16 @@
-//! Jinja2: lexer, parser and evaluator. It knows nothing of Ansible; a [`Scope`] supplies names, filters and tests.
+//! Jinja2: lexer, parser and evaluator. A [`Scope`] supplies names, filters and tests, and [`Conventions`] say how
+//! values are printed.
 
+mod eval;
+mod lexer;
+mod parser;
 mod scope;
+mod syntax;
+pub(crate) mod tree;
+pub(crate) mod verbatim;
+pub(crate) mod walk;
 
+pub(crate) use eval::{Conventions, Evaluator, Need, Output, Written, is_blank, read_variable, text_size};
+pub(crate) use parser::parse;
 pub(crate) use scope::{Args, Doubt, Rendered, Scope, Stretch, StretchKind};
+pub(crate) use syntax::{Backslashes, Delimiters, Entry, Syntax};

@@ -1,74 +1,108 @@
 //! Ansible's layer over Jinja: what type a result has, how newlines and backslashes are read, what a condition is.
 
-use std::ops::Range;
+mod conditions;
+mod inspect;
+mod printing;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod typing;
+
 use std::rc::Rc;
 
-use crate::config::Dialect;
-use crate::jinja::{Rendered, Scope};
-use crate::source::{Budget, Place, Result, Snippet, bail};
-use crate::value::{Map, Name, Truth, Value};
+pub(crate) use conditions::{condition, literal_condition};
+pub(crate) use inspect::{Branch, Form, Inspection, inspect, tree};
+use typing::{Purpose, Typing};
 
-/// How a snippet is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    /// A string in YAML.
-    String,
-    /// A template file.
-    File,
-    /// A bare expression, as after `when`.
-    Condition,
-}
-
-/// What a snippet could read and where it could branch, found without evaluating it.
-#[derive(Debug, Default)]
-pub(crate) struct Inspection {
-    /// Each read of a name that the snippet does not set itself.
-    pub names: Vec<(Name, Place)>,
-    /// Attribute names and string literals: any of them could name a variable, as in `hostvars[host].ip`.
-    pub words: Vec<Rc<str>>,
-    pub branches: Vec<Branch>,
-}
-
-/// The body of an `if`, `elif`, `else` or `for`.
-#[derive(Debug)]
-pub(crate) struct Branch {
-    /// As given to [`Scope::entered`].
-    pub body: Range<usize>,
-    /// What leads into it, outermost first: each test or looped-over value, and whether it must be true or false.
-    pub conditions: Vec<(Place, bool)>,
-}
+use crate::jinja::tree::{ExprKind, Template};
+use crate::jinja::{Entry, Evaluator, Need, Output, Rendered, Scope, Syntax, Written, parse, read_variable};
+use crate::source::{At, Result, Snippet};
+use crate::value::{Kind, Map, TextKey, Undefined, Value, ops};
 
 /// A templated string from YAML. The result is never undefined, and holds no object.
-pub(crate) fn string(_snippet: &Rc<Snippet>, _scope: &dyn Scope) -> Result<Value> {
-    bail!(Usage, "templates cannot be evaluated yet")
+pub(crate) fn string(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Value> {
+    templated(snippet, scope, Purpose::Argument)
 }
 
-/// As [`string`], for the value of a variable.
+/// As [`string`], for the value of a variable: it may be a lazy mapping, and in some dialects hold undefined entries.
 pub(crate) fn variable(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Value> {
-    string(snippet, scope)
+    templated(snippet, scope, Purpose::Variable)
 }
 
-/// A template file. `options` are those of the `template` module or lookup.
-pub(crate) fn file(snippet: &Rc<Snippet>, _options: &Map, scope: &dyn Scope) -> Result<(Value, Rendered)> {
-    Ok((string(snippet, scope)?, Rendered::default()))
+fn templated(snippet: &Rc<Snippet>, scope: &dyn Scope, purpose: Purpose) -> Result<Value> {
+    let syntax = settings::of_string(snippet, scope.dialect(), scope.budget())?;
+    let template = parse(snippet, &syntax, scope.budget())?;
+    let typing = Typing::new(snippet, &template, &syntax, scope, purpose);
+    let Some(expr) = template.sole_expression() else {
+        let (mut evaluator, mut out) = (Evaluator::new(snippet, &syntax, scope, &typing), Output::default());
+        evaluator.render(&template, &mut out)?;
+        return typing.result(out.written());
+    };
+    let known = match expr.kind {
+        ExprKind::Name(name) => read_variable(scope, name).at(snippet.place(expr.at.range()))?,
+        _ => None,
+    };
+    let value = match known {
+        Some(Value::Undefined(undefined)) if !matches!(*undefined, Undefined::Blank(_)) => {
+            return Err(undefined.error().at(snippet.place(expr.at.range())));
+        }
+        Some(value) => value,
+        None => Evaluator::new(snippet, &syntax, scope, &typing).evaluate(&template, expr, Need::Outcome)?,
+    };
+    typing.result(Written::One(value, snippet.place(expr.at.range())))
+}
+
+/// A template file. `options` are those of the `template` module or lookup. With the lookup's `convert_data` the
+/// value is typed as a string's is; without it, it is the text.
+pub(crate) fn file(snippet: &Rc<Snippet>, options: &Map, scope: &dyn Scope) -> Result<(Value, Rendered)> {
+    let (dialect, budget) = (scope.dialect(), scope.budget());
+    let syntax = settings::of_file(snippet, options, dialect, budget)?;
+    let template = parse(snippet, &syntax, budget)?;
+    let purpose = match options.get(&TextKey("convert_data")).map(ops::is_true).transpose()? {
+        None => Purpose::File,
+        Some(converts) if converts || dialect.typed_results => Purpose::Argument,
+        Some(_) => Purpose::LookedUpText,
+    };
+    let typing = Typing::new(snippet, &template, &syntax, scope, purpose);
+    let (mut evaluator, mut out) = (Evaluator::new(snippet, &syntax, scope, &typing), Output::recording());
+    evaluator.render(&template, &mut out)?;
+    out.flush(&typing, budget)?;
+
+    let written = out.written();
+    let is_value = match &written {
+        Written::Nothing => true,
+        Written::One(value, _) => value.usual().is_some_and(|usual| usual.kind() != Some(Kind::Text)),
+        Written::Text(_) => false,
+    };
+    let ending = typing.missing_newlines(out.usual_text());
+    if !ending.is_empty() && !(is_value && dialect.typed_results) {
+        let end = snippet.text.len();
+        out.literal(&ending, || snippet.place(end - 1..end), &typing, budget)?;
+    }
+    let value = match (purpose, out.text_value()) {
+        (Purpose::File, Value::Unknown(text)) => (*text).clone().of_kind(Kind::Text).into(),
+        (Purpose::File, text) => text,
+        _ => typing.result(written)?,
+    };
+    Ok((value, out.into_rendered()))
 }
 
 /// A bare expression. The result may be undefined.
 pub(crate) fn expression(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Value> {
-    string(snippet, scope)
+    let syntax = Syntax {
+        backslashes: settings::kept_backslashes(scope.dialect()),
+        ..Syntax::new(Entry::Tuple, scope.dialect())
+    };
+    let template = parse(snippet, &syntax, scope.budget())?;
+    bare(snippet, &template, &syntax, scope, Need::Anything)
 }
 
-/// A condition that was written as text.
-pub(crate) fn condition(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Truth> {
-    string(snippet, scope).map(|_| Truth::No)
-}
-
-/// A condition that YAML read as something other than text: a boolean, a number, null, a dict.
-pub(crate) fn literal_condition(_value: &Value, _dialect: &Dialect) -> Result<Truth> {
-    bail!(Usage, "conditions cannot be evaluated yet")
-}
-
-/// Checks a snippet's syntax and lists what it reads.
-pub(crate) fn inspect(_snippet: &Rc<Snippet>, _form: Form, _dialect: &Dialect, _budget: &Budget) -> Result<Inspection> {
-    bail!(Usage, "templates cannot be inspected yet")
+/// Evaluates a tree that was parsed from a bare expression.
+fn bare(snippet: &Rc<Snippet>, template: &Template, syntax: &Syntax, scope: &dyn Scope, need: Need) -> Result<Value> {
+    let typing = Typing::new(snippet, template, syntax, scope, Purpose::Variable);
+    let mut evaluator = Evaluator::new(snippet, syntax, scope, &typing);
+    if scope.dialect().strict_conditionals && need != Need::Anything {
+        evaluator.expand_literals();
+    }
+    template.sole_expression().map_or(Ok(Value::None), |expr| evaluator.evaluate(template, expr, need))
 }
