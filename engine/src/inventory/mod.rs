@@ -11,7 +11,7 @@ pub(crate) mod kubekey;
 mod patterns;
 mod sources;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tree;
 mod variables;
 

@@ -14,7 +14,7 @@ impl Evaluator for NoJinja {
     }
 }
 
-fn load_for(version: &str, source: &str, loader: &Loader) -> Result<Inventory> {
+pub(crate) fn load_for(version: &str, source: &str, loader: &Loader) -> Result<Inventory> {
     Inventory::load(&[source.to_owned()], loader, &Config::load(&loader.files, Some(version), &[])?, &NoJinja)
 }
 

@@ -12,6 +12,8 @@ mod results;
 mod selection;
 mod shape;
 mod systems;
+#[cfg(test)]
+mod tests;
 pub(crate) mod words;
 
 use std::cell::{LazyCell, RefCell};
@@ -100,6 +102,10 @@ impl Machines {
     pub fn new(request: &Request, loader: &Loader, inventory: &Inventory) -> Result<Self> {
         let systems = request.systems.iter().map(|text| Assignment::parse(text, inventory, System::named));
         let faults = request.faults.iter().map(|text| Assignment::parse(text, inventory, Fault::named));
+        let interfaces = inventory.hosts().filter_map(|host| {
+            let (default, internal) = inventory.interfaces(host)?;
+            Some((host, [default.parse().ok()?, internal.parse().ok()?]))
+        });
         let localhost = inventory.localhost();
         Ok(Self {
             given: given::read(&request.facts, &loader.files, inventory)?,
@@ -107,7 +113,7 @@ impl Machines {
             systems: systems.collect::<Result<_>>()?,
             faults: faults.collect::<Result<_>>()?,
             spared: (inventory.is_implicit(localhost) && inventory.hosts().next().is_some()).then_some(localhost),
-            interfaces: FxHashMap::default(),
+            interfaces: interfaces.collect(),
             mocks: Mocks::read(&request.mocks, loader)?,
             profiles: LazyCell::new(Profiles::new),
             gathered: RefCell::default(),

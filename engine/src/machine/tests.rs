@@ -13,7 +13,7 @@ struct Lab {
 
 fn lab(files: &[(&str, &str)], request: serde_json::Value) -> Result<Lab> {
     let loader = Loader::for_test(&[&[("hosts.ini", HOSTS)], files].concat());
-    let inventory = Inventory::for_test(&loader, &["hosts.ini"])?;
+    let inventory = crate::inventory::tests::load_for("2.18", "hosts.ini", &loader)?;
     let machines = Machines::new(&serde_json::from_value(request).unwrap(), &loader, &inventory)?;
     Ok(Lab { machines, inventory })
 }
