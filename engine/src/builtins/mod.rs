@@ -3,16 +3,26 @@
 mod ansible;
 mod builtin;
 mod call;
+mod community;
 mod dispatch;
 mod functions;
 mod host;
 mod jinja;
+mod json;
+mod lookups;
+mod network;
+mod partly_known;
+pub(crate) mod regex;
 mod registry;
+mod seeded;
+mod versions;
 
+pub(crate) use ansible::choices::to_bool;
 use builtin::{Builtin, Family};
 use call::Call;
 pub(crate) use functions::function;
 pub(crate) use host::{LookupHost, PluginKind};
+pub(crate) use lookups::search::find_file;
 pub(crate) use registry::{catalog, check_exists};
 
 use crate::jinja::Args;

@@ -80,4 +80,16 @@ switches! {
     late_plugin_check: 19.., "An unknown filter or test under an `if` fails only when it is reached.";
     conditions_are_tests: 0..=12, "A condition is read as after `{% if`, so it cannot hold a bare inline `if`.";
     forgiving_conditions: 0..=12, "A condition that fails on a name which it tests with `is defined` takes that test's answer.";
+    recent_builtins: 13.., "Has the filters, tests, lookups and options of ansible 11, such as `normpath` and `is url`.";
+    newest_builtins: 19.., "Has the filters, tests, lookups and options of ansible 15, such as `mask_secrets`.";
+    bool_keeps_null: 0..=18, "`none | bool` is null.";
+    boolean_tests: 19.., "A test gives a boolean, never the field that it read.";
+    lenient_json: 19.., "`to_json` writes any sequence, and sorts keys as text.";
+    ordered_set_filters: 0..=12, "`union` and its kin keep the order of their lists.";
+    lenient_sizes: 0..=12, "`human_to_bytes` passes over what it does not understand.";
+    few_hash_rounds: 0..=12, "`password_hash` takes 5,000 rounds unless told otherwise.";
+    old_netaddr: 0..=12, "The `ipaddr` family takes partial addresses, and has the older idea of a private one.";
+    short_address_filters: 0..=18, "`ipwrap`, `ipmath` and their kin answer to their short names.";
+    lookups_wrap_scalars: 0..=18, "`nested` and `together` take a string or a number as a list of one.";
+    plain_first_found: 0..=12, "`first_found` takes a string term as one name, and forgets all before a dict term.";
 }

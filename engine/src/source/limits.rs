@@ -98,6 +98,16 @@ impl Budget {
         self.work(self.spent.get().saturating_sub(self.granted.get()).try_into().unwrap_or(usize::MAX))
     }
 
+    /// Counts the steps of work that can be left out, unless they would use the second half of the limit.
+    pub fn spend_if_plentiful(&self, steps: u64) -> bool {
+        let spent = self.spent.get().saturating_add(steps);
+        let is_plentiful = spent.saturating_sub(self.granted.get()) <= self.limits.work / 2;
+        if is_plentiful {
+            self.spent.set(spent);
+        }
+        is_plentiful
+    }
+
     /// Larger inventories need more work.
     pub fn grant_for_hosts(&self, hosts: usize) {
         self.granted.set((self.limits.work / 50).saturating_mul(hosts as u64));

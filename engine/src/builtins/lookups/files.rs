@@ -1,0 +1,77 @@
+//! Lookups that read, render and list the project's files.
+
+use super::disk::matching_files;
+use super::search::{find_file, not_found};
+use super::{TERMS, each_term, each_term_list, switch};
+use crate::builtins::{Builtin, Call};
+use crate::source::{Result, path};
+use crate::value::{Kind, Map, Value, lift, ops, text};
+
+pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
+    Builtin::new("file", TERMS, file, "A file's text, without the white space at its end.").sees_unknowns(),
+    Builtin::new(
+        "unvault",
+        TERMS,
+        |call| each_term(call, Some(Kind::Text), |name| read(call, name)),
+        "A file's whole text, decrypted.",
+    )
+    .sees_unknowns(),
+    Builtin::new("template", TERMS, template, "A rendered template file.").sees_unknowns().keeps_objects(),
+    Builtin::new("fileglob", TERMS, fileglob, "The files in one folder that a pattern matches.").sees_unknowns(),
+];
+
+pub(super) fn locate(call: &Call, folder: &str, name: &str) -> Result<String> {
+    let (files, search_path) = (call.host.files(), call.host.search_path());
+    find_file(files, &search_path, folder, name).ok_or_else(|| not_found(files, &search_path, folder, name))
+}
+
+/// The text of a file under `files`, which is unknown if it is refused or locked.
+pub(super) fn read(call: &Call, name: &str) -> Result<Value> {
+    call.host.read_text(&locate(call, "files", name)?)
+}
+
+fn file(call: &Call) -> Result<Value> {
+    each_term(call, Some(Kind::Text), |name| {
+        lift(&[read(call, name)?], Some(Kind::Text), |known| {
+            let whole = known[0].to_shared_text();
+            let start = if switch(call, "lstrip", false) { whole.trim_start_matches(text::is_space) } else { &whole };
+            Ok(if switch(call, "rstrip", true) { start.trim_end_matches(text::is_space) } else { start }.into())
+        })
+    })
+}
+
+fn template(call: &Call) -> Result<Value> {
+    let variables = match call.option("template_vars") {
+        Some(Value::Unknown(unknown)) => return each_term(call, None, |_| Ok(unknown.derived().into())),
+        Some(variables) if !variables.is_none() => ops::entries(variables, call.name)?,
+        _ => Map::default(),
+    };
+    let options = call.options.iter().filter(|(name, _)| &**name != "template_vars");
+    let mut options: Map = options.map(|(name, value)| (name.clone().into(), value.clone())).collect();
+    options.insert("convert_data".into(), switch(call, "convert_data", true).into());
+    each_term(call, None, |name| {
+        let path = locate(call, "templates", name)?;
+        if !call.host.files().is_allowed(&path) {
+            return call.host.read_text(&path);
+        }
+        Ok(call.host.render_file(&path, &variables, &options)?.0)
+    })
+}
+
+fn fileglob(call: &Call) -> Result<Value> {
+    let (files, search_path) = (call.host.files(), call.host.search_path());
+    each_term_list(call, |term| {
+        let folders = match term.contains('/') {
+            true => Vec::from_iter(find_file(files, &search_path, "files", path::parent(term))),
+            false => search_path.iter().flat_map(|base| [path::join(base, "files"), base.clone()]).collect(),
+        };
+        for folder in folders {
+            let found =
+                matching_files(call, &folder, path::file_name(term), &format!("{}/", folder.trim_end_matches('/')))?;
+            if ops::truth(&found)?.known() != Some(false) {
+                return Ok(found);
+            }
+        }
+        Ok(Value::list(Vec::new()))
+    })
+}

@@ -1,0 +1,79 @@
+//! Lookups that read the run itself: its variables, hosts, settings and environment.
+
+use super::{TERMS, each_term, each_term_list};
+use crate::builtins::regex::{self, Options};
+use crate::builtins::{Builtin, Call};
+use crate::source::{Error, ErrorKind, Result};
+use crate::value::{Kind, Name, Undefined, Value};
+
+pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
+    Builtin::new("vars", TERMS, vars, "Variables, by name.").sees_unknowns().sees_undefined().keeps_objects(),
+    Builtin::new("varnames", TERMS, varnames, "The names of the variables that a pattern matches.").sees_unknowns(),
+    Builtin::new("env", TERMS, env, "Environment variables; unknown unless passed on with `--env`.")
+        .sees_unknowns()
+        .sees_undefined(),
+    Builtin::new("inventory_hostnames", TERMS, inventory_hostnames, "The hosts that a pattern matches.")
+        .gives(Kind::List),
+    Builtin::new("config", TERMS, config, "Settings of `ansible.cfg`; unknown for those that kjinja does not read.")
+        .sees_unknowns(),
+];
+
+fn vars(call: &Call) -> Result<Value> {
+    let default = call.option("default").filter(|default| !default.is_none());
+    each_term(call, None, |name| {
+        let name = Name::new(name);
+        match (call.host.variable(name)?, default) {
+            (Some(Value::Unknown(unknown)), Some(default)) if unknown.may_be_undefined => {
+                Ok(unknown.or_default(default).into())
+            }
+            (Some(value), _) => value.defined().cloned(),
+            (None, Some(default)) => default.defined().cloned(),
+            (None, None) => Err(Undefined::Variable { name, at: None }.error()),
+        }
+    })
+}
+
+/// The names of the variables that a pattern matches.
+pub(super) fn names_matching(call: &Call, pattern: &str) -> Result<Vec<Name>> {
+    let mut matching = Vec::new();
+    for name in call.host.variable_names() {
+        call.budget().spend(1)?;
+        matching.extend(regex::is_match(pattern, &name.text(), Options::default(), call.budget())?.then_some(name));
+    }
+    Ok(matching)
+}
+
+fn varnames(call: &Call) -> Result<Value> {
+    each_term_list(call, |pattern| Ok(names_matching(call, pattern)?.into_iter().map(Name::text).collect()))
+}
+
+fn env(call: &Call) -> Result<Value> {
+    let default = call.option("default").filter(|default| call.dialect().recent_builtins && !default.is_none());
+    each_term(call, Some(Kind::Text), |term| {
+        let name =
+            term.split_whitespace().next().ok_or_else(|| call.refuse(&term.into(), "needs a variable's name"))?;
+        match (call.host.env(name), default) {
+            (Value::None, Some(Value::Undefined(_))) => {
+                Err(Error::new(ErrorKind::UndefinedVariable, format!("the environment variable `{name}` is not set"))
+                    .missing(name))
+            }
+            (Value::None, default) => Ok(default.cloned().unwrap_or_else(|| "".into())),
+            (Value::Unknown(unknown), Some(default)) if unknown.usual.is_some() => {
+                Ok(unknown.derived().usually(Some(default.clone()).filter(|it| !it.is_undefined())).into())
+            }
+            (value, _) => Ok(value),
+        }
+    })
+}
+
+fn inventory_hostnames(call: &Call) -> Result<Value> {
+    let patterns = call.rest.iter().map(|term| term.as_str().ok_or_else(|| call.wrong_type(term, "host patterns")));
+    call.host.hosts_matching(&patterns.collect::<Result<Vec<_>>>()?.join(",")).map(Value::list)
+}
+
+fn config(call: &Call) -> Result<Value> {
+    if call.option("plugin_name").is_some() {
+        return each_term(call, None, |_| Ok(call.host.unsupported("lookup config for a plugin")));
+    }
+    each_term(call, None, |name| Ok(call.host.setting(name)))
+}

@@ -1,0 +1,181 @@
+//! Filters that count through networks, divide them and join them.
+
+use num_bigint::BigInt;
+
+use super::ipaddr::{Address, integer};
+use super::subnet::Subnet;
+use crate::builtins::{Builtin, Call};
+use crate::source::Result;
+use crate::value::{Kind, Value};
+
+/// A filter that had a short name until it moved to `ansible.utils`.
+pub(super) const fn moved(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    function: fn(&Call) -> Result<Value>,
+    about: &'static str,
+) -> Builtin {
+    Builtin::new(name, parameters, function, about).short_when(|dialect| dialect.short_address_filters)
+}
+
+pub(in crate::builtins) const FILTERS: &[Builtin] = &[
+    moved("ipmath", &["amount"], ipmath, "The address so many steps away.").gives(Kind::Text),
+    moved("ipsubnet", &["query=''", "index='x'"], ipsubnet, "Counts, picks or places subnets."),
+    moved("nthhost", &["query=''"], nthhost, "A network's address at a position."),
+    moved("next_nth_usable", &["offset"], |call| nth_usable(call, 1), "A later host address of the same network."),
+    moved(
+        "previous_nth_usable",
+        &["offset"],
+        |call| nth_usable(call, -1),
+        "An earlier host address of the same network.",
+    ),
+    moved("network_in_network", &["test"], network_in_network, "Whether a network holds another.").gives(Kind::Bool),
+    moved("network_in_usable", &["test"], network_in_usable, "Whether a network's host addresses hold another.")
+        .gives(Kind::Bool),
+    moved("reduce_on_network", &["network"], reduce_on_network, "The addresses that lie in a network.")
+        .gives(Kind::List),
+    moved(
+        "cidr_merge",
+        &["action='merge'"],
+        cidr_merge,
+        "The fewest networks that cover some, or with `span` just one.",
+    ),
+];
+
+fn subnet(call: &Call, value: &Value) -> Option<Subnet> {
+    Address::read(value, call.dialect()).map(|address| address.subnet)
+}
+
+fn or_false(text: Option<String>) -> Value {
+    text.map_or(false.into(), Value::from)
+}
+
+pub(super) fn integer_argument(call: &Call, name: &str) -> Result<BigInt> {
+    integer(call.arg(name)).ok_or_else(|| call.wrong_type(call.arg(name), &format!("an integer as `{name}`")))
+}
+
+fn ipmath(call: &Call) -> Result<Value> {
+    let start = Subnet::parse(&call.value.to_text())
+        .or_else(|| subnet(call, &call.value).filter(|_| call.dialect().old_netaddr));
+    let start = start.ok_or_else(|| call.refuse(&call.value, "needs an IP address"))?;
+    let found = start.moved(&integer_argument(call, "amount")?);
+    found.map(|found| found.ip().into()).ok_or_else(|| call.refuse(&call.value, "runs past the first or last address"))
+}
+
+fn ipsubnet(call: &Call) -> Result<Value> {
+    let (Some(own), query) = (subnet(call, &call.value), call.arg("query")) else { return Ok(false.into()) };
+    let text = if query.is_none() { String::new() } else { query.to_text() };
+    if text.is_empty() {
+        return Ok(own.to_string().into());
+    }
+    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let outer = subnet(call, query).ok_or_else(|| call.refuse(query, "needs a prefix length or a network"))?;
+        let position =
+            outer.contains(own).then(|| (BigInt::from(own.first() - outer.first()) >> own.host_bits()) + 1_u8);
+        return position
+            .map(|it| it.to_string().into())
+            .ok_or_else(|| call.refuse(&call.value, "needs a subnet of the given network"));
+    }
+    let Some(resized) = text.parse().ok().and_then(|prefix| own.with_prefix(prefix)) else { return Ok(false.into()) };
+    let (index, is_lenient) = (integer(call.arg("index")), call.dialect().old_netaddr);
+    let pick = |index: BigInt, count: BigInt| {
+        Some(if index < BigInt::ZERO { index + &count } else { index })
+            .filter(|index| (BigInt::ZERO..count).contains(index))
+    };
+    let found = match (own.host_bits(), resized.prefix.checked_sub(own.prefix), index) {
+        (0, Some(_), None) | (1.., None, None) if !is_lenient => {
+            return Err(call.refuse(query, "cannot fit a subnet of this size"));
+        }
+        // Around a lone address, the index picks among ever smaller networks.
+        (0, _, index) => pick(index.unwrap_or_default(), resized.host_bits().into())
+            .and_then(|steps| own.with_prefix(resized.prefix + u32::try_from(steps).ok()?)),
+        (_, Some(bits), None) => return Ok((BigInt::from(1) << bits).to_string().into()),
+        (_, Some(bits), Some(index)) => pick(index, BigInt::from(1) << bits)
+            .and_then(|index| resized.at(own.first()).moved(&(index << resized.host_bits()))),
+        (_, None, index) => index.filter(|index| *index == BigInt::ZERO && !is_lenient).map(|_| resized),
+    };
+    Ok(or_false(found.map(|found| found.network().to_string())))
+}
+
+fn nthhost(call: &Call) -> Result<Value> {
+    let found = subnet(call, &call.value)
+        .zip(integer(call.arg("query")))
+        .and_then(|(network, position)| network.nth(&position));
+    Ok(or_false(found.map(Subnet::ip)))
+}
+
+fn nth_usable(call: &Call, direction: i32) -> Result<Value> {
+    let steps = integer_argument(call, "offset")? * direction;
+    let Some(address) = Address::read(&call.value, call.dialect()) else { return Ok(false.into()) };
+    Ok(address.usable_at(&steps).map_or(Value::None, Value::from))
+}
+
+fn network_in_network(call: &Call) -> Result<Value> {
+    let pair = subnet(call, &call.value).zip(subnet(call, call.arg("test")));
+    Ok(pair.is_some_and(|(outer, inner)| outer.contains(inner)).into())
+}
+
+fn network_in_usable(call: &Call) -> Result<Value> {
+    let pair = subnet(call, &call.value).zip(subnet(call, call.arg("test")));
+    let holds = |(outer, inner): (Subnet, Subnet)| {
+        let (first, last) = outer.usable().unwrap_or((outer.address, outer.address));
+        outer.contains(inner) && first <= inner.first() && inner.last() <= last
+    };
+    Ok(pair.is_some_and(holds).into())
+}
+
+/// A list's items; a string stands for those between its commas.
+pub(super) fn listed(value: &Value) -> Vec<Value> {
+    match value {
+        Value::List(list) => list.to_vec(),
+        _ => value.to_text().split(',').map(Value::from).collect(),
+    }
+}
+
+fn reduce_on_network(call: &Call) -> Result<Value> {
+    let network = subnet(call, call.arg("network"));
+    let is_inside = |item: &Value| network.zip(subnet(call, item)).is_some_and(|(outer, inner)| outer.contains(inner));
+    Ok(listed(&call.value).into_iter().filter(is_inside).collect())
+}
+
+fn cidr_merge(call: &Call) -> Result<Value> {
+    let parse = |item: &Value| {
+        Subnet::parse_in(call.dialect(), &item.to_text())
+            .ok_or_else(|| call.refuse(item, "needs addresses or networks"))
+    };
+    let mut subnets = listed(&call.value).iter().map(parse).collect::<Result<Vec<_>>>()?;
+    subnets.sort_by_key(|subnet| subnet.network());
+    match call.text("action")? {
+        "merge" => Ok(merge(subnets).iter().map(Subnet::to_string).collect()),
+        "span" if subnets.is_empty() => Ok(Value::None),
+        "span" => {
+            let span = subnets.iter().skip(1).try_fold(subnets[0], |span, next| {
+                (0..=span.prefix)
+                    .rev()
+                    .filter_map(|prefix| span.with_prefix(prefix))
+                    .find(|wider| wider.contains(*next))
+                    .map(Subnet::network)
+            });
+            span.map(|span| span.to_string().into())
+                .ok_or_else(|| call.refuse(&call.value, "cannot span IPv4 and IPv6"))
+        }
+        _ => Err(call.refuse(call.arg("action"), "takes merge or span")),
+    }
+}
+
+fn merge(sorted: Vec<Subnet>) -> Vec<Subnet> {
+    let mut merged = Vec::<Subnet>::new();
+    for mut next in sorted {
+        if let Some(last) = merged.last_mut().filter(|last| last.contains(next)) {
+            *last = last.network();
+            continue;
+        }
+        while let Some(both) = next.prefix.checked_sub(1).and_then(|prefix| next.with_prefix(prefix))
+            && merged.pop_if(|last| last.prefix == next.prefix && both.contains(*last)).is_some()
+        {
+            next = both.network();
+        }
+        merged.push(next);
+    }
+    merged
+}
