@@ -1,0 +1,37 @@
+// The engine's side of the worker. It handles one message at a time, in order.
+
+import { catalog, type Files, type Finding, initSync, Project, type Refusal, unpack } from "../dist/pkg/kjinja.js";
+
+let project: Project | undefined;
+
+const methods = {
+  start(module: WebAssembly.Module) {
+    initSync({ module });
+  },
+  load(files: Files) {
+    project?.free();
+    project = new Project();
+    for (const [path, content] of files) project.write(path, content);
+  },
+  write: ([path, content]: Files[number]) => project?.write(path, content),
+  remove: (path: string) => project?.remove(path),
+  test: (request: string) => project?.testJson(JSON.parse(request)),
+  unpack,
+  catalog: (_: null) => catalog(),
+};
+
+export type Method = keyof typeof methods;
+export type Argument<M extends Method> = Parameters<(typeof methods)[M]>[0];
+export type Message = { method: Method; argument: unknown; wantsReply: boolean };
+export type Reply = { done: unknown } | { refused: Finding } | { crashed: string };
+
+self.onmessage = ({ data: { method, argument, wantsReply } }: MessageEvent<Message>) => {
+  const reply = (outcome: Reply) => self.postMessage(outcome);
+  try {
+    const done = methods[method](argument as never);
+    if (wantsReply) reply({ done });
+  } catch (error) {
+    const { name, finding } = error as Refusal;
+    reply(name === "Refusal" ? { refused: finding } : { crashed: String(error) });
+  }
+};

@@ -1,0 +1,75 @@
+//! Calls to the engine in its worker. Each gives `None` once a newer call on its channel has made it stale.
+
+use js_sys::Promise;
+use kjinja_engine::{Answer, Catalog, Finding, Question, Report, Request};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_bytes::Bytes;
+use wasm_bindgen::prelude::*;
+
+use crate::browser::{settled, to_js};
+use crate::model::{Failure, FileList};
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone, PartialEq)]
+    #[wasm_bindgen(typescript_type = "import('../../browser/engine.ts').Engine")]
+    pub type Engine;
+    #[wasm_bindgen(method)]
+    pub fn load(this: &Engine, files: JsValue);
+    #[wasm_bindgen(method)]
+    pub fn write(this: &Engine, path: &str, content: Vec<u8>);
+    #[wasm_bindgen(method)]
+    pub fn remove(this: &Engine, path: &str);
+    #[wasm_bindgen(method)]
+    fn call(this: &Engine, channel: &str, method: &str, argument: JsValue) -> Promise;
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Reply<T> {
+    Done(T),
+    Refused(Box<Finding>),
+    Crashed(String),
+    Stale,
+}
+
+impl Engine {
+    pub async fn test(&self, channel: &str, request: &Request) -> Option<Result<Report, Failure>> {
+        let request = serde_json::to_string(request).expect_throw("a request has a JSON form");
+        let reply: Result<String, _> = self.reply(channel, "test", request.into()).await?;
+        Some(reply.and_then(|json| serde_json::from_str(&json).map_err(|error| Failure::Crashed(error.to_string()))))
+    }
+
+    pub async fn ask(
+        &self,
+        channel: &str,
+        mut request: Request,
+        question: Question,
+    ) -> Option<Result<Answer, Failure>> {
+        request.question = Some(question);
+        Some(self.test(channel, &request).await?.map(|report| report.answer.unwrap_or_default()))
+    }
+
+    pub async fn unpack(&self, archive: &[u8]) -> Option<Result<FileList, Failure>> {
+        self.reply("unpack", "unpack", to_js(&Bytes::new(archive))).await
+    }
+
+    pub async fn catalog(&self) -> Option<Result<Catalog, Failure>> {
+        self.reply("catalog", "catalog", JsValue::NULL).await
+    }
+
+    async fn reply<T: DeserializeOwned>(
+        &self,
+        channel: &str,
+        method: &str,
+        with: JsValue,
+    ) -> Option<Result<T, Failure>> {
+        match settled(self.call(channel, method, with)).await.unwrap_or_else(Reply::Crashed) {
+            Reply::Done(value) => Some(Ok(value)),
+            Reply::Refused(finding) => Some(Err(Failure::Refused(finding))),
+            Reply::Crashed(cause) => Some(Err(Failure::Crashed(cause))),
+            Reply::Stale => None,
+        }
+    }
+}

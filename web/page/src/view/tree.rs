@@ -1,0 +1,104 @@
+//! The project's files. Only open folders are drawn, so a large project costs no more than a small one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use yew::prelude::*;
+
+use super::Props;
+use super::controls::{hint, picker, search_box, show_more};
+use crate::app::{Action, Dialog, Place};
+
+/// A project of up to this many files starts with every folder open.
+const SMALL_PROJECT: usize = 25;
+
+#[component]
+pub fn Tree(props: &Props) -> Html {
+    let state = &props.state;
+    let search = use_state(String::new);
+    let shown = use_state(|| 100);
+    let chosen = use_state(BTreeMap::new);
+    let paths = use_memo(state.project.clone(), |project| {
+        project.files().into_iter().map(|(path, _)| path.to_owned()).collect::<Vec<_>>()
+    });
+    let list = if search.trim().is_empty() {
+        Folders { props, chosen: &chosen, starts_open: paths.len() <= SMALL_PROJECT }.contents("", &paths)
+    } else {
+        let words = search.to_lowercase();
+        let has_words = |path: &&String| words.split_whitespace().all(|word| path.to_lowercase().contains(word));
+        let found: Vec<_> = paths.iter().filter(has_words).collect();
+        html! {
+            if found.is_empty() {
+                {hint("No path has those words.")}
+            } else {
+                <ul class="found">{for found.iter().take(*shown).map(|path| file(props, path, path))}</ul>
+                {show_more(&shown, found.len())}
+            }
+        }
+    };
+    html! {
+        <nav class="panel files" aria-label="Files" ondrop={props.on_drop(true)}>
+            <div class="heading">{search_box("Search files", &search)}</div>
+            <div class="scroll">{list}</div>
+            <div class="additions">
+                <button onclick={props.on(|| Action::Show(Some(Dialog::NewFile)))}>{"New"}</button>
+                {picker(props, "Add files", false, true)}
+                {picker(props, "Add folder", true, true)}
+            </div>
+        </nav>
+    }
+}
+
+struct Folders<'a> {
+    props: &'a Props,
+    /// The folders that the user opened or closed.
+    chosen: &'a UseStateHandle<BTreeMap<String, bool>>,
+    starts_open: bool,
+}
+
+impl Folders<'_> {
+    /// `prefix` is empty or ends in a slash.
+    fn contents(&self, prefix: &str, paths: &[String]) -> Html {
+        let below = || paths.iter().filter_map(|path| Some((path, path.strip_prefix(prefix)?)));
+        let folders: BTreeSet<_> = below().filter_map(|(_, rest)| Some(rest.split_once('/')?.0)).collect();
+        html! {
+            <ul>
+                {for folders.into_iter().map(|name| self.folder(name, format!("{prefix}{name}/"), paths))}
+                {for below().filter(|(_, rest)| !rest.contains('/')).map(|(path, name)| file(self.props, path, name))}
+            </ul>
+        }
+    }
+
+    fn folder(&self, name: &str, prefix: String, paths: &[String]) -> Html {
+        let holds_open_file = self.props.state.open_path().is_some_and(|path| path.starts_with(&prefix));
+        let is_open = self.chosen.get(&prefix).copied().unwrap_or(self.starts_open || holds_open_file);
+        let contents = is_open.then(|| self.contents(&prefix, paths));
+        let (chosen, key) = (self.chosen.clone(), prefix.clone());
+        let onclick = move |_| chosen.set((*chosen).clone().into_iter().chain([(prefix.clone(), !is_open)]).collect());
+        html! {
+            <li {key}>
+                <button class="entry folder" aria-expanded={is_open.to_string()} {onclick}><span>{name}</span></button>
+                {for contents}
+            </li>
+        }
+    }
+}
+
+fn file(props: &Props, path: &str, name: &str) -> Html {
+    let state = &props.state;
+    let severity = state.findings().iter().filter(|it| it.place.file == path).map(|it| it.severity).max();
+    let target = path.to_owned();
+    html! {
+        <li key={path}>
+            <button
+                class="entry"
+                title={path.to_owned()}
+                aria-current={(state.open_path() == Some(path)).then_some("true")}
+                onclick={props.on(move || Action::Go(Place::file(&target)))}
+            >
+                <span>{name}</span>
+                if state.project.is_edited(path) { <i class="edited" role="img" aria-label="edited" /> }
+                if let Some(severity) = severity { {super::run::symbol(severity.into())} }
+            </button>
+        </li>
+    }
+}

@@ -1,0 +1,105 @@
+// Drives the built playground in Chromium, for the tests, the benchmark and the screenshot.
+
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { serve } from "./server.ts";
+
+/** Long enough for an unoptimised build on a busy machine. */
+const TIMEOUT_MS = 120_000;
+const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`);
+
+function findChromium(): string {
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const found = process.env.CHROMIUM || onPath.find(existsSync);
+  if (!found) throw new Error("needs chromium on PATH, or CHROMIUM set to a Chromium program");
+  return found;
+}
+
+export async function launch() {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: [...QUIET, "--no-first-run"] });
+  const { server, url } = await serve(0);
+  /** A page in a fresh profile. */
+  async function newPage(options: BrowserContextOptions = {}): Promise<Page> {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 820 }, ...options });
+    page.setDefaultTimeout(TIMEOUT_MS);
+    return page;
+  }
+  return {
+    url,
+    newPage,
+    async visit(address = url, options: BrowserContextOptions = {}): Promise<Playground> {
+      const playground = new Playground(await newPage(options));
+      await playground.page.goto(address);
+      await playground.settled();
+      return playground;
+    },
+    async close(): Promise<void> {
+      await browser.close();
+      server.close();
+    },
+  };
+}
+
+export class Playground {
+  readonly page: Page;
+  /** Uncaught errors, and all that the console calls an error, which includes breaches of the CSP. */
+  readonly errors: string[] = [];
+
+  constructor(page: Page) {
+    this.page = page;
+    page.on("pageerror", (error) => this.errors.push(String(error)));
+    page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
+  }
+
+  get editor(): Locator {
+    return this.page.locator(".cm-content");
+  }
+
+  /** Waits for the run under way, and gives its verdict. */
+  async settled(): Promise<string> {
+    return await this.page.locator('.results[aria-busy="false"] .verdict:not(.is-skipped)').innerText();
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole("button", { name, exact: true });
+  }
+
+  async choose(label: string, value: string): Promise<string> {
+    await this.page.getByLabel(label, { exact: true }).selectOption(value);
+    return await this.settled();
+  }
+
+  async showTab(name: string): Promise<void> {
+    await this.page.getByRole("tab", { name }).click();
+    await this.settled();
+  }
+
+  async openFile(path: string): Promise<void> {
+    const search = this.page.getByLabel("Search files");
+    await search.fill(path);
+    await this.page.getByTitle(path, { exact: true }).click();
+    await search.clear();
+  }
+
+  /** Adds text to the end of the open file, as pasting would. */
+  async append(text: string): Promise<void> {
+    await this.editor.press("ControlOrMeta+End");
+    await this.page.keyboard.insertText(text);
+  }
+
+  /** Drops a file on the page. The browser reads it from disk, as it would from a file manager. */
+  async drop(path: string): Promise<void> {
+    const session = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files: [path], dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"] as const) {
+      await session.send("Input.dispatchDragEvent", { type, x: 600, y: 200, data });
+    }
+  }
+
+  /** Waits until the project with this name is open and has run. */
+  async opened(name: string): Promise<string> {
+    await this.page.locator(".top option:checked", { hasText: name }).waitFor({ state: "attached" });
+    return await this.settled();
+  }
+}

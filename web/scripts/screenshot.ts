@@ -1,0 +1,10 @@
+// Takes the picture that the README and docs/playground.md show.
+
+import { join } from "node:path";
+import { launch } from "./driver.ts";
+import { ROOT } from "./projects.ts";
+
+const site = await launch();
+const { page } = await site.visit(site.url, { viewport: { width: 1440, height: 720 }, deviceScaleFactor: 1.5 });
+await page.screenshot({ path: join(ROOT, "docs/playground.png") });
+await site.close();
