@@ -1,5 +1,5 @@
+#!/usr/bin/env bash
 # Sourced by `build` and `check`, from web/. Installs missing tools into a cache folder, and puts them on PATH.
-# shellcheck shell=bash
 
 tools=${KJINJA_WEB_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/kjinja-web}
 wasm_target=wasm32-unknown-unknown

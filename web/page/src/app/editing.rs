@@ -1,7 +1,7 @@
 //! Changes to the project's files, by typing or through the page's controls.
 
 use kjinja_engine::{Question, Subject};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{Action, App, PAUSE_MS, Place, notice};
 use crate::model::settings::{self, Settings};
@@ -83,11 +83,8 @@ impl App {
         });
     }
 
-    /// Writes them as `ansible -m setup --tree` would.
     pub(super) fn give_facts(&mut self, host: &str, facts: &Value) {
-        let prefixed = |name: &str| format!("ansible_{}", name.trim_start_matches("ansible_"));
-        let facts = facts.as_object().into_iter().flatten().map(|(name, value)| (prefixed(name), value.clone()));
-        let text = format!("{:#}\n", json!({"ansible_facts": Map::from_iter(facts)}));
+        let text = format!("{:#}\n", json!({"ansible_facts": facts}));
         let path = format!("facts/{host}.json");
         if self.state.project.content(&path).is_none() {
             self.write([(path.clone(), Some(text.into()))]);
