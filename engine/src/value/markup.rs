@@ -1,33 +1,13 @@
 //! Text that `escape`, `safe` or `tojson` has marked as safe HTML.
-//!
-//! Such text is a string in every other respect, so it is one: the mark is kept beside it, by identity.
 
-use std::cell::RefCell;
-use std::rc::{Rc, Weak};
-
-use rustc_hash::FxHashMap;
-
-use super::Value;
-
-thread_local! {
-    /// The weak reference keeps the address from being used again.
-    static SAFE: RefCell<FxHashMap<*const u8, Weak<str>>> = RefCell::default();
-}
+use super::{Mark, Value};
 
 pub(crate) fn safe(text: &str) -> Value {
-    let text = Rc::<str>::from(text);
-    SAFE.with_borrow_mut(|safe| {
-        if safe.len() == safe.capacity() {
-            safe.retain(|_, text| text.strong_count() > 0);
-            safe.reserve(safe.len());
-        }
-        safe.insert(text.as_ptr(), Rc::downgrade(&text));
-    });
-    text.into()
+    Mark::SafeHtml.put_on(text).into()
 }
 
 pub(crate) fn is_safe(value: &Value) -> bool {
-    matches!(value, Value::Str(text) if Rc::weak_count(text) > 0 && SAFE.with_borrow(|safe| safe.contains_key(&text.as_ptr())))
+    matches!(value, Value::Str(text) if Mark::SafeHtml.is_on(text))
 }
 
 /// The value without the mark, as it is once it leaves a template.

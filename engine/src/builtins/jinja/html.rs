@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use crate::builtins::builtin::Run;
-use crate::builtins::{Builtin, Call};
+use crate::builtins::{Builtin, Call, json};
 use crate::source::Result;
 use crate::value::{Kind, Value, markup, ops, text};
 
@@ -21,6 +21,7 @@ pub(super) const FILTERS: &[Builtin] = &[
     to_text("forceescape", &[], |call| Ok(markup::safe(&markup::escape(&call.value.to_text()))), "Text as HTML."),
     to_text("safe", &[], |call| Ok(markup::safe(&call.value.to_text())), "Text marked as safe HTML."),
     to_text("striptags", &[], strip_tags, "Text without its HTML tags."),
+    to_text("tojson", &["indent=None"], to_json, "A value as JSON that is safe inside HTML."),
     to_text("urlencode", &[], url_encode, "Text quoted for a URL, or a dict as a query."),
     to_text(
         "urlize",
@@ -43,6 +44,31 @@ fn without(mut rest: &str, open: &str, close: &str) -> String {
         rest = after;
     }
     kept + rest
+}
+
+fn to_json(call: &Call) -> Result<Value> {
+    let indent = match call.given("indent") {
+        Some(Value::Str(indent)) => Some(indent.to_string()),
+        Some(width) => Some(ops::binary(ops::Operator::Multiply, &" ".into(), width, call.budget())?.to_text()),
+        None => None,
+    };
+    let item_separator = if indent.is_some() { "," } else { ", " }.into();
+    let style = json::Style { indent, item_separator, key_order: json::KeyOrder::ByValue, ..json::Style::default() };
+    if let Some(foreign) = first_foreign(&call.value) {
+        return Err(call.wrong_type(foreign, "values that JSON has").help("`to_json` also writes dates"));
+    }
+    let dumped = json::dump(&call.value, &style, call.budget())?;
+    let safe = "<>&'".chars().fold(dumped, |text, c| text.replace(c, &format!("\\u{:04x}", u32::from(c))));
+    Ok(markup::safe(&safe))
+}
+
+/// What only Ansible's own JSON writer takes.
+fn first_foreign(value: &Value) -> Option<&Value> {
+    match value {
+        Value::List(list) => list.iter().find_map(first_foreign),
+        Value::Dict(dict) => dict.values().find_map(first_foreign),
+        _ => matches!(value, Value::Date(_) | Value::Bytes(_)).then_some(value),
+    }
 }
 
 fn url_encode(call: &Call) -> Result<Value> {

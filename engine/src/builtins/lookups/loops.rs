@@ -127,7 +127,9 @@ fn subelements(call: &Call) -> Result<Value> {
         [owners, Value::Str(path)] => (owners, path, None),
         [owners, Value::Str(path), Value::Dict(flags)] => (owners, path, flags.field("skip_missing")),
         terms => {
-            return Err(call.refuse(&Value::list(terms.to_vec()), "needs a list, a key and, if wanted, a dict of flags"));
+            return Err(
+                call.refuse(&Value::list(terms.to_vec()), "needs a list, a key and, if wanted, a dict of flags")
+            );
         }
     };
     let skips_missing = flags.is_some_and(|flag| flag.has_unknown() || to_bool(flag) == Some(true));
