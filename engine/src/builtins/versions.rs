@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 
 use super::regex::{Anchor, Options, Regex};
 use crate::source::{Budget, Error, ErrorKind, Result};
+use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Scheme {
@@ -38,6 +39,16 @@ fn loose(text: &str) -> Vec<Part<'_>> {
 }
 
 impl Scheme {
+    /// A value that sorts as a loose version does.
+    pub fn loose_key(text: &str) -> Value {
+        let parts = loose(text).into_iter().filter_map(|part| match part {
+            Part::Number(number) => Some(Value::from(BigInt::from(number))),
+            Part::Word(word) => Some(word.into()),
+            _ => None,
+        });
+        parts.collect()
+    }
+
     pub fn compare(self, left: &str, right: &str, budget: &Budget) -> Result<Ordering> {
         budget.integer_bits(left.len().max(right.len()))?;
         if self == Self::Pep440 {

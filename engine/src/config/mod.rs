@@ -12,6 +12,7 @@ mod tests;
 mod version;
 
 pub(crate) use dialect::{Dialect, Version};
+pub(crate) use ini::{Ini, IniSyntax};
 use settings::{Origin, Settings};
 
 use crate::source::{Files, Result, path};

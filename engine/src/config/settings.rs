@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::ini::Ini;
+use super::ini::{Ini, IniSyntax};
 use super::key_value::unquote;
 use crate::source::{Error, ErrorKind, File, Files, Result, Span, path};
 use crate::value::Value;
@@ -94,7 +94,8 @@ pub(super) struct Settings {
 impl Settings {
     pub fn read(files: &Files) -> Result<Self> {
         let found = find_file(files)?;
-        let ini = found.as_ref().map(|(file, _)| Ini::parse(file)).transpose()?;
+        let syntax = IniSyntax { has_trailing_comments: true, ..IniSyntax::default() };
+        let ini = found.as_ref().map(|(file, _)| Ini::parse(file, syntax)).transpose()?;
         let path = found.as_ref().map(|(file, _)| file.path.to_string());
         let file_origin = found.map_or(Origin::Project, |(_, origin)| origin);
         let mut settings = Self { path, values: FxHashMap::default() };

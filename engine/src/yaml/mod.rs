@@ -12,7 +12,7 @@ mod scalar;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod vault;
+pub(crate) mod vault;
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Opens Ansible vaults: AES-256 in counter mode, with keys from PBKDF2 and an HMAC over the ciphertext.
+//! Opens and seals Ansible vaults: AES-256 in counter mode, with keys from PBKDF2 and an HMAC over the ciphertext.
 
 use std::rc::Rc;
 
@@ -12,12 +12,12 @@ use crate::source::{Budget, EntryKind, Error, ErrorKind, Files, Result, bail};
 const HEADER: &str = "$ANSIBLE_VAULT";
 const ROUNDS: u32 = 10_000;
 
-pub(super) fn is_vault(text: &str) -> bool {
+pub(crate) fn is_vault(text: &str) -> bool {
     text.starts_with(HEADER) && text.is_ascii()
 }
 
 #[derive(Default)]
-pub(super) struct Vault {
+pub(crate) struct Vault {
     pub passwords: Vec<Rc<str>>,
     /// For each password that was named but not read, a sentence that says why.
     pub withheld: Vec<String>,
@@ -103,14 +103,34 @@ impl<'a> Envelope<'a> {
     }
 
     fn open(&self, password: &str) -> Option<Vec<u8>> {
-        let mut keys = [0; 80];
-        pbkdf2::pbkdf2_hmac::<Sha256>(password.as_bytes(), &self.salt, ROUNDS, &mut keys);
-        let (cipher_key, signing_key, counter) = (&keys[..32], &keys[32..64], &keys[64..]);
-        let signer = Hmac::<Sha256>::new_from_slice(signing_key).ok()?;
+        let (mut cipher, signer) = keys(password, &self.salt)?;
         signer.chain_update(&self.ciphertext).verify_slice(&self.signature).ok()?;
         let mut bytes = self.ciphertext.clone();
-        ctr::Ctr128BE::<aes::Aes256>::new_from_slices(cipher_key, counter).ok()?.apply_keystream(&mut bytes);
+        cipher.apply_keystream(&mut bytes);
         bytes.truncate(bytes.len().checked_sub(usize::from(*bytes.last()?))?);
         Some(bytes)
     }
+}
+
+fn keys(password: &str, salt: &[u8]) -> Option<(ctr::Ctr128BE<aes::Aes256>, Hmac<Sha256>)> {
+    let mut keys = [0; 80];
+    pbkdf2::pbkdf2_hmac::<Sha256>(password.as_bytes(), salt, ROUNDS, &mut keys);
+    let (cipher_key, signing_key, counter) = (&keys[..32], &keys[32..64], &keys[64..]);
+    Some((KeyIvInit::new_from_slices(cipher_key, counter).ok()?, KeyInit::new_from_slice(signing_key).ok()?))
+}
+
+/// Encrypts bytes as `ansible-vault` would with this salt.
+pub(crate) fn seal(plain: &[u8], password: &str, salt: &[u8], label: Option<&str>, budget: &Budget) -> Result<String> {
+    budget.spend(ROUNDS as usize * 10)?;
+    budget.text_size((plain.len() + salt.len()).saturating_mul(4))?;
+    let Some((mut cipher, signer)) = keys(password, salt).filter(|_| !salt.is_empty()) else {
+        bail!(Vault, "a vault's salt cannot be empty");
+    };
+    let padding = 16 - plain.len() % 16;
+    let mut bytes = [plain, &vec![padding as u8; padding]].concat();
+    cipher.apply_keystream(&mut bytes);
+    let signature = signer.chain_update(&bytes).finalize().into_bytes();
+    let body = [salt, &signature, &bytes].map(hex::encode).join("\n");
+    let header = label.map_or(format!("{HEADER};1.1;AES256\n"), |label| format!("{HEADER};1.2;AES256;{label}\n"));
+    Ok(body.as_bytes().chunks(40).fold(header, |text, line| text + &hex::encode(line) + "\n"))
 }

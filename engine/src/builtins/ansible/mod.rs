@@ -13,6 +13,7 @@ mod paths;
 mod patterns;
 pub(super) mod random;
 mod results;
+mod secrets;
 mod set_order;
 pub(super) mod sets;
 mod text;
@@ -50,6 +51,7 @@ pub(super) const FAMILIES: &[Family] = &[
     builtin(Filter, paths::FILTERS),
     builtin(Filter, patterns::FILTERS),
     builtin(Filter, random::FILTERS),
+    builtin(Filter, secrets::FILTERS),
     builtin(Filter, sets::FILTERS),
     builtin(Filter, text::FILTERS),
     builtin(Filter, urls::FILTERS),
@@ -58,6 +60,7 @@ pub(super) const FAMILIES: &[Family] = &[
     builtin(Test, numbers::TESTS),
     builtin(Test, patterns::TESTS),
     builtin(Test, results::TESTS),
+    builtin(Test, secrets::TESTS),
     builtin(Test, sets::TESTS),
     builtin(Test, urls::TESTS),
     builtin(Test, lookups::disk::TESTS),
@@ -66,19 +69,34 @@ pub(super) const FAMILIES: &[Family] = &[
     builtin(Lookup, lookups::loops::LOOKUPS),
     builtin(Lookup, lookups::outside::LOOKUPS),
     builtin(Lookup, lookups::sequence::LOOKUPS),
+    builtin(Lookup, lookups::tables::LOOKUPS),
     builtin(Lookup, lookups::variables::LOOKUPS),
     utils(Filter, network::ipaddr::FILTERS),
     utils(Filter, network::arithmetic::FILTERS),
+    utils(Filter, network::notation::FILTERS),
+    utils(Filter, network::notation::LATER_FILTERS),
+    utils(Filter, community::keys::UTILS_FILTERS),
+    utils(Filter, community::positions::FILTERS),
+    utils(Test, network::classes::TESTS),
+    utils(Lookup, community::positions::LOOKUPS),
+    netcommon(network::notation::FILTERS),
     netcommon(network::ipaddr::FILTERS),
     netcommon(network::arithmetic::FILTERS),
     general(Filter, community::json_query::FILTERS),
+    general(Filter, community::collections::FILTERS),
+    general(Filter, community::formats::FILTERS),
+    general(Filter, community::keys::GENERAL_FILTERS),
+    general(Filter, &[paths::PATH_JOIN]),
     general(Filter, documents::YAML_WRITERS),
+    general(Lookup, lookups::files::COMMUNITY_LOOKUPS),
+    general(Lookup, lookups::variables::COMMUNITY_LOOKUPS),
     general(Lookup, lookups::loops::COMMUNITY_LOOKUPS),
     general(Lookup, lookups::outside::COMMUNITY_LOOKUPS),
 ];
 
 /// Plugins that exist under a short name, but that kjinja lacks. Any full name of another collection counts too.
 pub(super) const UNSUPPORTED: &[(PluginKind, &str)] = &[
+    (Filter, "mask_secrets"),
     (Filter, "gcp_kms_encrypt"),
     (Filter, "gcp_kms_decrypt"),
     (Filter, "k8s_config_resource_name"),

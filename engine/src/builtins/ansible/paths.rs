@@ -15,7 +15,7 @@ pub(super) const FILTERS: &[Builtin] = &[
     on_text("normpath", |call| Ok(normalize(call.input_text()?).into()), "A path without `.`, `..` and `//`.")
         .when(|dialect| dialect.recent_builtins),
     on_text("commonpath", commonpath, "The folder that some paths share.").when(|dialect| dialect.recent_builtins),
-    on_text("path_join", path_join, "Joins a list of paths.").sees_unknown_entries(),
+    PATH_JOIN,
     Builtin::new("relpath", &["start=None"], relpath, "A path as seen from another.").gives(Kind::Text),
     Builtin::new("splitext", &[], splitext, "A path's stem and its extension.").gives(Kind::List),
     on_text("win_basename", |call| Ok(split(drive(call.input_text()?).1, WINDOWS).1.into()), "`basename` for Windows."),
@@ -28,6 +28,8 @@ pub(super) const FILTERS: &[Builtin] = &[
     )
     .gives(Kind::List),
 ];
+
+pub(super) const PATH_JOIN: Builtin = on_text("path_join", path_join, "Joins a list of paths.").sees_unknown_entries();
 
 const POSIX: &[char] = &['/'];
 const WINDOWS: &[char] = &['/', '\\'];

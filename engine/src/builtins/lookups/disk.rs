@@ -40,7 +40,7 @@ fn visible(call: &Call, written: &str) -> Option<String> {
     Some(path::join(&files.working_dir, written)).filter(|path| files.is_allowed(path))
 }
 
-fn is_link(files: &Files, path: &str) -> bool {
+pub(super) fn is_link(files: &Files, path: &str) -> bool {
     files.world.real_path(path) != path::join(&files.world.real_path(path::parent(path)), path::file_name(path))
 }
 
@@ -111,7 +111,7 @@ fn fileglob(call: &Call) -> Result<Value> {
 /// The files below `folder` that a shell pattern matches, sorted, each written after `shown`.
 pub(super) fn matching_files(call: &Call, folder: &str, pattern: &str, shown: &str) -> Result<Value> {
     let files = call.host.files();
-    let refused = || Ok(call.host.unsupported("fileglob outside the allowed paths"));
+    let refused = || Ok(call.host.unsupported("lookup fileglob (outside the allowed paths)"));
     let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
     let mut found = vec![String::new()];
     for step in pattern.split('/') {

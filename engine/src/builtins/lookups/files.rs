@@ -1,10 +1,15 @@
 //! Lookups that read, render and list the project's files.
 
-use super::disk::matching_files;
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
+
+use super::disk::{is_link, matching_files};
 use super::search::{find_file, not_found};
 use super::{TERMS, each_term, each_term_list, switch};
+use crate::builtins::partly_known::unknowable;
 use crate::builtins::{Builtin, Call};
-use crate::source::{Result, path};
+use crate::source::{Files, Result, path};
 use crate::value::{Kind, Map, Value, lift, ops, text};
 
 pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
@@ -20,7 +25,16 @@ pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
     Builtin::new("fileglob", TERMS, fileglob, "The files in one folder that a pattern matches.").sees_unknowns(),
 ];
 
-pub(super) fn locate(call: &Call, folder: &str, name: &str) -> Result<String> {
+pub(in crate::builtins) const COMMUNITY_LOOKUPS: &[Builtin] = &[Builtin::new(
+    "filetree",
+    TERMS,
+    filetree,
+    "Every file and folder below a folder; owners, modes, sizes and times are unknown.",
+)
+.gives(Kind::List)
+.short_when(|_| true)];
+
+fn locate(call: &Call, folder: &str, name: &str) -> Result<String> {
     let (files, search_path) = (call.host.files(), call.host.search_path());
     find_file(files, &search_path, folder, name).ok_or_else(|| not_found(files, &search_path, folder, name))
 }
@@ -74,4 +88,39 @@ fn fileglob(call: &Call) -> Result<Value> {
         }
         Ok(Value::list(Vec::new()))
     })
+}
+
+fn filetree(call: &Call) -> Result<Value> {
+    let (files, seen) = (call.host.files(), RefCell::new(FxHashSet::default()));
+    each_term_list(call, |term| {
+        let Some(root) = find_file(files, &call.host.search_path(), "files", term) else {
+            return Ok(Value::list(Vec::new()));
+        };
+        if !files.is_allowed(&root) {
+            return Ok(call.host.unsupported("lookup filetree (outside the allowed paths)"));
+        }
+        let (mut entries, mut pending) = (Vec::new(), Vec::from_iter(files.is_folder(&root).then(|| root.clone())));
+        while let Some(folder) = pending.pop() {
+            let mut below: Vec<_> = files.list(&folder)?.iter().map(|name| path::join(&folder, name)).collect();
+            call.budget().spend(below.len())?;
+            below.sort_by_key(|path| !files.is_folder(path));
+            let is_new = |path: &&String| seen.borrow_mut().insert(path::relative(path, &root));
+            entries.extend(below.iter().filter(is_new).map(|path| tree_entry(files, &root, path, term.ends_with('/'))));
+            pending.extend(below.into_iter().rev().filter(|path| !is_link(files, path) && files.is_folder(path)));
+        }
+        Ok(Value::list(entries))
+    })
+}
+
+fn tree_entry(files: &Files, root: &str, path: &str, root_ends_in_slash: bool) -> Value {
+    let (state, source) = match path {
+        _ if is_link(files, path) => ("link", Some(unknowable("src", Kind::Text))),
+        _ if files.is_folder(path) => ("directory", None),
+        _ => ("file", Some(path.into())),
+    };
+    let shown_root = if root_ends_in_slash { format!("{root}/") } else { root.to_owned() };
+    let known = [("root", shown_root.into()), ("path", path::relative(path, root).into()), ("state", state.into())];
+    let unknown =
+        ["uid", "gid", "owner", "group", "mode", "size", "mtime", "ctime"].map(|name| (name, unknowable(name, None)));
+    Value::record(known.into_iter().chain(source.map(|source| ("src", source))).chain(unknown))
 }

@@ -103,7 +103,7 @@ fn first_found(call: &Call) -> Result<Value> {
         found = find_file(files, &search_path, call.host.preferred_folder(), &name.to_text());
         match &found {
             Some(path) if !files.is_allowed(path) => {
-                let refusal = call.host.unsupported("first_found outside the allowed paths");
+                let refusal = call.host.unsupported("lookup first_found (outside the allowed paths)");
                 (doubt, found) = (doubt.or_else(|| refusal.as_unknown().cloned()), None);
             }
             Some(_) => break,

@@ -7,6 +7,7 @@ pub(super) mod loops;
 pub(super) mod outside;
 pub(super) mod search;
 pub(super) mod sequence;
+pub(super) mod tables;
 pub(super) mod variables;
 
 use super::{Call, to_bool};

@@ -55,7 +55,7 @@ fn url(call: &Call) -> Result<Value> {
 
 fn secret(call: &Call, kind: Option<Kind>) -> Value {
     let secrets = one_for_each(call, kind);
-    call.host.mark_secret(&secrets);
+    secrets.as_list().iter().flat_map(|list| list.iter()).for_each(|secret| call.host.mark_secret(secret));
     secrets
 }
 

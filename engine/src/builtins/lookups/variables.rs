@@ -4,7 +4,7 @@ use super::{TERMS, each_term, each_term_list};
 use crate::builtins::regex::{self, Options};
 use crate::builtins::{Builtin, Call};
 use crate::source::{Error, ErrorKind, Result};
-use crate::value::{Kind, Name, Undefined, Value};
+use crate::value::{Kind, Name, Undefined, Value, lift, ops};
 
 pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
     Builtin::new("vars", TERMS, vars, "Variables, by name.").sees_unknowns().sees_undefined().keeps_objects(),
@@ -17,6 +17,14 @@ pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
     Builtin::new("config", TERMS, config, "Settings of `ansible.cfg`; unknown for those that kjinja does not read.")
         .sees_unknowns(),
 ];
+
+pub(in crate::builtins) const COMMUNITY_LOOKUPS: &[Builtin] = &[Builtin::new(
+    "merge_variables",
+    &["*terms", "pattern_type='regex'", "initial_value=None", "override='error'", "groups=None"],
+    merge_variables,
+    "Merges the lists or dicts whose variables' names match.",
+)
+.when(|dialect| dialect.recent_builtins)];
 
 fn vars(call: &Call) -> Result<Value> {
     let default = call.option("default").filter(|default| !default.is_none());
@@ -34,7 +42,7 @@ fn vars(call: &Call) -> Result<Value> {
 }
 
 /// The names of the variables that a pattern matches.
-pub(super) fn names_matching(call: &Call, pattern: &str) -> Result<Vec<Name>> {
+fn names_matching(call: &Call, pattern: &str) -> Result<Vec<Name>> {
     let mut matching = Vec::new();
     for name in call.host.variable_names() {
         call.budget().spend(1)?;
@@ -73,7 +81,59 @@ fn inventory_hostnames(call: &Call) -> Result<Value> {
 
 fn config(call: &Call) -> Result<Value> {
     if call.option("plugin_name").is_some() {
-        return each_term(call, None, |_| Ok(call.host.unsupported("lookup config for a plugin")));
+        return each_term(call, None, |_| Ok(call.host.unsupported("lookup config (for a plugin)")));
     }
     each_term(call, None, |name| Ok(call.host.setting(name)))
+}
+
+fn merge_variables(call: &Call) -> Result<Value> {
+    each_term(call, None, |term| {
+        if call.given("groups").is_some() {
+            return Ok(call.host.unsupported("lookup merge_variables (with `groups`)"));
+        }
+        let pattern = match call.text("pattern_type")? {
+            "prefix" => format!("^{}", regex::escape(term)),
+            "suffix" => format!("{}$", regex::escape(term)),
+            "regex" => term.to_owned(),
+            _ => return Err(call.refuse(call.arg("pattern_type"), "takes prefix, suffix or regex for `pattern_type`")),
+        };
+        let mut names = names_matching(call, &pattern)?;
+        names.sort_by_key(|name| name.text());
+        let mut values = Vec::from_iter(call.given("initial_value").cloned());
+        for name in names {
+            values.extend(call.host.variable(name)?);
+        }
+        lift(&values, None, |values| match values {
+            [] => Ok(Value::None),
+            [first, others @ ..]
+                if values
+                    .iter()
+                    .all(|it| matches!(it, Value::List(_) | Value::Dict(_)) && it.kind() == first.kind()) =>
+            {
+                others.iter().try_fold(first.clone(), |merged, next| merge_deeply(call, &merged, next))
+            }
+            _ => Err(call.refuse(&term.into(), "needs variables that are all lists or all dicts")),
+        })
+    })
+}
+
+fn merge_deeply(call: &Call, older: &Value, newer: &Value) -> Result<Value> {
+    match (older, newer) {
+        (Value::List(_), Value::List(_)) => ops::binary(ops::Operator::Add, older, newer, call.budget()),
+        (Value::Dict(old), Value::Dict(new)) => {
+            call.budget().spend(old.len() + new.len())?;
+            let mut merged = (***old).clone();
+            for (key, entry) in new.iter() {
+                merged.insert(
+                    key.clone(),
+                    old.get(key).map_or(Ok(entry.clone()), |older| merge_deeply(call, older, entry))?,
+                );
+            }
+            Ok(Value::dict(merged))
+        }
+        _ if older != newer && call.text("override")? == "error" => {
+            Err(call.refuse(newer, "would replace a value").help("allow it with `override='ignore'`"))
+        }
+        _ => Ok(newer.clone()),
+    }
 }

@@ -125,7 +125,7 @@ fn network_in_usable(call: &Call) -> Result<Value> {
 }
 
 /// A list's items; a string stands for those between its commas.
-pub(super) fn listed(value: &Value) -> Vec<Value> {
+fn listed(value: &Value) -> Vec<Value> {
     match value {
         Value::List(list) => list.to_vec(),
         _ => value.to_text().split(',').map(Value::from).collect(),
