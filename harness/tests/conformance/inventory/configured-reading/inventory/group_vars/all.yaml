@@ -1,0 +1,1 @@
+unread: yaml-extension

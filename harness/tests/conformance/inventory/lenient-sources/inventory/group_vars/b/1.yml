@@ -1,0 +1,2 @@
+80: number key
+from_file: 1
