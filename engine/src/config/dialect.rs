@@ -68,6 +68,8 @@ switches! {
     types_unsafe_scalars: 19.., "`!unsafe 42` is a number, not text.";
     configures_gather_subset: 0..=17, "`ansible.cfg` can set `gather_subset`.";
     reads_ini_in_folders: 19.., "An inventory folder's `.ini` files are read.";
+    shortens_addresses: 0..=12, "`inventory_hostname_short` cuts an IP address at its first dot too.";
+    added_port_is_text: 0..=18, "The port in the name that `add_host` is given stays text.";
     sort_takes_any_reverse: 19.., "`sort` takes any value as `reverse`, as Python does from 3.12.";
     verbatim_text: 13..=18, "What `to_json` and its like give stays text wherever it goes, until it is changed.";
     evaluates_rendered_text: 0..=12, "Rendered text is parsed with its last newline, and may hold arithmetic.";

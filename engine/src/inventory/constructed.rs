@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::groups::sanitized;
 use super::{Evaluator, HostId, Inventory};
-use crate::config::Dialect;
+use crate::builtins::to_bool;
 use crate::source::{At, Error, ErrorKind, Result, Snippet, bail};
 use crate::value::{Layer, Name, Rung, Value, ops};
 use crate::yaml::{Loader, Node};
 
 struct Plugin<'a> {
     evaluator: &'a dyn Evaluator,
-    dialect: &'a Dialect,
+    /// Whether a condition must be a boolean.
+    has_strict_conditions: bool,
     /// Set when `group_vars` and `host_vars` count too.
     loader: Option<&'a Loader>,
     is_strict: bool,
@@ -21,16 +22,10 @@ struct Plugin<'a> {
 /// An entry of `compose`, `groups` or `keyed_groups`, with its expression parsed once for all hosts.
 type Rule<'a> = (&'a Node, Rc<Snippet>);
 
-pub(super) fn read(
-    inventory: &mut Inventory,
-    root: &Node,
-    loader: &Loader,
-    dialect: &Dialect,
-    evaluator: &dyn Evaluator,
-) -> Result<()> {
+pub(super) fn read(inventory: &mut Inventory, root: &Node, loader: &Loader, evaluator: &dyn Evaluator) -> Result<()> {
     let plugin = Plugin {
         evaluator,
-        dialect,
+        has_strict_conditions: inventory.dialect.strict_conditionals,
         loader: flag(root, "use_vars_plugins").unwrap_or(false).then_some(loader),
         is_strict: flag(root, "strict").unwrap_or(false),
         has_leading_separator: flag(root, "leading_separator").unwrap_or(true),
@@ -76,7 +71,7 @@ fn snippet(node: &Node) -> Rc<Snippet> {
 }
 
 fn flag(map: &Node, key: &str) -> Option<bool> {
-    ops::is_true(map.get(key)?.as_scalar()?).ok()
+    to_bool(map.get(key)?.as_scalar()?)
 }
 
 impl Plugin<'_> {
@@ -103,7 +98,7 @@ impl Plugin<'_> {
 
     /// Where results are text, `0` would come back as a true `"0"`; so Jinja decides what is true.
     fn as_boolean(&self, condition: Rc<Snippet>) -> Rc<Snippet> {
-        if self.dialect.strict_conditionals {
+        if self.has_strict_conditions {
             return condition;
         }
         Snippet::new(format!("not not ({})", condition.text), condition.span.clone())

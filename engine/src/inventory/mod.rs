@@ -23,7 +23,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use variables::{Variables, VarsFolders};
 
-use crate::config::Config;
+use crate::config::{Config, Dialect};
 use crate::source::{Budget, Error, Result, Snippet, Span};
 use crate::value::{Kind, Layer, Name, Rung, Unknown, Value};
 use crate::yaml::Loader;
@@ -76,9 +76,12 @@ pub(crate) struct Inventory {
     /// Without the implicit localhost.
     host_ids: FxHashMap<Rc<str>, HostId>,
     localhost: Option<HostId>,
+    /// The implicit localhost takes the name by which a pattern first finds it.
+    localhost_name: OnceCell<Rc<str>>,
     groups: IndexMap<Rc<str>, Group, FxBuildHasher>,
     /// The terms of `--limit`.
     limit: Option<Vec<String>>,
+    dialect: Dialect,
     merges: bool,
     sanitizes_groups: bool,
     budget: Rc<Budget>,
@@ -105,8 +108,10 @@ impl Inventory {
             hosts: Vec::new(),
             host_ids: FxHashMap::default(),
             localhost: None,
+            localhost_name: OnceCell::new(),
             groups: ["all", "ungrouped"].into_iter().map(|name| (name.into(), Group::default())).collect(),
             limit: None,
+            dialect: config.dialect,
             merges: config.merges,
             sanitizes_groups: config.inventory.sanitizes_groups,
             budget: loader.files.budget.clone(),
@@ -133,7 +138,8 @@ impl Inventory {
     }
 
     pub fn name(&self, host: HostId) -> &Rc<str> {
-        &self.hosts[host.index()].name
+        let host = &self.hosts[host.index()];
+        self.localhost_name.get().filter(|_| host.is_implicit).unwrap_or(&host.name)
     }
 
     /// Where an inventory file first names the host.
@@ -144,7 +150,8 @@ impl Inventory {
     /// `inventory_hostname_short`.
     pub fn short_name(&self, host: HostId) -> &str {
         let name = self.name(host);
-        name.split_once('.').map_or(name, |(short, _)| short)
+        let is_whole = !self.dialect.shortens_addresses && name.parse::<std::net::IpAddr>().is_ok();
+        name.split_once('.').filter(|_| !is_whole).map_or(name, |(short, _)| short)
     }
 
     /// `localhost`, `127.0.0.1` and `::1` find the implicit localhost.
@@ -181,7 +188,8 @@ impl Inventory {
         }
         let mut added = variables;
         if let Some(port) = port {
-            added.set(Name::new("ansible_ssh_port"), port.into(), None, Rung::InventoryHost);
+            let port = if self.dialect.added_port_is_text { port.to_string().into() } else { port.into() };
+            added.set(Name::new("ansible_ssh_port"), port, None, Rung::InventoryHost);
         }
         changed |= self.hosts[host.index()].variables.extend(added, self.merges);
         for name in groups.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {

@@ -1,7 +1,8 @@
 //! Host patterns, as in a play's `hosts` and `--limit`: `web:&prod:!web[0]`, `db*`, `~(a|b)\d`.
 
 use super::groups::Ordered;
-use super::{HostId, Inventory, LOCALHOST, address};
+use super::{HostId, Inventory, address};
+use crate::builtins::regex;
 use crate::source::{Error, ErrorKind, Files, Result, bail};
 
 impl Inventory {
@@ -97,10 +98,11 @@ impl Inventory {
     fn named(&self, pattern: &str) -> Result<Vec<HostId>> {
         if !pattern.starts_with('~') && !pattern.contains(['*', '?', '[']) {
             let members = self.groups.get_index_of(pattern).map(|group| self.members(group).0.to_vec());
-            let is_done = members
-                .as_ref()
-                .is_some_and(|members| !pattern.contains('.') && !(members.is_empty() && LOCALHOST.contains(&pattern)));
-            return Ok(members.into_iter().flatten().chain(self.find(pattern).filter(|_| !is_done)).collect());
+            let host = self.find(pattern).filter(|_| members.is_none() || pattern.contains('.'));
+            if host.is_some_and(|host| self.is_implicit(host)) {
+                self.localhost_name.get_or_init(|| pattern.into());
+            }
+            return Ok(members.into_iter().flatten().chain(host).collect());
         }
         self.budget.spend(self.groups.len() + self.hosts.len())?;
         let mut wildcards = pattern.to_owned();
@@ -109,7 +111,10 @@ impl Inventory {
         }
         let glob = glob::Pattern::new(&wildcards).ok();
         let is_match = |name: &str| match pattern.strip_prefix('~') {
-            Some(expression) => is_regex_match(&format!("^(?:{expression})"), name),
+            Some(expression) => {
+                let options = regex::Options { anchor: regex::Anchor::Start, ..regex::Options::default() };
+                regex::is_match(expression, name, options, &self.budget)
+            }
             None => Ok(glob.as_ref().is_some_and(|glob| glob.matches(name))),
         };
         let mut hosts = Vec::new();
@@ -168,10 +173,4 @@ fn split_subscript(term: &str) -> (&str, Option<Subscript>) {
         (!name.is_empty() && !name.starts_with('~')).then_some((name, Some(subscript)))
     });
     split.unwrap_or((term, None))
-}
-
-pub(super) fn is_regex_match(pattern: &str, text: &str) -> Result<bool> {
-    fancy_regex::Regex::new(pattern)
-        .and_then(|regex| regex.is_match(text))
-        .map_err(|error| Error::new(ErrorKind::Value, error.to_string()))
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::kubekey::Cluster;
 use super::{Evaluator, Inventory, address, constructed, ini, tree};
+use crate::builtins::regex;
 use crate::config::{Config, allow_inventory};
 use crate::source::{EntryKind, Error, ErrorKind, File, Files, Result, Span, path};
 use crate::yaml::{Loader, Node};
@@ -124,7 +125,7 @@ impl Reader<'_> {
             || ["group_vars", "host_vars", "vars_plugins"].contains(&name)
             || config.ignored_endings.iter().any(|ending| name.ends_with(ending));
         for pattern in &config.ignored_patterns {
-            is_ignored = is_ignored || super::patterns::is_regex_match(pattern, name)?;
+            is_ignored = is_ignored || regex::is_match(pattern, name, regex::Options::default(), &self.files.budget)?;
         }
         Ok(is_ignored)
     }
@@ -182,7 +183,7 @@ impl Reader<'_> {
         match root.get("plugin").and_then(Node::as_str) {
             None => tree::read(self.inventory, root),
             Some("constructed" | "ansible.builtin.constructed" | "ansible.legacy.constructed") => {
-                constructed::read(self.inventory, root, self.loader, &self.config.dialect, self.evaluator)
+                constructed::read(self.inventory, root, self.loader, self.evaluator)
             }
             Some(plugin) => {
                 self.not_run(&format!("inventory plugin {plugin} in"), file);
