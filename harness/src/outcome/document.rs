@@ -7,11 +7,11 @@ use serde_json::Value;
 pub fn values_at(name: &str, text: &str, path: &str) -> Result<Vec<Value>, String> {
     let keys = keys(path);
     let found = parse(name, text)?.into_iter().filter_map(|document| {
-        let step = |value, key: &&str| match value {
-            &Value::Array(ref items) => items.get(key.parse::<usize>().ok()?),
+        let found = keys.iter().try_fold(&document, |value, key| match value {
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
             other => other.get(key),
-        };
-        keys.iter().try_fold(&document, step).cloned()
+        });
+        found.cloned()
     });
     Some(found.collect::<Vec<_>>()).filter(|found| !found.is_empty()).ok_or_else(|| format!("has no `{path}`"))
 }

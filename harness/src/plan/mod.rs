@@ -80,7 +80,8 @@ impl<'a> Planner<'a> {
             typed.rules.insert(name.clone(), *level);
         }
         let in_folder = |disk: &Disk, folder: &str| {
-            Some(paths::join(&disk.absolute(folder), FILE_NAME)).filter(|path| disk.exists(path))
+            let candidates = [FILE_NAME, "kjinja.yaml"].map(|name| paths::join(&disk.absolute(folder), name));
+            candidates.into_iter().find(|path| disk.exists(path))
         };
         let path = match (&flags.example, typed.playbook.as_slice()) {
             _ if flags.no_config || flags.config.is_some() => flags.config.clone(),
