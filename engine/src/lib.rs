@@ -13,6 +13,7 @@ mod checks;
 mod config;
 mod inventory;
 mod jinja;
+mod job;
 mod machine;
 mod project;
 mod run;

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{Catalog, Refusal, Report, Request, TaskRun};
-use crate::source::{FileCache, World, path};
+use super::{Catalog, Entry, Refusal, Report, Request, TaskRun};
+use crate::job::Job;
+use crate::source::{Budget, FileCache, Files, World, path};
+use crate::{builtins, checks, machine};
 
 /// Runs requests against one [`World`], and keeps what it has parsed between them.
 ///
@@ -28,19 +30,28 @@ impl Session {
     }
 
     /// Runs the request, going on past each failure, and reports all that it finds.
-    pub fn test(&self, _request: &Request) -> Result<Report, Refusal> {
-        Ok(Report::default())
+    pub fn test(&self, request: &Request) -> Result<Report, Refusal> {
+        self.run(request, Job::test)
     }
 
     /// Runs the request exactly as Ansible would, and hands over each task that ran or failed as it ends.
-    pub fn trace(&self, _request: &Request, _each: &mut dyn FnMut(TaskRun)) -> Result<Report, Refusal> {
-        Ok(Report::default())
+    pub fn trace(&self, request: &Request, each: &mut dyn FnMut(TaskRun)) -> Result<Report, Refusal> {
+        self.run(request, |job| job.trace(each))
+    }
+
+    fn run<T>(&self, request: &Request, work: impl FnOnce(&Job) -> crate::source::Result<T>) -> Result<T, Refusal> {
+        let budget = Rc::new(Budget::new(request.limits.clone()));
+        let files = Rc::new(Files::new(self.world.clone(), self.cache.clone(), budget));
+        Job::new(&files, request).and_then(|job| work(&job)).map_err(|error| checks::refusal(&error, &files))
     }
 }
 
 impl Catalog {
     /// Everything that this build knows.
     pub fn built_in() -> Self {
-        Self::default()
+        let entry =
+            |rule: &checks::Rule| Entry { name: rule.name.into(), about: rule.about.into(), page: rule.page.into() };
+        let Self { systems, faults, .. } = machine::catalog();
+        Self { systems, faults, rules: checks::rules().into_iter().map(entry).collect(), ..builtins::catalog() }
     }
 }

@@ -1,1 +1,106 @@
-//! checks
+//! Turns the events of a run into a report: findings, coverage, and whatever else was asked for.
+//!
+//! Each [`Check`] has one file. To add one, list it in [`Checks::for_test`], and its rules in [`rules`].
+
+mod coverage;
+mod failure;
+mod files;
+mod findings;
+mod question;
+mod secrets;
+mod tasks;
+mod unreached;
+
+use std::rc::Rc;
+
+pub(crate) use failure::refusal;
+pub(crate) use findings::{Draft, Findings, Rule};
+
+use crate::api::{Report, Request, TaskRun};
+use crate::project::Survey;
+use crate::run::{Event, Observer};
+use crate::source::Result;
+use crate::vars::Store;
+
+/// What is known once every playbook has run.
+pub(crate) struct Ending<'a> {
+    pub store: &'a Rc<Store>,
+    /// All that the run could have used.
+    pub survey: &'a Survey,
+}
+
+pub(crate) trait Check {
+    fn see(&mut self, _event: &Event<'_>, _findings: &mut Findings) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self, _ending: &Ending<'_>, _findings: &mut Findings, _report: &mut Report) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Every rule, in the order of the manual.
+pub(crate) fn rules() -> Vec<&'static Rule> {
+    failure::RULES.iter().collect()
+}
+
+pub(crate) struct Checks<'a> {
+    checks: Vec<Box<dyn Check + 'a>>,
+    findings: Findings,
+    wants_calls: bool,
+}
+
+impl<'a> Checks<'a> {
+    pub fn for_test(store: &Rc<Store>, survey: &'a Survey) -> Result<Self> {
+        let request: &Request = &store.request;
+        let mut checks = Self::basic(store, survey);
+        checks.wants_calls = request.keep_tasks;
+        checks.add(unreached::Unreached);
+        if request.keep_tasks {
+            checks.add(tasks::Kept::default());
+        }
+        if request.keep_files {
+            checks.add(files::Files::default());
+        }
+        if let Some(question) = &request.question {
+            checks.add(question::Asking::new(question, store)?);
+        }
+        Ok(checks)
+    }
+
+    /// A trace shows what Ansible's modules would be given, secrets too.
+    pub fn for_trace(store: &Rc<Store>, survey: &'a Survey, each: &'a mut dyn FnMut(TaskRun)) -> Self {
+        let mut checks = Self { wants_calls: true, ..Self::basic(store, survey) };
+        checks.add(tasks::Trace(each));
+        checks
+    }
+
+    fn basic(store: &Rc<Store>, survey: &'a Survey) -> Self {
+        let checks: Vec<Box<dyn Check>> =
+            vec![Box::new(failure::Failures::new(survey)), Box::new(coverage::Coverage::default())];
+        Self { checks, findings: Findings::new(store), wants_calls: false }
+    }
+
+    fn add(&mut self, check: impl Check + 'a) {
+        self.checks.push(Box::new(check));
+    }
+
+    pub fn finish(mut self, ending: &Ending<'_>, mut report: Report) -> Result<Report> {
+        for check in &mut self.checks {
+            check.finish(ending, &mut self.findings, &mut report)?;
+        }
+        report.findings = self.findings.into_vec();
+        secrets::hide(&mut report, ending.store);
+        Ok(report)
+    }
+}
+
+impl Observer for Checks<'_> {
+    fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        self.checks.iter_mut().try_for_each(|check| check.see(event, &mut self.findings))
+    }
+
+    fn wants_calls(&self) -> bool {
+        self.wants_calls
+    }
+}

@@ -52,7 +52,6 @@ macro_rules! switches {
 switches! {
     jinja2_v2: 0..=12, "Jinja2 is 2.11: its literals, filters and tests.";
     eager_variables: 0..=12, "A variable whose value needs an undefined one fails at once, even under `default`.";
-    legacy_include: 0..=12, "The bare `include` action exists.";
     typed_results: 19.., "A template's result keeps its type, and text is never parsed.";
     lazy_containers: 19.., "A list's or dict's entries are templated only when they are read.";
     undefined_flows: 19.., "Filters and calls pass an undefined value on instead of failing.";
@@ -94,4 +93,20 @@ switches! {
     short_address_filters: 0..=18, "`ipwrap`, `ipmath` and their kin answer to their short names.";
     lookups_wrap_scalars: 0..=18, "`nested` and `together` take a string or a number as a list of one.";
     plain_first_found: 0..=12, "`first_found` takes a string term as one name, and forgets all before a dict term.";
+    refuses_include: 16.., "The bare `include` action is gone.";
+    role_keyword_vars_leak: 0..=12, "The `vars` of a role's mention are seen by the whole play, and lose to its `vars` folder.";
+    fatal_errors_reach_rescue: 13.., "`any_errors_fatal` sends every host to the `rescue`; a failed `run_once` sends only its own.";
+    flush_ignores_conditions: 0..=12, "`meta: flush_handlers` ignores its `when`.";
+    listeners_share_names: 0..=12, "Handlers of one name all run when they listen to a topic.";
+    refresh_drops_added_hosts: 0..=12, "`meta: refresh_inventory` undoes `add_host` and `group_by`.";
+    hostvars_lists_localhost: 13..=18, "The implicit localhost is among the keys of `hostvars`.";
+    ansible_managed_is_a_variable: 19.., "A variable named `ansible_managed` wins over the setting.";
+    results_always_tell_failure: 19.., "Every result has `changed` and `failed`.";
+    names_false_condition: 13.., "A skipped task's result has `false_condition`.";
+    delegate_precedes_conditions: 19.., "`delegate_to` fails even a task that is skipped.";
+    any_loop_error_waits: 19.., "No error in a loop's list fails a task that is skipped.";
+    retries_without_until: 13.., "`retries` works without `until`.";
+    has_task_variable: 21.., "`_task.result` is the running task's result.";
+    omits_list_items: 19.., "`omit` also drops an item of a list.";
+    cmd_is_free_form: 0..=18, "The `cmd` of `command` and `shell` is passed as their free form.";
 }

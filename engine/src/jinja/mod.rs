@@ -4,6 +4,7 @@
 mod eval;
 mod lexer;
 mod parser;
+mod rendered;
 mod scope;
 mod syntax;
 pub(crate) mod tree;

@@ -117,6 +117,16 @@ impl Error {
     pub fn is_fatal(&self) -> bool {
         self.kind == ErrorKind::Limit
     }
+
+    /// Whether it means that kjinja cannot do the job, rather than that the project has a fault.
+    pub fn ends_the_job(&self) -> bool {
+        matches!(self.kind, ErrorKind::Limit | ErrorKind::Refused | ErrorKind::Usage)
+    }
+
+    /// Whether the project or a mock asked for the failure.
+    pub fn is_deliberate(&self) -> bool {
+        matches!(self.kind, ErrorKind::Assertion | ErrorKind::TaskFailed)
+    }
 }
 
 impl std::ops::Deref for Error {

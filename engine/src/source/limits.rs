@@ -108,6 +108,10 @@ impl Budget {
         is_plentiful
     }
 
+    pub fn spent(&self) -> u64 {
+        self.spent.get()
+    }
+
     /// Larger inventories need more work.
     pub fn grant_for_hosts(&self, hosts: usize) {
         self.granted.set((self.limits.work / 50).saturating_mul(hosts as u64));

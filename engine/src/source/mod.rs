@@ -5,6 +5,7 @@ mod files;
 mod limits;
 pub(crate) mod path;
 mod span;
+mod suggest;
 mod world;
 
 pub(crate) use error::{At, Error, ErrorKind, Result, Step, bail};
@@ -12,4 +13,5 @@ pub(crate) use files::{FileCache, Files};
 pub(crate) use limits::Budget;
 pub use limits::Limits;
 pub(crate) use span::{File, Place, Snippet, Span};
+pub(crate) use suggest::near_miss;
 pub use world::{EntryKind, MemoryWorld, World};

@@ -24,6 +24,11 @@ impl Name {
         Self(index as u32, std::marker::PhantomData)
     }
 
+    /// The name that [`Name::index`] gave this number for.
+    pub fn from_index(index: usize) -> Self {
+        Self(index as u32, std::marker::PhantomData)
+    }
+
     pub fn text(self) -> Rc<str> {
         NAMES.with_borrow(|names| names[self.index()].clone())
     }

@@ -1,0 +1,83 @@
+//! Syntax errors in the parts of a project that no run reached. They are warnings: these settings never meet them.
+
+use std::rc::Rc;
+
+use super::failure::{plain_draft, rule_of, span_of};
+use super::{Check, Ending, Findings};
+use crate::api::{Report, Severity};
+use crate::project::{Condition, Task};
+use crate::source::{Error, Result, Snippet, Span, path};
+use crate::templating::{self, Form};
+use crate::value::{Pending, Value};
+
+pub(super) struct Unreached;
+
+/// Every template in a value as it was written.
+fn each_template(value: &Value, visit: &mut impl FnMut(&Rc<Snippet>, Form)) {
+    match value {
+        _ if !value.holds().any(crate::value::Holds::PENDING) => {}
+        Value::Pending(pending) if let Pending::Template(snippet) = &**pending => visit(snippet, Form::String),
+        Value::List(list) => list.iter().for_each(|item| each_template(item, visit)),
+        Value::Dict(dict) => dict.values().for_each(|entry| each_template(entry, visit)),
+        _ => {}
+    }
+}
+
+fn each_snippet(task: &Task, visit: &mut impl FnMut(&Rc<Snippet>, Form)) {
+    let conditions = [&task.keywords.when, &task.changed_when, &task.failed_when, &task.until, &task.action.assertions];
+    for condition in conditions.into_iter().flatten() {
+        if let Condition::Expression(snippet) = condition {
+            visit(snippet, Form::Condition);
+        }
+    }
+    let settings = task.keywords.settings.iter().map(|(_, setting)| setting).chain(&task.keywords.environment);
+    let settings = settings.chain(task.looping.as_ref().map(|looping| &looping.items)).chain(&task.action.more_args);
+    let variables =
+        task.keywords.vars.iter().flat_map(|vars| vars.definitions.values()).map(|definition| &definition.value);
+    settings
+        .map(|setting| &setting.value)
+        .chain(variables)
+        .chain([&task.action.args])
+        .for_each(|value| each_template(value, visit));
+}
+
+impl Check for Unreached {
+    fn finish(&mut self, ending: &Ending<'_>, findings: &mut Findings, _: &mut Report) -> Result<()> {
+        let (survey, project) = (ending.survey, &ending.store.project);
+        let (mut faults, files): (Vec<Error>, _) = (survey.faults.clone(), project.files());
+        if survey.is_asked_for_whole {
+            let mut check = |snippet: &Rc<Snippet>, form| {
+                faults.extend(templating::tree(snippet, form, &project.config.dialect, &files.budget).err());
+            };
+            survey.tasks.iter().for_each(|task| each_snippet(task, &mut check));
+            let (layers, unreadable) = survey.variable_files(project);
+            layers
+                .iter()
+                .flat_map(|layer| layer.definitions.values())
+                .for_each(|it| each_template(&it.value, &mut check));
+            // Other files among the templates may be meant for another program's engine.
+            let is_unrendered_jinja = |file: &&String| {
+                path::extension(file) == Some("j2") && !ending.store.rendered.borrow().contains(file.as_str())
+            };
+            for file in
+                survey.templates.iter().filter(is_unrendered_jinja).filter_map(|file| project.loader.text(file).ok()?)
+            {
+                check(&Snippet::new(file.text.clone(), Some(Span::whole(&file))), Form::File);
+            }
+            faults.extend(unreadable);
+        }
+        for fault in faults {
+            if fault.is_fatal() {
+                return Err(fault);
+            }
+            if let Some(span) = span_of(&fault).filter(|span| !findings.any_at(span)) {
+                findings.report(rule_of(fault.kind), Severity::Warning, Some(&span), None, || {
+                    let mut draft = plain_draft(&fault);
+                    draft.note("not reached", "this run does not get here, but one with other settings may");
+                    draft
+                });
+            }
+        }
+        Ok(())
+    }
+}

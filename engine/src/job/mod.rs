@@ -1,0 +1,150 @@
+//! One request from start to end: what to run, in which order, and the summary of it.
+
+mod probe;
+mod targets;
+
+use std::rc::Rc;
+
+use targets::{Target, Targets};
+
+use crate::api::{Report, Request, Skipped, Summary, TaskRun};
+use crate::checks::{Checks, Ending};
+use crate::config::Config;
+use crate::project::{Play, Project, RoleMention, Setting};
+use crate::run::{Event, Observer, OnFailure, Runner};
+use crate::source::{Error, ErrorKind, File, Files, Result, Span, path};
+use crate::vars::{HostState, Store};
+use crate::yaml::Loader;
+
+pub(crate) struct Job {
+    request: Rc<Request>,
+    project: Rc<Project>,
+}
+
+impl Job {
+    pub fn new(files: &Rc<Files>, request: &Request) -> Result<Self> {
+        request.allow_paths.iter().for_each(|allowed| files.allow(&files.absolute(allowed)));
+        let named: Vec<_> =
+            request.targets.iter().map(|target| files.absolute(target)).filter(|it| files.exists(it)).collect();
+        let folder_of =
+            |target: &String| if files.is_folder(target) { target.clone() } else { path::parent(target).to_owned() };
+        let folders: Vec<_> = named.iter().map(folder_of).collect();
+        folders.iter().for_each(|folder| files.allow(folder));
+        let config = Rc::new(Config::load(files, request.ansible_version.as_deref(), &folders)?);
+        let loader = Rc::new(Loader::new(files.clone(), &request.vault_ids, &config)?);
+        Ok(Self { request: Rc::new(request.clone()), project: Rc::new(Project::new(loader, config)) })
+    }
+
+    pub fn test(&self) -> Result<Report> {
+        let store = Store::load(self.project.clone(), self.request.clone(), false)?;
+        let targets = Targets::choose(self, &store)?;
+        let mut checks = Checks::for_test(&store, &targets.survey)?;
+        let mut hosts = probe::Hosts::new(&mut checks);
+        let summary = self.run(&store, &targets, OnFailure::GoOn, &mut hosts)?;
+        let unmatched = hosts.into_complaint(&store);
+        let report = checks.finish(
+            &Ending { store: &store, survey: &targets.survey },
+            Report { version: 1, summary, ..Report::default() },
+        )?;
+        let has_error = report.findings.iter().any(|finding| finding.severity == crate::Severity::Error);
+        match unmatched {
+            _ if report.answer.is_some() || targets.to_run.is_empty() && targets.skipped.is_empty() => Ok(report),
+            Some(error) => Err(error),
+            None if report.coverage.tasks.reached == 0 && !has_error => Err(nothing_checked(&targets.skipped)),
+            None => Ok(report),
+        }
+    }
+
+    pub fn trace(&self, each: &mut dyn FnMut(TaskRun)) -> Result<Report> {
+        let store = Store::load(self.project.clone(), self.request.clone(), true)?;
+        let targets = Targets::choose(self, &store)?;
+        let mut checks = Checks::for_trace(&store, &targets.survey, each);
+        let summary = self.run(&store, &targets, OnFailure::Stop, &mut checks)?;
+        checks.finish(
+            &Ending { store: &store, survey: &targets.survey },
+            Report { version: 1, summary, ..Report::default() },
+        )
+    }
+
+    fn run(
+        &self,
+        store: &Rc<Store>,
+        targets: &Targets,
+        on_failure: OnFailure,
+        observer: &mut dyn Observer,
+    ) -> Result<Summary> {
+        let files = self.project.files();
+        let cache = if on_failure == OnFailure::GoOn { self.fact_cache(targets)? } else { None };
+        let mut runner = Runner::new(store, on_failure, observer);
+        for (index, target) in targets.to_run.iter().enumerate() {
+            if target.starts_afresh() && index > 0 {
+                runner.start_afresh();
+            }
+            if let Some(cache) = cache.as_ref().filter(|_| index == 0 || target.starts_afresh()) {
+                let within_limit: rustc_hash::FxHashSet<_> =
+                    store.inventory().matching_within_limit("all")?.into_iter().collect();
+                for (host, cached) in store.all_hosts().zip(cache).filter(|(host, _)| !within_limit.contains(host)) {
+                    store.change_host(host, |state| *state = cached.clone());
+                }
+            }
+            run_target(&mut runner, target, files)?;
+        }
+        let (config, inventory) = (&self.project.config, store.inventory());
+        let shown = |paths: Vec<String>| paths.iter().map(|path| files.display(path)).collect();
+        let mut remarks = [self.project.loader.remarks(), store.machines().remarks(files)].concat();
+        remarks.extend(
+            cache.map(|_| {
+                "hosts outside --limit start with the facts that an unlimited run would have cached".to_owned()
+            }),
+        );
+        Ok(Summary {
+            ansible_version: config.version.to_string(),
+            ansible_version_source: config.version_source.clone(),
+            config: config.path.as_ref().map(|config| files.display(config)),
+            inventories: shown(inventory.sources.clone()),
+            vars_folders: shown(inventory.vars_folders()),
+            hosts: inventory.hosts().map(|host| store.machines().summary(host, inventory.name(host))).collect(),
+            ran: shown(targets.to_run.iter().filter_map(Target::path).map(str::to_owned).collect()),
+            skipped: targets.skipped.clone(),
+            remarks,
+        })
+    }
+
+    /// What a run without `--limit` would have left in the project's fact cache.
+    fn fact_cache(&self, targets: &Targets) -> Result<Option<Vec<HostState>>> {
+        struct Unobserved;
+        impl Observer for Unobserved {
+            fn see(&mut self, _: &Event<'_>) -> Result<()> {
+                Ok(())
+            }
+        }
+        if self.request.limit.is_none() || !self.project.config.fact_caching {
+            return Ok(None);
+        }
+        let unlimited = Request { limit: None, tags: Vec::new(), skip_tags: Vec::new(), ..(*self.request).clone() };
+        let store = Store::load(self.project.clone(), Rc::new(unlimited), false)?;
+        let (known_hosts, mut observer) = (store.all_hosts(), Unobserved);
+        let mut runner = Runner::new(&store, OnFailure::GoOn, &mut observer);
+        targets.to_run.iter().try_for_each(|target| run_target(&mut runner, target, self.project.files()))?;
+        Ok(Some(known_hosts.map(|host| store.host(host).cached()).collect()))
+    }
+}
+
+fn run_target(runner: &mut Runner<'_>, target: &Target, files: &Files) -> Result<()> {
+    let made_up = |text: &str| Setting { value: text.into(), span: Span::whole(&File::new(text, "")) };
+    match target {
+        Target::Playbook { file, collection, .. } => runner.run_playbook(file, collection.as_deref()),
+        Target::Role { folder, project } => {
+            runner.run_lone_play(Play::for_role(RoleMention::plain(made_up(folder))), project)
+        }
+        Target::Nothing => runner.run_lone_play(Play::empty(made_up("all,localhost")), &files.working_dir),
+    }
+}
+
+fn nothing_checked(skipped: &[Skipped]) -> Error {
+    let error = Error::new(ErrorKind::Usage, "no task was reached, so nothing was checked");
+    match skipped.first() {
+        Some(skipped) => error.help(format!("`{}` was skipped: {}", skipped.target, skipped.reason)),
+        None => error.help("look at the tags, the limit and the conditions of the first tasks"),
+    }
+}

@@ -1,0 +1,132 @@
+//! Carries out a call: the engine does what Ansible does on the controller, and `machine` answers for the rest.
+
+mod facts;
+mod groups;
+mod include_vars;
+mod messages;
+mod template;
+
+use std::rc::Rc;
+
+pub(super) use groups::InventoryChange;
+
+use super::reply::Reply;
+use super::task::Execution;
+use super::{Call, Event};
+use crate::builtins::to_bool;
+use crate::machine::ModuleCall;
+use crate::project::{ActionKind, Key};
+use crate::source::{Error, ErrorKind, Result, near_miss};
+use crate::value::{Kind, Truth, Unknown, Value, ops};
+use crate::vars::Taint;
+
+impl Execution<'_, '_> {
+    pub(super) fn call(&mut self, module: &str, args: &Value) -> Result<Reply> {
+        let action = &self.step.task.action;
+        let is_templated = action.name.value.as_str().is_none();
+        let kind = if is_templated { ActionKind::of(module) } else { action.kind };
+        let short_name =
+            if is_templated { module.rsplit('.').next().unwrap_or_default().into() } else { action.short_name.clone() };
+        let output = if kind == ActionKind::Template { Some(Rc::new(self.render(args)?)) } else { None };
+        let delegate = self.delegate.as_ref().and_then(Value::usual).map(|name| name.to_shared_text());
+        let call = Call {
+            module: short_name,
+            args: if kind == ActionKind::Assert { messages::without_that(args) } else { args.clone() },
+            target: delegate.unwrap_or_else(|| self.view.store.host_name(self.host)),
+            is_secret: self.taint().has(Taint::SECRET),
+            output,
+        };
+        let reply = match kind {
+            ActionKind::AddHost => self.add_host(args),
+            ActionKind::Assert => self.assert(args),
+            ActionKind::Debug => self.debug(args),
+            ActionKind::Fail => self.fail(args),
+            ActionKind::GatherFacts | ActionKind::Setup => Ok(self.gather_facts(args)),
+            ActionKind::GroupBy => self.group_by(args),
+            ActionKind::IncludeVars => self.include_vars(args),
+            ActionKind::SetFact => self.set_fact(args),
+            ActionKind::ValidateArguments => self.validate_arguments(args),
+            _ => self.call_machine(&call.module, args),
+        }?;
+        self.tell(&Event::Called { at: self.at(), call: &call })?;
+        if self.runner.observer.wants_calls() {
+            self.outcome.calls.push(call);
+        }
+        Ok(reply)
+    }
+
+    fn call_machine(&mut self, module: &str, args: &Value) -> Result<Reply> {
+        let (task, store, label) = (&self.step.task, &self.view.store, self.label());
+        let answer = store.machines().run_module(&ModuleCall {
+            host: self.view.delegate().unwrap_or(self.host),
+            host_name: &store.host_name(self.host),
+            task_name: task.name().unwrap_or_default(),
+            module,
+            args,
+            label: &label,
+            span: Some(&task.span),
+        });
+        let result = answer.result;
+        let unknown = |field: &str| Unknown::new(&label, Some(task.span.clone())).member(&field.into());
+        let stated = |field| result.field(field).map(ops::truth).transpose();
+        let is_tolerated = || {
+            !task.failed_when.is_empty()
+                || self.runner.play.is_rescued()
+                || self.step.flag(self.view, Key::IgnoreErrors)
+        };
+        let failed = match stated("failed")? {
+            Some(stated) => stated,
+            None if answer.is_mocked => result
+                .field("rc")
+                .is_some_and(|code| !code.has_unknown() && *code != 0.into() && *code != "0".into())
+                .into(),
+            None if is_tolerated() => unknown("failed").maybe(Some(false)),
+            None => Truth::No,
+        };
+        let changed = stated("changed")?
+            .unwrap_or_else(|| if answer.is_mocked { Truth::No } else { unknown("changed").maybe(None) });
+        let error = matches!(failed, Truth::Yes).then(|| {
+            let error = Error::new(ErrorKind::TaskFailed, format!("`{module}` fails on the host, as the mocks say"));
+            error.about(&result).at(&task.action.name.span)
+        });
+        if let Some(facts) = result.field("ansible_facts").filter(|_| error.is_none()) {
+            self.keep_facts(facts, facts.doubt().is_some());
+        }
+        let is_skipped = matches!(stated("skipped")?, Some(Truth::Yes));
+        Ok(Reply { returned: result, changed, failed, error, is_skipped, ..Reply::ok() })
+    }
+
+    /// An error in what an action was given.
+    fn misuse(&self, argument: &str, message: impl Into<String>) -> Error {
+        Error::new(ErrorKind::InvalidPlaybook, message).at(self.step.task.action.arg_span(argument))
+    }
+
+    /// Refuses an argument that is not among `known`.
+    fn check_arguments(&self, args: &Value, known: &[&str]) -> Result<()> {
+        let names = args.as_dict().into_iter().flat_map(|args| args.keys()).map(Value::to_shared_text);
+        let Some(stray) = names.into_iter().find(|name| !known.contains(&&**name)) else { return Ok(()) };
+        let mut error =
+            self.misuse(&stray, format!("`{}` has no argument `{stray}`", self.step.task.action.short_name));
+        error.help = near_miss(&stray, known).map(|meant| format!("did you mean `{meant}`?"));
+        Err(error)
+    }
+}
+
+/// The first of these arguments that is given.
+fn argument<'a>(args: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    names.iter().find_map(|name| args.field(name).filter(|value| !value.is_none()))
+}
+
+fn flag(args: &Value, name: &str) -> bool {
+    args.field(name).and_then(Value::usual).as_ref().and_then(to_bool) == Some(true)
+}
+
+/// A list of names, or text that has them between commas. Unknown ones are left out.
+fn names(value: Option<&Value>) -> Vec<String> {
+    let Some(value) = value.and_then(Value::usual_shape) else { return Vec::new() };
+    match value.as_list() {
+        Some(list) => list.iter().filter_map(Value::usual).map(|name| name.to_text().trim().to_owned()).collect(),
+        None if value.kind() == Some(Kind::None) => Vec::new(),
+        None => value.to_text().split(',').map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect(),
+    }
+}

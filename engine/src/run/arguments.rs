@@ -1,0 +1,172 @@
+//! Templates a task's arguments and keywords.
+
+use std::rc::Rc;
+
+use super::Planned;
+use super::task::Execution;
+use crate::builtins::to_bool;
+use crate::project::{ActionKind, Key, Setting, Shape};
+use crate::source::{At, Error, ErrorKind, Result};
+use crate::value::{Dict, Kind, List, Map, Value};
+use crate::vars::{Mode, View};
+
+impl Planned {
+    /// A keyword's value, unless it is not given or cannot be templated. The task itself reports the latter.
+    fn templated(&self, view: &View, key: Key) -> Option<Value> {
+        view.template(&self.setting(key)?.value, Mode::Strict).ok()
+    }
+
+    /// An unknown `ignore_errors` or `no_log` counts as set, so that it hides rather than alarms.
+    pub fn flag(&self, view: &View, key: Key) -> bool {
+        self.templated(view, key).is_some_and(|value| match value.usual() {
+            Some(usual) => to_bool(&usual) == Some(true),
+            None => matches!(key, Key::IgnoreErrors | Key::NoLog),
+        })
+    }
+
+    pub(super) fn number(&self, view: &View, key: Key) -> Option<i64> {
+        as_number(&self.templated(view, key)?.usual()?).map(|number| number as i64)
+    }
+}
+
+fn as_number(value: &Value) -> Option<f64> {
+    value.as_float().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
+impl Execution<'_, '_> {
+    fn template(&self, setting: &Setting) -> Result<Value> {
+        self.view.template(&setting.value, Mode::Strict).at(&setting.span)
+    }
+
+    /// The module's full name, and its arguments as it gets them.
+    pub(super) fn arguments(&mut self) -> Result<(Rc<str>, Value)> {
+        let (action, dialect) = (&self.step.task.action, self.runner.dialect());
+        let module = self.template(&action.name)?.to_shared_text();
+        let mut args = self.view.template(&action.args, Mode::Strict)?;
+        if let Some(written) = &action.more_args {
+            let more = self.template(written)?;
+            args = match (&more, more.doubt()) {
+                (Value::Dict(_), _) => overlaid(&more, &args),
+                (_, Some(unknown)) => overlaid(&Dict::new(Map::default(), Some(unknown.clone())).into(), &args),
+                _ => return Err(more.wrong_type(&action.short_name, "a dict of arguments").at(&written.span)),
+            };
+        }
+        args = without_omitted(&args, dialect.omits_list_items).unwrap_or(args);
+        let short_name = module.rsplit('.').next().unwrap_or_default();
+        if let Some(defaults) = self.module_defaults(short_name)? {
+            args = overlaid(&without_omitted(&defaults, dialect.omits_list_items).unwrap_or(defaults), &args);
+        }
+        if dialect.cmd_is_free_form && matches!(short_name, "command" | "shell") && args.field("cmd").is_some() {
+            let renamed = |key: &Value| if key.as_str() == Some("cmd") { "_raw_params".into() } else { key.clone() };
+            args = Value::dict(entries(&args).map(|(key, value)| (renamed(&key), value)).collect());
+        }
+        self.outcome.last_args = args.clone();
+        Ok((module, args))
+    }
+
+    /// The innermost defaults for a module replace the outer ones.
+    fn module_defaults(&self, module: &str) -> Result<Option<Value>> {
+        let mut found = None;
+        for written in self.step.frame.module_defaults.iter().chain(&self.step.task.keywords.module_defaults) {
+            let is_its =
+                |(name, _): &(Value, Value)| name.as_str().and_then(|name| name.rsplit('.').next()) == Some(module);
+            let defaults =
+                if written.value.as_dict().is_some() { written.value.clone() } else { self.template(written)? };
+            found = entries(&defaults)
+                .find(is_its)
+                .map(|(_, value)| Setting { value, span: written.span.clone() })
+                .or(found);
+        }
+        found.map(|defaults| self.template(&defaults)).transpose()
+    }
+
+    /// Ansible templates every keyword before a module runs, whether or not it is used.
+    pub(super) fn check_keywords(&self) -> Result<()> {
+        let (task, frame) = (&self.step.task, &self.step.frame);
+        for (key, written) in task.keywords.settings.iter().chain(&frame.settings) {
+            let is_innermost = self.step.setting(*key).is_some_and(|innermost| std::ptr::eq(innermost, written));
+            if !is_innermost || matches!(key, Key::DelegateTo | Key::Notify) {
+                continue;
+            }
+            let value = self.template(written)?;
+            let wanted = match key.shape() {
+                _ if value.has_unknown() || value.is_omit() || value.is_none() => continue,
+                Shape::Flag if to_bool(&value).is_none() => "true or false",
+                Shape::Number if as_number(&value).is_none() => "a number",
+                _ => continue,
+            };
+            return Err(Error::new(ErrorKind::Type, format!("`{}` must be {wanted}", key.name()))
+                .about(&value)
+                .at(&written.span));
+        }
+        let gathers = matches!(task.action.kind, ActionKind::GatherFacts | ActionKind::Setup);
+        for written in frame.environment.iter().chain(&task.keywords.environment) {
+            match self.template(written) {
+                // The environment may read the facts that this very task gathers.
+                Err(error) if gathers && matches!(error.missing.as_deref(), Some("ansible_env" | "env")) => {}
+                outcome => drop(outcome?),
+            }
+        }
+        Ok(())
+    }
+
+    /// The handlers and topics of `notify`.
+    pub(super) fn notices(&self) -> Result<Vec<String>> {
+        let Some(written) = self.step.setting(Key::Notify) else { return Ok(Vec::new()) };
+        let notices = self.template(written)?;
+        let notices = notices.as_list().map_or(std::slice::from_ref(&notices), |list| list);
+        let is_name = |notice: &Value| !notice.is_omit() && notice.kind() == Some(Kind::Text);
+        Ok(notices.iter().filter_map(Value::usual).filter(is_name).map(|notice| notice.to_text()).collect())
+    }
+
+    pub(super) fn resolve_delegate(&mut self) -> Result<()> {
+        let Some(written) = self.step.setting(Key::DelegateTo) else { return Ok(()) };
+        self.view.set_delegate(None);
+        self.delegate = None;
+        let name = self.template(written)?;
+        if name.is_omit() || name.is_none() || name.as_str() == Some("") {
+            return Ok(());
+        }
+        if name.kind().is_some_and(|kind| matches!(kind, Kind::List | Kind::Dict)) {
+            return Err(name.wrong_type("delegate_to", "one host's name").at(&written.span));
+        }
+        self.view.set_delegate(name.as_str().and_then(|name| self.view.store.inventory().find(name)));
+        self.delegate = Some(name);
+        Ok(())
+    }
+}
+
+pub(super) fn entries(dict: &Value) -> impl Iterator<Item = (Value, Value)> {
+    dict.as_dict().into_iter().flat_map(|dict| dict.iter()).map(|(key, value)| (key.clone(), value.clone()))
+}
+
+fn overlaid(weaker: &Value, stronger: &Value) -> Value {
+    Dict::new(entries(weaker).chain(entries(stronger)).collect(), weaker.rest().or(stronger.rest()).cloned()).into()
+}
+
+/// `None` if there is nothing to drop.
+fn without_omitted(value: &Value, in_lists: bool) -> Option<Value> {
+    let cleaned = |entry: &Value| without_omitted(entry, in_lists).unwrap_or_else(|| entry.clone());
+    match value {
+        Value::Dict(dict) if holds_omitted(value, in_lists) => {
+            let kept =
+                dict.iter().filter(|(_, entry)| !entry.is_omit()).map(|(key, entry)| (key.clone(), cleaned(entry)));
+            Some(Dict::new(kept.collect(), dict.rest().cloned()).into())
+        }
+        Value::List(list) if holds_omitted(value, in_lists) => {
+            let kept = list.iter().filter(|item| !(in_lists && item.is_omit())).map(cleaned);
+            Some(List::new(kept.collect(), list.kind, list.rest().cloned()).into())
+        }
+        _ => None,
+    }
+}
+
+fn holds_omitted(value: &Value, in_lists: bool) -> bool {
+    match value {
+        Value::Dict(dict) => dict.values().any(|entry| entry.is_omit() || holds_omitted(entry, in_lists)),
+        Value::List(list) if in_lists || list.holds().depth() > 1 => {
+            list.iter().any(|item| (in_lists && item.is_omit()) || holds_omitted(item, in_lists))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,169 @@
+//! Handlers: which ones a notice reaches, and running them.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::frame::Frame;
+use super::plan::Node;
+use super::strategy::{Halt, Lane};
+use super::task::Outcome;
+use super::{Planned, Runner};
+use crate::inventory::HostId;
+use crate::project::Step;
+use crate::source::{Error, ErrorKind, Result, near_miss};
+use crate::value::{Truth, Value};
+use crate::vars::{Doubts, Mode};
+
+struct Handler {
+    step: Rc<Planned>,
+    /// Its name, alone and behind its role's.
+    names: Vec<String>,
+    topics: Vec<String>,
+    /// Handlers that follow each other in a list form a group. Later groups win, but within one the first does.
+    group: usize,
+    notified: FxHashMap<HostId, Option<Rc<Doubts>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Handlers {
+    all: Vec<Handler>,
+    groups: usize,
+    is_running: bool,
+}
+
+impl Handlers {
+    pub fn forget_notices(&mut self) {
+        self.all.iter_mut().for_each(|handler| handler.notified.clear());
+    }
+
+    /// The handler of that name, and those that listen to it.
+    fn reached_by(&self, notice: &str, listeners_share_names: bool) -> Vec<usize> {
+        let is_named = |handler: &Handler| handler.names.iter().any(|name| name == notice);
+        let listens = |handler: &Handler| handler.topics.iter().any(|topic| topic == notice);
+        let mut matching: Vec<_> = self.all.iter().enumerate().filter(|(_, it)| is_named(it) || listens(it)).collect();
+        matching.sort_by_key(|(_, handler)| std::cmp::Reverse(handler.group));
+        let mut reached =
+            Vec::from_iter(matching.iter().find(|(_, handler)| is_named(handler)).map(|(index, _)| *index));
+        let mut seen = Vec::new();
+        for (index, handler) in matching.into_iter().filter(|(_, handler)| listens(handler)) {
+            let name = handler.names.first();
+            if listeners_share_names || name.is_none() || !seen.contains(&name) {
+                seen.push(name);
+                reached.push(index);
+            }
+        }
+        reached
+    }
+}
+
+impl Runner<'_> {
+    pub(super) fn add_handlers(&mut self, steps: &[Step], mut frame: Frame) -> Result<()> {
+        frame.is_in_handler = true;
+        let nodes = self.plan(steps, &Rc::new(frame))?;
+        self.add_handler_group(&nodes);
+        Ok(())
+    }
+
+    fn add_handler_group(&mut self, nodes: &[Node]) {
+        self.play.handlers.groups += 1;
+        for node in nodes {
+            match node {
+                Node::Task(step) => self.add_handler(step),
+                Node::Block { body, .. } | Node::Role { body, .. } => {
+                    self.add_handler_group(body);
+                    self.play.handlers.groups += 1;
+                }
+            }
+        }
+    }
+
+    fn add_handler(&mut self, step: &Rc<Planned>) {
+        let view = self.play_view(&step.stack);
+        let text = |value: &Value| view.template(value, Mode::Strict).ok().map(|text| text.to_text());
+        let mut names = Vec::from_iter(step.task.keywords.name.as_ref().and_then(|name| text(&name.value)));
+        if let (Some(name), Some(used)) = (names.first().cloned(), step.frame.roles.last()) {
+            names.extend(
+                [used.role.name.to_string(), used.role.full_name().to_text()].map(|role| format!("{role} : {name}")),
+            );
+        }
+        let topics = step.task.listen.iter().filter_map(|topic| text(&topic.value)).collect();
+        let handlers = &mut self.play.handlers;
+        handlers.all.push(Handler {
+            step: step.clone(),
+            names,
+            topics,
+            group: handlers.groups,
+            notified: FxHashMap::default(),
+        });
+    }
+
+    /// A notice that no handler answers ends an Ansible run.
+    pub(super) fn check_notice(&self, notice: &str) -> Result<()> {
+        let handlers = &self.play.handlers;
+        let may_be_unread = self.store.play.borrow().unread.is_some();
+        if !self.project.config.error_on_missing_handler
+            || may_be_unread
+            || !handlers.reached_by(notice, true).is_empty()
+        {
+            return Ok(());
+        }
+        let known = || handlers.all.iter().flat_map(|handler| handler.names.iter().chain(&handler.topics));
+        let meant = known().find(|name| name.eq_ignore_ascii_case(notice)).or_else(|| near_miss(notice, known()));
+        let mut error =
+            Error::new(ErrorKind::InvalidPlaybook, format!("no handler is named `{notice}` or listens to it"));
+        error.help = meant.map(|meant| format!("did you mean `{meant}`?"));
+        Err(error)
+    }
+
+    pub(super) fn notify(&mut self, step: &Planned, lane: &Lane, outcome: &Outcome) -> Result<()> {
+        if outcome.notices.is_empty() {
+            return Ok(());
+        }
+        let doubts = match &outcome.changed {
+            Truth::No => return Ok(()),
+            Truth::Yes => outcome.doubts.clone(),
+            Truth::Maybe(cause, usual) => {
+                let change = format!("{:?} changes", step.task.span);
+                // A task with a handler changes something the first time that it runs.
+                Some(Doubts::within(outcome.doubts.as_ref(), &change, None, cause.clone(), usual.or(Some(true))))
+            }
+        };
+        let certainty =
+            |doubts: &Option<Rc<Doubts>>| doubts.as_ref().map_or(2, |it| u8::from(it.is_usual == Some(true)));
+        for notice in &outcome.notices {
+            for index in self.play.handlers.reached_by(notice, self.dialect().listeners_share_names) {
+                let noted = self.play.handlers.all[index].notified.entry(lane.host).or_insert_with(|| doubts.clone());
+                if certainty(&doubts) > certainty(noted) {
+                    *noted = doubts.clone();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the notified handlers in the order of their definition.
+    pub(super) fn run_handlers(&mut self, lanes: &[Lane]) -> Result<()> {
+        if std::mem::replace(&mut self.play.handlers.is_running, true) {
+            return Ok(());
+        }
+        let failing = if self.play.forces_handlers { self.resume(lanes, Halt::Failing) } else { Vec::new() };
+        let mut index = 0;
+        while let Some(handler) = self.play.handlers.all.get_mut(index).filter(|_| !self.is_over) {
+            index += 1;
+            if handler.notified.is_empty() {
+                continue;
+            }
+            let running = lanes.iter().filter(|lane| !self.play.halted.contains_key(&lane.host));
+            let notified = |lane: &Lane| Some(Lane { host: lane.host, doubts: handler.notified.remove(&lane.host)? });
+            let due: Vec<_> = running.filter_map(notified).collect();
+            let step = handler.step.clone();
+            if !due.is_empty() {
+                self.run_step(&step, &due)?;
+            }
+        }
+        self.fail_on(&failing);
+        self.play.handlers.is_running = false;
+        Ok(())
+    }
+}

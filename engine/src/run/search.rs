@@ -1,0 +1,72 @@
+//! Where a task's relative paths lead.
+
+use super::frame::Frame;
+use crate::builtins::LookupHost;
+use crate::source::{Error, ErrorKind, Files, Result, Span, near_miss, path};
+use crate::value::{Part, Unknown};
+use crate::vars::View;
+
+/// The folders that a file of `kind` (`templates`, `vars`) is looked for in, best first.
+pub(super) fn data_folders(view: &View, kind: &str, name: &str) -> Vec<String> {
+    let names_its_kind = name.split('/').next() == Some(kind);
+    let with_kind = |folder: String| (!names_its_kind).then(|| path::join(&folder, kind)).into_iter().chain([folder]);
+    view.search_path().into_iter().flat_map(with_kind).collect()
+}
+
+/// The folders that an included file of tasks is looked for in, best first.
+pub(super) fn task_folders(frame: &Frame, including: &Span, playbook_dir: &str) -> Vec<String> {
+    let part = if frame.is_in_handler { "handlers" } else { "tasks" };
+    let mut folders = vec![path::parent(&including.file.path).to_owned()];
+    if let Some(used) = frame.roles.last() {
+        let within_role = frame.links().take_while(|link| link.target != used.role.path);
+        folders.extend(within_role.map(|link| path::parent(&link.span.file.path).to_owned()));
+        folders.extend([part, "tasks", "."].map(|part| path::join(&used.role.path, part)));
+    } else {
+        folders.extend(frame.links().map(|link| path::parent(&link.span.file.path).to_owned()));
+    }
+    folders.push(playbook_dir.to_owned());
+    folders
+}
+
+/// The first of `folders` that holds `name`.
+pub(super) fn find(files: &Files, folders: &[String], name: &str) -> Result<String> {
+    let mut candidates = folders.iter().map(|folder| files.resolve(folder, name));
+    candidates.find(|file| files.is_file(file)).ok_or_else(|| missing(files, folders, name))
+}
+
+#[cold]
+fn missing(files: &Files, folders: &[String], name: &str) -> Error {
+    let homes = folders.iter().map(|folder| path::parent(&files.resolve(folder, name)).to_owned());
+    let homes: indexmap::IndexSet<_> = homes.filter(|home| files.is_folder(home)).collect();
+    let searched: Vec<_> = homes.iter().map(|home| files.display(home)).collect();
+    let message = match searched.is_empty() {
+        true => format!("the file `{name}` was not found"),
+        false => format!("the file `{name}` was not found in {}", searched.join(", ")),
+    };
+    let error = Error::new(ErrorKind::MissingFile, message).missing(name);
+    match near_miss(path::file_name(name), homes.iter().flat_map(|home| files.list(home).unwrap_or_default())) {
+        Some(sibling) => error.help(format!("did you mean `{sibling}`?")),
+        None => error,
+    }
+}
+
+/// The YAML files in or below `folders` that a name with unknown parts could be.
+pub(super) fn could_be(files: &Files, folders: &[String], name: &Unknown) -> Vec<String> {
+    let as_pattern = |part: &Part| match part {
+        Part::Known(text) => glob::Pattern::escape(text),
+        Part::Hole(_) => "*".to_owned(),
+    };
+    let pattern = if name.parts.is_empty() { "*".to_owned() } else { name.parts.iter().map(as_pattern).collect() };
+    let pattern = pattern.replace("**", "*");
+    let within_folder = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
+    let mut found = indexmap::IndexSet::new();
+    for folder in folders {
+        let whole = path::join(&glob::Pattern::escape(folder), &pattern);
+        let fixed = path::parent(whole.split(['*', '[']).next().unwrap_or_default());
+        let Ok(whole) = glob::Pattern::new(&whole) else { continue };
+        found.extend(
+            files.walk(fixed).unwrap_or_default().into_iter().filter(|file| whole.matches_with(file, within_folder)),
+        );
+    }
+    found.into_iter().filter(|file| matches!(path::extension(file), Some("yml" | "yaml" | "json"))).collect()
+}

@@ -1,0 +1,306 @@
+//! Walks a play's steps with all its hosts at once, and decides what a failure does to them.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::handlers::Handlers;
+use super::plan::{Node, Planned};
+use super::roles::RoleUse;
+use super::task::Outcome;
+use super::{Handling, Runner};
+use crate::api::Status;
+use crate::inventory::HostId;
+use crate::project::{ActionKind, Key, Play};
+use crate::source::{Error, Result, Span};
+use crate::value::{Layer, Name, Rung, Unknown, Value};
+use crate::vars::{Doubts, Stack, Taint, View, Write};
+
+/// A host on its way through some steps.
+#[derive(Clone)]
+pub(super) struct Lane {
+    pub host: HostId,
+    /// Set if the host may not get here at all.
+    pub doubts: Option<Rc<Doubts>>,
+}
+
+/// Why a host skips steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Halt {
+    /// It looks for a `rescue`, and runs each `always` on the way.
+    Failing,
+    /// It failed, and nothing can rescue it.
+    Dead,
+    /// It failed, but later plays take it again.
+    Forgiven,
+    /// By `meta: end_host` and its like.
+    Ended,
+    /// By `meta: end_role`.
+    LeavingRole,
+}
+
+#[derive(Default)]
+pub(super) struct PlayState {
+    pub play: Option<Rc<Play>>,
+    pub stack: Rc<Stack>,
+    /// Of all batches.
+    pub hosts: Vec<HostId>,
+    pub batch: Vec<HostId>,
+    pub halted: FxHashMap<HostId, Halt>,
+    /// Those that need no host.
+    pub vars_files: Vec<Rc<Layer>>,
+    pub roles: Vec<Rc<RoleUse>>,
+    pub handlers: Handlers,
+    pub forces_handlers: bool,
+    pub max_fail_percentage: Option<f64>,
+    pub is_free: bool,
+    /// By `meta: end_play`.
+    pub has_ended: bool,
+    /// While an include is being planned, what it could not load.
+    pub include_faults: Option<Vec<Error>>,
+    /// For each host, a count of the tasks whose failure only a real host could rule out.
+    pub risks: FxHashMap<HostId, usize>,
+    /// Blocks around the running task that have a `rescue`, and that have an `always`.
+    rescues: usize,
+    cleanups: usize,
+    /// The failures that count against `max_fail_percentage`.
+    counted_failures: usize,
+    /// Roles of which a task has run on a host, and that have run to their end there.
+    begun_roles: FxHashSet<(Name, HostId)>,
+    finished_roles: FxHashSet<(Name, HostId)>,
+}
+
+impl PlayState {
+    pub fn new(play: &Rc<Play>, stack: &Rc<Stack>) -> Self {
+        Self { play: Some(play.clone()), stack: stack.clone(), ..Self::default() }
+    }
+
+    pub fn is_rescued(&self) -> bool {
+        self.rescues > 0
+    }
+
+    pub fn is_running(&self, host: HostId) -> bool {
+        self.halted.is_empty() || !self.halted.contains_key(&host)
+    }
+}
+
+impl Runner<'_> {
+    pub(super) fn start_batch(&mut self, batch: &[HostId]) {
+        self.play.batch = batch.to_vec();
+        self.play.halted.clear();
+        self.play.counted_failures = 0;
+        self.play.handlers.forget_notices();
+        self.publish_play_hosts();
+    }
+
+    pub(super) fn failed_among(&self, hosts: &[HostId]) -> Vec<HostId> {
+        let has_failed = |host: &HostId| matches!(self.play.halted.get(host), Some(Halt::Failing | Halt::Dead));
+        hosts.iter().copied().filter(has_failed).collect()
+    }
+
+    /// Sets `ansible_play_hosts` and its like.
+    pub(super) fn publish_play_hosts(&self) {
+        let is_left = |host: &HostId| !self.failed.contains(host) && self.play.is_running(*host);
+        let left = |hosts: &[HostId]| self.names_of(&hosts.iter().copied().filter(is_left).collect::<Vec<_>>());
+        let batch = left(&self.play.batch);
+        let is_one_batch = self.play.batch.len() == self.play.hosts.len();
+        let mut variables = self.store.play.borrow_mut();
+        let is_whole = self.failed.is_empty() && self.play.halted.is_empty();
+        let all =
+            variables.magic.get(Name::new("ansible_play_hosts_all")).filter(|_| is_whole).map(|all| all.value.clone());
+        let hosts = all.unwrap_or_else(|| if is_one_batch { batch.clone() } else { left(&self.play.hosts) });
+        let magic = [("ansible_play_hosts", hosts), ("ansible_play_batch", batch.clone()), ("play_hosts", batch)];
+        variables.magic.definitions.extend(Layer::of_magic(magic).definitions);
+    }
+
+    pub(super) fn running(&self, lanes: &[Lane]) -> Vec<Lane> {
+        lanes.iter().filter(|lane| self.play.is_running(lane.host)).cloned().collect()
+    }
+
+    pub(super) fn run_nodes(&mut self, nodes: &[Node], lanes: &[Lane]) -> Result<()> {
+        for node in nodes {
+            let filtered = (!self.play.halted.is_empty()).then(|| self.running(lanes));
+            let lanes = filtered.as_deref().unwrap_or(lanes);
+            if lanes.is_empty() || self.is_over {
+                break;
+            }
+            match node {
+                Node::Task(step) => self.run_step(step, lanes)?,
+                Node::Role { used, body } => self.run_role(used, body, lanes)?,
+                Node::Block { span, body, rescue, always } => self.run_block(span, [body, rescue, always], lanes)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn run_role(&mut self, used: &RoleUse, body: &[Node], lanes: &[Lane]) -> Result<()> {
+        let is_due =
+            |lane: &&Lane| used.allows_duplicates || !self.play.finished_roles.contains(&(used.identity, lane.host));
+        let lanes: Vec<_> = lanes.iter().filter(is_due).cloned().collect();
+        self.run_nodes(body, &lanes)?;
+        self.resume(&lanes, Halt::LeavingRole);
+        let keys = lanes.iter().map(|lane| (used.identity, lane.host));
+        let finished: Vec<_> =
+            keys.filter(|key| self.play.is_running(key.1) && self.play.begun_roles.contains(key)).collect();
+        self.play.finished_roles.extend(finished);
+        Ok(())
+    }
+
+    /// Lets the hosts that halted for `reason` run again, and returns them.
+    pub(super) fn resume(&mut self, lanes: &[Lane], reason: Halt) -> Vec<Lane> {
+        let halted: Vec<_> =
+            lanes.iter().filter(|lane| self.play.halted.get(&lane.host) == Some(&reason)).cloned().collect();
+        for lane in &halted {
+            self.play.halted.remove(&lane.host);
+        }
+        halted
+    }
+
+    /// Has the hosts that were resumed for a while fail on, unless they halted for another reason.
+    pub(super) fn fail_on(&mut self, lanes: &[Lane]) {
+        for lane in lanes {
+            self.play.halted.entry(lane.host).or_insert(Halt::Failing);
+        }
+        if !lanes.is_empty() && self.play.rescues + self.play.cleanups == 0 {
+            self.publish_play_hosts();
+        }
+    }
+
+    fn run_block(&mut self, span: &Span, [body, rescue, always]: [&[Node]; 3], lanes: &[Lane]) -> Result<()> {
+        let (rescues, cleanups) = (usize::from(!rescue.is_empty()), usize::from(!always.is_empty()));
+        let risks = |play: &PlayState, lane: &Lane| play.risks.get(&lane.host).copied();
+        let risks_before: Vec<_> = lanes.iter().filter(|_| rescues > 0).map(|lane| risks(&self.play, lane)).collect();
+        self.play.cleanups += cleanups;
+        self.play.rescues += rescues;
+        self.run_nodes(body, lanes)?;
+        self.play.rescues -= rescues;
+        let mut rescued = Vec::new();
+        for (lane, before) in lanes.iter().zip(risks_before) {
+            if self.play.halted.get(&lane.host) == Some(&Halt::Failing) {
+                self.play.halted.remove(&lane.host);
+                rescued.push(lane.clone());
+            } else if self.play.is_running(lane.host) && risks(&self.play, lane) != before {
+                rescued.push(self.lane_that_may_fail(lane, span));
+            }
+        }
+        self.run_nodes(rescue, &rescued)?;
+        self.play.cleanups -= cleanups;
+        if cleanups > 0 {
+            let failing = self.resume(lanes, Halt::Failing);
+            self.run_nodes(always, lanes)?;
+            self.fail_on(&failing);
+        }
+        Ok(())
+    }
+
+    /// A host that enters a `rescue` only if the real machine fails a task.
+    fn lane_that_may_fail(&self, lane: &Lane, block: &Span) -> Lane {
+        let failure = Unknown::new("ansible_failed_result", Some(block.clone()));
+        let doubts =
+            Doubts::within(lane.doubts.as_ref(), &format!("{block:?} fails"), None, failure.cause.clone(), Some(false));
+        for name in ["ansible_failed_result", "ansible_failed_task"] {
+            self.set_variable(lane.host, name, Unknown::new(name, Some(block.clone())).into());
+        }
+        Lane { host: lane.host, doubts: Some(doubts) }
+    }
+
+    fn set_variable(&self, host: HostId, name: &str, value: Value) {
+        self.store.write(host, Name::new(name), Write::new(value, None, Rung::SetFact, Taint::UNSAFE, None));
+    }
+
+    pub(super) fn run_step(&mut self, step: &Rc<Planned>, lanes: &[Lane]) -> Result<()> {
+        self.project.files().world.progress(step.task.title());
+        let kind = step.task.action.kind;
+        if kind == ActionKind::Meta {
+            return self.run_meta(step, lanes);
+        }
+        let is_once = !self.play.is_free && (kind == ActionKind::AddHost || self.flag(step, Key::RunOnce, &lanes[0]));
+        let is_shared = is_once && kind != ActionKind::AddHost;
+        let (mut failed, mut inclusions) = (Vec::new(), Vec::new());
+        for lane in if is_once { &lanes[..1] } else { lanes } {
+            let mut outcome = self.run_task(step, lane)?;
+            let batch = if is_shared { self.play.batch.clone() } else { Vec::new() };
+            self.apply(step, &mut outcome, if is_shared { &batch } else { std::slice::from_ref(&lane.host) })?;
+            if outcome.status != Status::Skipped
+                && outcome.doubts.is_none()
+                && let Some(used) = step.frame.roles.last()
+            {
+                self.play.begun_roles.insert((used.identity, lane.host));
+            }
+            if outcome.stops_host {
+                self.note_failure(step, lane.host, &outcome);
+                failed.push(lane.host);
+            } else {
+                self.notify(step, lane, &outcome)?;
+                inclusions.extend(outcome.inclusions);
+            }
+        }
+        self.spread_failure(step, lanes, &failed, is_shared);
+        self.run_inclusions(step, inclusions)
+    }
+
+    /// A keyword that steers the run. One that cannot be templated fails the task itself, so here it counts as false.
+    fn flag(&self, step: &Planned, key: Key, lane: &Lane) -> bool {
+        step.setting(key).is_some() && step.flag(&View::new(&self.store, Some(lane.host), step.stack.clone()), key)
+    }
+
+    pub(super) fn handling(&self, step: &Planned, view: &View) -> Handling {
+        if step.flag(view, Key::IgnoreErrors) {
+            Handling::Ignored
+        } else if self.play.is_rescued() {
+            Handling::Rescued
+        } else {
+            Handling::Fatal
+        }
+    }
+
+    fn note_failure(&mut self, step: &Planned, host: HostId, outcome: &Outcome) {
+        if self.play.is_rescued() {
+            let task = &step.task;
+            let known = [
+                ("name", task.name().unwrap_or_default().into()),
+                ("action", task.action.name.value.as_written().unwrap_or_default().into()),
+                ("args", outcome.last_args.clone()),
+            ];
+            let known = known.into_iter().map(|(key, value)| (key.into(), value)).collect();
+            let rest = Unknown::new("ansible_failed_task", Some(task.span.clone())).or_undefined();
+            self.set_variable(host, "ansible_failed_task", crate::value::Dict::new(known, Some(Rc::new(rest))).into());
+            self.set_variable(host, "ansible_failed_result", outcome.result.clone());
+        }
+    }
+
+    /// Halts the hosts that failed, and those that `run_once`, `any_errors_fatal` or `max_fail_percentage` take along.
+    pub(super) fn spread_failure(&mut self, step: &Planned, lanes: &[Lane], failed: &[HostId], is_once: bool) {
+        if failed.is_empty() {
+            return;
+        }
+        let is_fatal = match step.setting(Key::AnyErrorsFatal) {
+            Some(_) => self.flag(step, Key::AnyErrorsFatal, &lanes[0]),
+            None => self.project.config.any_errors_fatal,
+        };
+        let (is_rescued, fails_all_at_once) = (self.play.is_rescued(), self.dialect().fatal_errors_reach_rescue);
+        self.play.halted.extend(failed.iter().map(|host| (*host, Halt::Failing)));
+        let others = match (is_once, is_fatal && !self.play.is_free) {
+            (true, _) if fails_all_at_once && is_rescued => Some(Halt::Dead),
+            (true, _) => Some(Halt::Failing),
+            (false, true) if fails_all_at_once => Some(Halt::Failing),
+            (false, true) if !is_rescued => Some(Halt::Dead),
+            _ => None,
+        };
+        let is_final = self.play.rescues + self.play.cleanups == 0;
+        self.play.counted_failures += if is_final { failed.len() } else { 0 };
+        let percentage = 100.0 * self.play.counted_failures as f64 / self.play.batch.len() as f64;
+        let is_too_many = self.play.max_fail_percentage.is_some_and(|allowed| percentage > allowed);
+        self.is_over |= is_too_many;
+        if let Some(halt) = others {
+            // Hosts that are elsewhere in the play have no `rescue` to go to.
+            let here: FxHashSet<_> = lanes.iter().map(|lane| lane.host).collect();
+            for host in self.play.batch.iter().filter(|host| !is_rescued || here.contains(host)) {
+                self.play.halted.entry(*host).or_insert(halt);
+            }
+        }
+        if is_final {
+            self.publish_play_hosts();
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The variables that Ansible sets by itself.
+
+use std::rc::Rc;
+
+use super::mappings::AllVariables;
+use super::{Store, View};
+use crate::inventory::Inventory;
+use crate::value::{Kind, Layer, Name, OMIT, Rung, Unknown, Value};
+
+macro_rules! names {
+    ($($name:ident)*) => {
+        /// The names that are computed on demand, interned once.
+        pub(super) struct Names { $(pub $name: Name,)* }
+
+        impl Names {
+            pub fn new() -> Self {
+                Self { $($name: Name::new(stringify!($name)),)* }
+            }
+        }
+    };
+}
+
+names! {
+    inventory_hostname inventory_hostname_short group_names groups hostvars vars ansible_search_path ansible_facts
+    ansible_local ansible_host ansible_ssh_host ansible_user ansible_ssh_user ansible_port ansible_ssh_port
+    ansible_connection
+}
+
+impl Store {
+    /// The tags of `--tags`, else of the configuration.
+    pub fn run_tags(&self) -> Vec<String> {
+        let tags = split_tags(&self.request.tags, &self.config().run_tags);
+        if tags.is_empty() { vec!["all".to_owned()] } else { tags }
+    }
+
+    pub fn skip_tags(&self) -> Vec<String> {
+        split_tags(&self.request.skip_tags, &self.config().skip_tags)
+    }
+}
+
+fn split_tags(given: &[String], configured: &[String]) -> Vec<String> {
+    let tags = configured.iter().chain(given).flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned());
+    tags.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+}
+
+pub(super) fn constants(store: &Store, inventory: &Inventory) -> Layer {
+    let (request, config) = (&store.request, store.config());
+    let version = config.version;
+    let number = |part: u32| Value::Int(part.into());
+    let version = Value::record([
+        ("string", version.to_string().into()),
+        ("full", version.to_string().into()),
+        ("major", number(version.major)),
+        ("minor", number(version.minor)),
+        ("revision", number(version.patch)),
+    ]);
+    let constants = [
+        ("omit", OMIT.into()),
+        ("ansible_version", version),
+        ("ansible_check_mode", request.check.into()),
+        ("ansible_diff_mode", request.diff.into()),
+        ("ansible_verbosity", number(request.verbosity.into())),
+        ("ansible_forks", config.setting("DEFAULT_FORKS").unwrap_or(Value::Int(5))),
+        ("ansible_run_tags", store.run_tags().into_iter().collect()),
+        ("ansible_skip_tags", store.skip_tags().into_iter().collect()),
+        ("ansible_inventory_sources", inventory.sources.iter().cloned().collect()),
+        ("ansible_config_file", config.path.clone().map_or(Value::None, Value::from)),
+        ("ansible_playbook_python", Unknown::new("ansible_playbook_python", None).of_kind(Kind::Text).into()),
+    ];
+    let limit = request.limit.as_deref().map(|limit| ("ansible_limit", limit.into()));
+    Layer::of_magic(constants.into_iter().chain(limit))
+}
+
+impl Layer {
+    pub fn of_magic<'a>(variables: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        let mut layer = Self::default();
+        for (name, value) in variables {
+            layer.set(Name::new(name), value, None, Rung::Magic);
+        }
+        layer
+    }
+}
+
+impl View {
+    /// The variables that no definition can hide.
+    pub(super) fn computed(&self, name: Name) -> Option<Value> {
+        let (store, names) = (&self.store, &self.store.names);
+        Some(if name == names.inventory_hostname {
+            store.host_name(self.host?).into()
+        } else if name == names.groups {
+            store.groups()?
+        } else if name == names.group_names {
+            store.loaded_inventory()?.group_names(self.host?)
+        } else if name == names.inventory_hostname_short {
+            store.loaded_inventory()?.short_name(self.host?).into()
+        } else if name == names.hostvars {
+            self.stack.as_ref().and(store.loaded_inventory())?;
+            store.hostvars.clone()
+        } else if name == names.vars {
+            self.stack.as_ref()?;
+            Value::Object(Rc::new(AllVariables(self.this.clone())))
+        } else if name == names.ansible_search_path {
+            self.stack.as_ref()?.search_path.clone()
+        } else {
+            return None;
+        })
+    }
+
+    /// The variables that exist only where nothing sets them: `ansible_facts`, and a task's connection.
+    pub(super) fn fallback(&self, name: Name) -> Option<Value> {
+        let (store, names, host) = (&self.store, &self.store.names, self.host?);
+        if name == names.ansible_facts {
+            return Some(store.host(host).namespaced_facts().clone());
+        }
+        let stack = self.stack.as_ref()?;
+        let set_as = |aliases: [Name; 2]| {
+            let of_delegate = || {
+                let delegate = View::of_host(store, self.delegate.get()?).ok()?;
+                aliases.iter().find_map(|alias| delegate.read(*alias).ok()?).map(|read| read.value)
+            };
+            let own =
+                || aliases.iter().find_map(|alias| self.winner(*alias)).map(|write| write.definition.value.clone());
+            of_delegate().or_else(own)
+        };
+        let option = |given: &Option<String>| given.as_deref().map(Value::from);
+        if [names.ansible_host, names.ansible_ssh_host].contains(&name) {
+            let target = self.delegate.get().unwrap_or(host);
+            set_as([names.ansible_host, names.ansible_ssh_host]).or_else(|| Some(store.host_name(target).into()))
+        } else if [names.ansible_user, names.ansible_ssh_user].contains(&name) {
+            let configured = || option(&store.request.remote_user).or_else(|| option(&store.config().remote_user));
+            set_as([names.ansible_user, names.ansible_ssh_user])
+                .or_else(|| stack.remote_user.clone())
+                .or_else(configured)
+        } else if [names.ansible_port, names.ansible_ssh_port].contains(&name) {
+            set_as([names.ansible_port, names.ansible_ssh_port]).or_else(|| store.config().remote_port.map(Value::Int))
+        } else if name == names.ansible_connection {
+            let configured =
+                || option(&store.request.connection).unwrap_or_else(|| store.config().transport.as_str().into());
+            Some(stack.connection.clone().unwrap_or_else(configured))
+        } else {
+            None
+        }
+    }
+
+    /// The names of [`View::computed`] and [`View::fallback`] that are set here.
+    pub(super) fn computed_names(&self) -> impl Iterator<Item = Name> {
+        let names = &self.store.names;
+        let of_hosts = [names.inventory_hostname, names.inventory_hostname_short, names.group_names, names.groups];
+        let of_tasks = [names.ansible_facts, names.hostvars, names.ansible_search_path, names.ansible_host];
+        of_hosts
+            .into_iter()
+            .chain(of_tasks)
+            .filter(|name| self.computed(*name).or_else(|| self.fallback(*name)).is_some())
+    }
+}

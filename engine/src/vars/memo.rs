@@ -1,0 +1,412 @@
+//! Remembers each templated value with what it read, and reuses it wherever each read still gives the same answer.
+//!
+//! A read of the host's own variable is checked by its value, so hosts that agree on it share the result. Reads
+//! through `hostvars` may be thousands: they are checked by counting the writes of each name on any host.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Mode, View};
+use crate::inventory::HostId;
+use crate::jinja::{Doubt, Scope};
+use crate::source::{Error, Result};
+use crate::value::{Name, Value};
+
+/// How many results are kept for one template.
+const RESULTS_KEPT: usize = 4;
+/// Steps of work from which even a result that is seldom needed again is kept.
+const COSTLY: u64 = 24;
+
+/// What a value was built from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Taint(u8);
+
+impl Taint {
+    pub const NONE: Self = Self(0);
+    pub const SECRET: Self = Self(1);
+    /// From a host or a lookup: never templated again.
+    pub const UNSAFE: Self = Self(2);
+    /// From what a task sets for itself as it runs.
+    pub(super) const LOCAL: Self = Self(4);
+    /// The variable is itself a template. This one does not pass to its readers.
+    pub(super) const TEMPLATED: Self = Self(8);
+    /// From something that no read records, so it is never reused.
+    pub(super) const UNTRACKED: Self = Self(16);
+    /// A template printed Jinja's own markers, as a `raw` block does.
+    pub const MARKERS: Self = Self(32);
+
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// The part that stays with a value once it is stored.
+    pub fn lasting(self) -> Self {
+        Self(self.0 & (Self::SECRET | Self::UNSAFE | Self::MARKERS).0)
+    }
+}
+
+impl std::ops::BitOr for Taint {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Something that an evaluation met besides its value. Reuse replays it.
+#[derive(Clone)]
+pub(crate) enum Effect {
+    Unsupported(Rc<str>),
+    /// A failure in a branch that may not run.
+    Failure(Rc<(Error, Doubt)>),
+}
+
+#[derive(Clone)]
+pub(super) struct Read {
+    pub value: Value,
+    pub taint: Taint,
+}
+
+#[derive(Clone)]
+enum Answer {
+    Value(Read),
+    Unset,
+    Failure(Rc<str>),
+}
+
+impl Answer {
+    fn of(read: &Result<Option<Read>>) -> Self {
+        match read {
+            Ok(Some(read)) => Self::Value(read.clone()),
+            Ok(None) => Self::Unset,
+            Err(error) => Self::Failure(error.message.as_str().into()),
+        }
+    }
+
+    fn is(&self, read: &Result<Option<Read>>) -> bool {
+        match (self, read) {
+            (Self::Value(then), Ok(Some(now))) => {
+                then.taint.without(Taint::LOCAL) == now.taint.without(Taint::LOCAL) && is_alike(&then.value, &now.value)
+            }
+            (Self::Unset, Ok(None)) => true,
+            (Self::Failure(message), Err(error)) => **message == *error.message,
+            _ => false,
+        }
+    }
+}
+
+/// Whether no expression could tell two values apart, as far as that is cheap to see.
+fn is_alike(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        _ if a.is_same(b) => true,
+        (Value::Unknown(a), Value::Unknown(b)) => {
+            let has_same_usual = match (&a.usual, &b.usual) {
+                (Some(a), Some(b)) => is_alike(a, b) || (a.is_undefined() && b.is_undefined()),
+                (a, b) => a.is_none() && b.is_none(),
+            };
+            let traits = |it: &crate::value::Unknown| (it.kind, it.may_be_undefined, it.parts.len());
+            has_same_usual && a.parts.is_empty() && traits(a) == traits(b) && a.cause.label == b.cause.label
+        }
+        _ => false,
+    }
+}
+
+/// Names one view and the state of its local variables.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Stamp {
+    view: u64,
+    locals: u32,
+}
+
+impl Stamp {
+    pub fn with_other_locals(self) -> Self {
+        Self { locals: self.locals + 1, ..self }
+    }
+}
+
+/// A variable as one view has read it.
+#[derive(Clone, Default)]
+struct Seen {
+    stamp: Stamp,
+    read: Option<Read>,
+    effects: Option<Rc<[Effect]>>,
+}
+
+/// One result of a template, and all that it hangs on.
+struct Remembered {
+    value: Value,
+    taint: Taint,
+    reads: Box<[(Name, Answer)]>,
+    /// The names read through `hostvars`, with their counts of writes, and the store's epoch.
+    elsewhere: Option<(Box<[(Name, u32)]>, u32)>,
+    effects: Box<[Effect]>,
+}
+
+/// A template's address, and how it was evaluated.
+pub(super) type Key = (usize, Option<Mode>);
+
+struct Results {
+    /// Keeps the address from being used again.
+    _template: Rc<dyn Any>,
+    /// The most recently used first.
+    kept: Vec<Rc<Remembered>>,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    pub taint: Cell<Taint>,
+    pub secrets_read: Cell<usize>,
+    pub effects: RefCell<Vec<Effect>>,
+    reads: RefCell<Vec<(Name, Answer)>>,
+    elsewhere: RefCell<Vec<Name>>,
+    open: RefCell<Vec<(usize, Option<HostId>)>>,
+    /// By the index of the name.
+    seen: RefCell<Vec<Seen>>,
+    views: Cell<u64>,
+    results: RefCell<FxHashMap<Key, Results>>,
+}
+
+/// Where the logs stood when an evaluation began.
+pub(super) struct Mark {
+    reads: usize,
+    elsewhere: usize,
+    effects: usize,
+}
+
+/// A value that is being templated.
+pub(super) struct Open<'a>(&'a Memory);
+
+impl Drop for Open<'_> {
+    fn drop(&mut self) {
+        self.0.open.borrow_mut().pop();
+    }
+}
+
+impl Memory {
+    pub fn new_stamp(&self) -> Stamp {
+        self.views.set(self.views.get() + 1);
+        Stamp { view: self.views.get(), locals: 0 }
+    }
+
+    pub fn start_afresh(&self) {
+        self.rewind(&Mark { reads: 0, elsewhere: 0, effects: 0 });
+        self.taint.set(Taint::NONE);
+    }
+
+    /// `None` if the value is being templated already, for the task's host or that one of `hostvars`.
+    pub fn open(&self, address: usize, host: Option<HostId>) -> Option<Open<'_>> {
+        let mut open = self.open.borrow_mut();
+        (!open.contains(&(address, host))).then(|| {
+            open.push((address, host));
+            Open(self)
+        })
+    }
+
+    pub fn mark(&self) -> Mark {
+        let (reads, elsewhere) = (self.reads.borrow().len(), self.elsewhere.borrow().len());
+        Mark { reads, elsewhere, effects: self.effects.borrow().len() }
+    }
+
+    fn rewind(&self, mark: &Mark) {
+        self.forget_reads(mark);
+        self.forget_reads_elsewhere(mark);
+        self.effects.borrow_mut().truncate(mark.effects);
+    }
+
+    pub fn forget_reads(&self, mark: &Mark) {
+        self.reads.borrow_mut().truncate(mark.reads);
+    }
+
+    pub fn forget_reads_elsewhere(&self, mark: &Mark) {
+        self.elsewhere.borrow_mut().truncate(mark.elsewhere);
+    }
+
+    pub fn note_read(&self, name: Name, read: &Result<Option<Read>>) {
+        self.reads.borrow_mut().push((name, Answer::of(read)));
+    }
+
+    pub fn note_read_elsewhere(&self, name: Name) {
+        self.elsewhere.borrow_mut().push(name);
+    }
+
+    pub fn note_taint(&self, read: &Option<Read>) {
+        if let Some(read) = read {
+            self.add_taint(read.taint.without(Taint::TEMPLATED | Taint::UNTRACKED));
+        }
+    }
+
+    pub fn add_taint(&self, taint: Taint) {
+        self.taint.set(self.taint.get() | taint);
+        self.secrets_read.set(self.secrets_read.get() + usize::from(taint.has(Taint::SECRET)));
+    }
+
+    /// The variables that the evaluation has read by itself so far, rather than through other variables.
+    pub fn reads_since(&self, mark: Option<&Mark>) -> Vec<Name> {
+        distinct_reads(&self.reads.borrow()[mark.map_or(0, |mark| mark.reads)..])
+            .iter()
+            .map(|(name, _)| *name)
+            .collect()
+    }
+
+    pub fn change_failures(&self, mark: &Mark, change: impl Fn(Error) -> Error) {
+        for effect in &mut self.effects.borrow_mut()[mark.effects..] {
+            if let Effect::Failure(failure) = effect {
+                *failure = Rc::new((change(failure.0.clone()), failure.1.clone()));
+            }
+        }
+    }
+
+    /// A variable that this view has read before.
+    pub fn recall(&self, name: Name, stamp: Stamp) -> Option<Option<Read>> {
+        let seen = self.seen.borrow();
+        let seen = seen.get(name.index()).filter(|seen| seen.stamp.view == stamp.view)?;
+        if seen.stamp != stamp && seen.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL)) {
+            return None;
+        }
+        if let Some(effects) = &seen.effects {
+            self.effects.borrow_mut().extend_from_slice(effects);
+        }
+        Some(seen.read.clone())
+    }
+
+    pub fn keep(&self, name: Name, stamp: Stamp, read: &Option<Read>, mark: &Mark) {
+        // A dict that was read while it was being templated is not yet the variable's value.
+        if matches!(read, Some(Read { value: Value::Object(_), .. })) {
+            return;
+        }
+        let mut seen = self.seen.borrow_mut();
+        if seen.len() <= name.index() {
+            seen.resize(name.index() + 1, Seen::default());
+        }
+        let effects = self.effects_since(mark);
+        seen[name.index()] = Seen { stamp, read: read.clone(), effects: (!effects.is_empty()).then(|| effects.into()) };
+    }
+
+    /// Every variable that a view has read so far, directly or not.
+    pub fn seen_by(&self, stamp: Stamp) -> Vec<(usize, Value)> {
+        let seen = self.seen.borrow();
+        let seen = seen.iter().enumerate().filter(|(_, seen)| seen.stamp.view == stamp.view);
+        seen.filter_map(|(index, seen)| Some((index, seen.read.as_ref()?.value.clone()))).collect()
+    }
+
+    /// Each once, so that replaying them does not multiply them.
+    fn effects_since(&self, mark: &Mark) -> Vec<Effect> {
+        let mut distinct: Vec<Effect> = Vec::new();
+        for effect in &self.effects.borrow()[mark.effects..] {
+            let is_same = |other: &Effect| match (effect, other) {
+                (Effect::Unsupported(a), Effect::Unsupported(b)) => a == b,
+                (Effect::Failure(a), Effect::Failure(b)) => a.0.message == b.0.message,
+                _ => false,
+            };
+            if !distinct.iter().any(is_same) {
+                distinct.push(effect.clone());
+            }
+        }
+        distinct
+    }
+}
+
+impl View {
+    /// The result of `evaluate`, or an earlier one that still holds. Either way its reads are left in the log.
+    pub(super) fn remembered(
+        &self,
+        key: Key,
+        template: impl FnOnce() -> Rc<dyn Any>,
+        is_worth_keeping: bool,
+        evaluate: impl FnOnce() -> Result<Value>,
+    ) -> Result<Value> {
+        let memory = &self.store.memory;
+        let mark = memory.mark();
+        if let Some(value) = self.reuse(key, &mark)? {
+            return Ok(value);
+        }
+        let spent = self.budget().spent();
+        let (value, taint) = self.tainted(evaluate);
+        let value = value?;
+        let is_container = matches!(value, Value::List(_) | Value::Dict(_));
+        if taint.has(Taint::UNTRACKED) || !(is_worth_keeping || is_container || self.budget().spent() - spent >= COSTLY)
+        {
+            return Ok(value);
+        }
+        let mut elsewhere = memory.elsewhere.borrow_mut().split_off(mark.elsewhere);
+        elsewhere.sort_unstable_by_key(|name| name.index());
+        elsewhere.dedup();
+        memory.elsewhere.borrow_mut().extend_from_slice(&elsewhere);
+        let counted = |name: &Name| (*name, self.store.writes_of(*name));
+        let remembered = Remembered {
+            value: value.clone(),
+            taint: taint.lasting(),
+            reads: distinct_reads(&memory.reads.borrow()[mark.reads..]),
+            elsewhere: (!elsewhere.is_empty())
+                .then(|| (elsewhere.iter().map(counted).collect(), self.store.epoch.get())),
+            effects: memory.effects_since(&mark).into(),
+        };
+        let mut results = memory.results.borrow_mut();
+        let kept = &mut results.entry(key).or_insert_with(|| Results { _template: template(), kept: Vec::new() }).kept;
+        kept.truncate(RESULTS_KEPT - 1);
+        kept.insert(0, Rc::new(remembered));
+        Ok(value)
+    }
+
+    fn reuse(&self, key: Key, mark: &Mark) -> Result<Option<Value>> {
+        let memory = &self.store.memory;
+        let taint = memory.taint.get();
+        for rank in 0..RESULTS_KEPT {
+            let Some(result) = memory.results.borrow().get(&key).and_then(|results| results.kept.get(rank).cloned())
+            else {
+                break;
+            };
+            if !self.still_holds(&result)? {
+                memory.rewind(mark);
+                memory.taint.set(taint);
+                continue;
+            }
+            memory.effects.borrow_mut().splice(mark.effects.., result.effects.iter().cloned());
+            memory.add_taint(result.taint);
+            if let Some((names, _)) = &result.elsewhere {
+                memory.elsewhere.borrow_mut().extend(names.iter().map(|(name, _)| *name));
+            }
+            if rank > 0
+                && let Some(used) =
+                    memory.results.borrow_mut().get_mut(&key).and_then(|results| results.kept.get_mut(..=rank))
+            {
+                used.rotate_right(1);
+            }
+            return Ok(Some(result.value.clone()));
+        }
+        Ok(None)
+    }
+
+    /// Reads are repeated in their order, so none is made that a fresh evaluation would not make.
+    fn still_holds(&self, result: &Remembered) -> Result<bool> {
+        if let Some((names, epoch)) = &result.elsewhere
+            && (*epoch != self.store.epoch.get()
+                || names.iter().any(|(name, count)| self.store.writes_of(*name) != *count))
+        {
+            return Ok(false);
+        }
+        for (name, answer) in &result.reads {
+            let read = self.read(*name);
+            if !answer.is(&read) {
+                return read.map(|_| false).or_else(|error| if error.is_fatal() { Err(error) } else { Ok(false) });
+            }
+            self.store.memory.reads.borrow_mut().push((*name, answer.clone()));
+        }
+        Ok(true)
+    }
+}
+
+fn distinct_reads(reads: &[(Name, Answer)]) -> Box<[(Name, Answer)]> {
+    if reads.len() <= 1 {
+        return reads.into();
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    reads.iter().filter(|(name, _)| seen.insert(*name)).cloned().collect()
+}

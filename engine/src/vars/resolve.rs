@@ -1,0 +1,148 @@
+//! Templates a value as it was written, at every depth.
+
+use std::rc::Rc;
+
+use super::mappings::Untemplated;
+use super::{Taint, View};
+use crate::jinja::Scope;
+use crate::source::{Error, ErrorKind, Result, Snippet, Span};
+use crate::templating;
+use crate::value::{Dict, Holds, Kind, List, Map, Pending, Truth, Undefined, Unknown, Value, has_template_markers};
+
+/// What becomes of an entry whose template needs something undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Mode {
+    /// It fails: a task's arguments and keywords.
+    Strict,
+    /// It fails or, where containers are lazy, waits until it is read.
+    Variable,
+    /// It stays as it was written: `hostvars` in the older versions.
+    AsWritten,
+    /// It becomes undefined, for a lookup to judge.
+    Terms,
+}
+
+impl View {
+    pub fn template(&self, value: &Value, mode: Mode) -> Result<Value> {
+        if !value.holds().any(Holds::PENDING) {
+            return Ok(value.clone());
+        }
+        let address = match value {
+            Value::Pending(pending) => Rc::as_ptr(pending).addr(),
+            Value::List(list) => Rc::as_ptr(list).addr(),
+            Value::Dict(dict) => Rc::as_ptr(dict).addr(),
+            _ => return Ok(value.clone()),
+        };
+        let Some(_open) = self.store.memory.open(address, self.host.filter(|_| self.stack.is_none())) else {
+            return self.reentered(value);
+        };
+        let _level = self.budget().descend()?;
+        let is_container = !matches!(value, Value::Pending(_));
+        let is_worth_keeping = mode != Mode::Strict || is_container;
+        self.remembered(
+            (address, Some(mode)),
+            || Rc::new(value.clone()),
+            is_worth_keeping,
+            || match value {
+                Value::Pending(pending) => self.template_text(pending, mode),
+                Value::List(list) => {
+                    let items = list.iter().map(|item| self.template_entry(item, mode)).collect::<Result<_>>()?;
+                    self.within_limits(List::new(items, list.kind, list.rest().cloned()).into())
+                }
+                Value::Dict(dict) => {
+                    let entries = dict.iter().map(|(key, entry)| Ok((key.clone(), self.template_entry(entry, mode)?)));
+                    self.within_limits(Dict::new(entries.collect::<Result<Map>>()?, dict.rest().cloned()).into())
+                }
+                _ => Ok(value.clone()),
+            },
+        )
+    }
+
+    fn within_limits(&self, value: Value) -> Result<Value> {
+        self.budget().nesting(value.holds().depth())?;
+        self.budget().items(value.holds().weight())?;
+        Ok(value)
+    }
+
+    pub(super) fn template_entry(&self, entry: &Value, mode: Mode) -> Result<Value> {
+        let waits = |error: &Error| match mode {
+            Mode::Variable => self.dialect().lazy_containers && !error.is_fatal(),
+            Mode::Terms => error.is_undefined(),
+            Mode::Strict | Mode::AsWritten => false,
+        };
+        match self.template(entry, mode) {
+            Err(error) if waits(&error) => Ok(Undefined::Failed(error).into()),
+            outcome => outcome,
+        }
+    }
+
+    fn template_text(&self, pending: &Pending, mode: Mode) -> Result<Value> {
+        self.budget().spend(1)?;
+        match pending {
+            Pending::Template(snippet) => {
+                let value = if mode == Mode::Strict {
+                    templating::string(snippet, self)
+                } else {
+                    templating::variable(snippet, self)
+                };
+                let value = match value {
+                    Err(error) if mode == Mode::AsWritten && error.is_undefined() => snippet.text.clone().into(),
+                    value => value?,
+                };
+                if !self.dialect().trusted_templates && value.as_str().is_some_and(has_template_markers) {
+                    self.store.memory.add_taint(Taint::MARKERS);
+                }
+                Ok(value)
+            }
+            Pending::Unsafe(value) => {
+                self.store.memory.add_taint(Taint::UNSAFE);
+                Ok(value.clone())
+            }
+            Pending::Vault(envelope, span) => self.decrypt(envelope, span),
+        }
+    }
+
+    fn decrypt(&self, envelope: &str, span: &Span) -> Result<Value> {
+        let loader = &self.store.project.loader;
+        match loader.decrypt(envelope).map_err(|error| error.at(span))? {
+            Some(text) => {
+                self.store.memory.add_taint(Taint::SECRET);
+                Ok(text.into())
+            }
+            None => Ok(Unknown::new("vault", Some(span.clone())).of_kind(Kind::Text).into()),
+        }
+    }
+
+    /// A value is needed while it is being templated.
+    #[cold]
+    fn reentered(&self, value: &Value) -> Result<Value> {
+        if value.as_dict().is_some() && self.dialect().lazy_containers {
+            return Ok(Value::Object(Rc::new(Untemplated { view: self.this.clone(), dict: value.clone() })));
+        }
+        Err(Error::new(ErrorKind::Recursion, "a variable's value needs the variable itself"))
+    }
+
+    /// A condition that was written as text.
+    pub fn condition(&self, snippet: &Rc<Snippet>) -> Result<Truth> {
+        let evaluate = || templating::condition(snippet, self).map(Value::from);
+        Ok(match self.remembered((Rc::as_ptr(snippet).addr(), None), || snippet.clone(), false, evaluate)? {
+            Value::Unknown(unknown) => {
+                Truth::Maybe(unknown.cause.clone(), unknown.usual.as_ref().map(|usual| *usual == true.into()))
+            }
+            known => (known == true.into()).into(),
+        })
+    }
+}
+
+impl Value {
+    /// Dicts merged at every depth; anything else is replaced by `stronger`.
+    pub fn merged_with(&self, stronger: &Self) -> Self {
+        let (Some(weaker), Some(over)) = (self.as_dict(), stronger.as_dict()) else { return stronger.clone() };
+        let mut entries: Map = (**weaker).clone();
+        for (key, value) in over.iter() {
+            let merged = entries.get(key).map_or_else(|| value.clone(), |hidden| hidden.merged_with(value));
+            entries.insert(key.clone(), merged);
+        }
+        Dict::new(entries, over.rest().or(weaker.rest()).cloned()).into()
+    }
+}
