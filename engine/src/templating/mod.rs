@@ -5,7 +5,7 @@ mod inspect;
 mod printing;
 mod settings;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod typing;
 
 use std::rc::Rc;
