@@ -208,6 +208,7 @@ impl Evaluator<'_> {
         let fork = Fork { cause, usual, condition };
         let outputs = self.both_ways(&fork, &mut |this, is_true| {
             let mut own = out.for_branch();
+            this.note_jumps();
             way(this, is_true, &mut own)?;
             own.flush(this.conventions, this.budget)?;
             Ok(own)

@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::doubt::Fork;
+use super::doubt::{Fork, Slot};
 use super::names::{Cell, content};
 use super::{Evaluator, Need, Output, is_blank};
 use crate::jinja::Args;
@@ -344,6 +344,13 @@ impl Evaluator<'_> {
             if ends_loop {
                 self.set_cell(&jumps.ends_loop, true.into());
             }
+        }
+    }
+
+    /// Counts not jumping as a way's own doing, so that it is not taken for the usual path.
+    pub(super) fn note_jumps(&mut self) {
+        for cell in self.jumps.clone().into_iter().flat_map(|jumps| [jumps.skips_turn, jumps.ends_loop]) {
+            self.note(Slot::Cell(cell));
         }
     }
 

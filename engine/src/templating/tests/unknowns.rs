@@ -45,7 +45,7 @@ fn a_failure_on_a_way_that_may_not_be_taken_is_handed_on() {
          {{ maybe | default(typo) }} => ?; under maybe: <typo> `typo` is undefined
          {{ U | default(typo) }} => ?
          {% if U %}{{ one }}{{ two }}{% endif %} => ?; under U: <one> `one` is undefined; under U: <two> `two` is undefined
-         {% if off %}{% if on %}{{ typo }}{% endif %}{% endif %} => ?; rarely under off: <typo> `typo` is undefined
+         {% if off %}{% if on %}{{ typo }}{% endif %}{% endif %} => ? usually None; rarely under off: <typo> `typo` is undefined
          {% for x in U %}{{ x.a }}{{ typo }}{% endfor %} => ?; under U: <typo> `typo` is undefined
          {% if U %}{% endif %}{{ typo }} => <typo> `typo` is undefined",
     );
@@ -90,7 +90,7 @@ fn what_is_set_under_doubt_becomes_unknown() {
          {% if U %}{% set x = 2 %}{{ x + 1 }}{% else %}{{ 3 }}{% endif %} => 3
          {% set ns = namespace(a=1, b=1) %}{% if on %}{% set ns.a = 2 %}{% endif %}{{ [ns.b, ns.a is even] }} => [1, True]
          {% set l = [1] %}{% if on %}{% set _ = l.append(2) %}{% endif %}{% set _ = l.append(3) %}{{ l }} => ?list usually [1, 2, 3]
-         {% set l = [] %}{{ off and l.append(1) }}{% if l %}{{ typo }}{% endif %} => ?; rarely under l: <typo> `typo` is undefined
+         {% set l = [] %}{% set _ = off and l.append(1) %}{% if l %}{{ typo }}{% endif %} => ? usually None; rarely under l: <typo> `typo` is undefined
          {% if U %}{% macro m() %}x{% endmacro %}{% endif %}{{ m() }} => 'x'",
     );
 }
@@ -116,7 +116,7 @@ fn a_jump_under_doubt_puts_the_rest_of_the_loop_in_doubt() {
         r#"{% for x in names %}{{ x }}{% break %}{% endfor %} => 'a'
            {% for x in names %}{% if x == 'a' %}{% continue %}{% endif %}{{ x }}{% endfor %} => 'b'
            {% for x in names %}{{ x }}{% if on %}{% break %}{% endif %}{% endfor %} => ?text "a*" usually 'a'
-           {% for x in [1] %}{% if U %}{% continue %}{% endif %}{{ typo }}{% endfor %} => ? usually None; rarely under {% if U %}: <typo> `typo` is undefined"#,
+           {% for x in [1] %}{% if U %}{% continue %}{% endif %}{{ typo }}{% endfor %} => ?; under {% if U %}: <typo> `typo` is undefined"#,
     );
 }
 
