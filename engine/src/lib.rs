@@ -11,6 +11,8 @@ mod api;
 mod builtins;
 mod checks;
 mod config;
+#[cfg(test)]
+mod fixture;
 mod inventory;
 mod jinja;
 mod job;

@@ -12,7 +12,7 @@ use crate::builtins::{self, LookupHost};
 use crate::jinja::{Args, Rendered, StretchKind};
 use crate::project::Key;
 use crate::run::{Call, Event, Moment};
-use crate::source::{Place, Result, path};
+use crate::source::{Place, Result, Span, path};
 use crate::value::{Kind, Pending, Value};
 
 /// A whole file from `template` or `copy: content`.
@@ -52,14 +52,26 @@ fn rendered_argument(at: Moment<'_>, call: &Call, name: &str) -> Option<Rendered
     Some(Rendered::of_value(&value, place, call.is_secret))
 }
 
+fn is_from_vault(rendered: &Rendered) -> bool {
+    let is_secret = |span: &Span| span.file.is_secret;
+    rendered
+        .stretches
+        .iter()
+        .any(|it| matches!(&it.from, Place::InSnippet(it, ..) if it.span.as_ref().is_some_and(is_secret)))
+}
+
+/// Whether no line of a file may be shown.
+pub(super) fn is_wholly_secret(rendered: &Rendered, at: Moment<'_>) -> bool {
+    at.step.flag(at.view, Key::NoLog) || is_from_vault(rendered)
+}
+
 /// The text with placeholders for its secrets.
 pub(super) fn shown(rendered: &Rendered, at: Moment<'_>) -> String {
     if at.step.flag(at.view, Key::NoLog) { format!("{SECRET}\n") } else { without_secrets(rendered) }
 }
 
 pub(super) fn without_secrets(rendered: &Rendered) -> String {
-    let is_from_vault = |place: &Place| matches!(place, Place::InSnippet(it, ..) if it.span.as_ref().is_some_and(|span| span.file.is_secret));
-    if rendered.stretches.iter().any(|stretch| is_from_vault(&stretch.from)) {
+    if is_from_vault(rendered) {
         return format!("{SECRET}\n");
     }
     let mut text = rendered.text.clone();

@@ -4,8 +4,10 @@
 
 mod coverage;
 mod failure;
+mod fetches;
 mod files;
 mod findings;
+mod output;
 mod question;
 mod secrets;
 mod tasks;
@@ -41,7 +43,10 @@ pub(crate) trait Check {
 
 /// Every rule, in the order of the manual.
 pub(crate) fn rules() -> Vec<&'static Rule> {
-    failure::RULES.iter().collect()
+    let mut rules: Vec<_> = failure::RULES.iter().collect();
+    rules.extend(output::RULES);
+    rules.push(&fetches::RULE);
+    rules
 }
 
 pub(crate) struct Checks<'a> {
@@ -56,6 +61,11 @@ impl<'a> Checks<'a> {
         let mut checks = Self::basic(store, survey);
         checks.wants_calls = request.keep_tasks;
         checks.add(unreached::Unreached);
+        checks.add(output::Outputs::new(request)?);
+        checks.add(output::shared_address::SharedAddresses::default());
+        if request.keep_files || !request.allow_sources.is_empty() {
+            checks.add(fetches::Fetches::new(request)?);
+        }
         if request.keep_tasks {
             checks.add(tasks::Kept::default());
         }

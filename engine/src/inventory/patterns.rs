@@ -3,7 +3,7 @@
 use super::groups::Ordered;
 use super::{HostId, Inventory, address};
 use crate::builtins::regex;
-use crate::source::{Error, ErrorKind, Files, Result, bail};
+use crate::source::{Error, ErrorKind, Files, Result, Wildcard, bail};
 
 impl Inventory {
     /// The hosts of a pattern, whatever the limit. Join a list of patterns with commas.
@@ -105,17 +105,13 @@ impl Inventory {
             return Ok(members.into_iter().flatten().chain(host).collect());
         }
         self.budget.spend(self.groups.len() + self.hosts.len())?;
-        let mut wildcards = pattern.to_owned();
-        while wildcards.contains("**") {
-            wildcards = wildcards.replace("**", "*");
-        }
-        let glob = glob::Pattern::new(&wildcards).ok();
+        let glob = Wildcard::new(pattern);
         let is_match = |name: &str| match pattern.strip_prefix('~') {
             Some(expression) => {
                 let options = regex::Options { anchor: regex::Anchor::Start, ..regex::Options::default() };
                 regex::is_match(expression, name, options, &self.budget)
             }
-            None => Ok(glob.as_ref().is_some_and(|glob| glob.matches(name))),
+            None => Ok(glob.matches(name)),
         };
         let mut hosts = Vec::new();
         for (group, name) in self.groups.keys().enumerate() {

@@ -3,9 +3,8 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use super::profile::{Profiles, invented_ipv6};
-use super::words::one_of;
 use crate::inventory::HostId;
-use crate::source::{Error, ErrorKind, Result};
+use crate::source::{Error, ErrorKind, Result, one_of};
 use crate::value::{Map, TextKey, Value};
 
 /// What VirtualBox's NAT gives every guest.

@@ -3,8 +3,7 @@
 use std::cell::Cell;
 
 use super::ModuleCall;
-use super::words::{Wildcard, one_of};
-use crate::source::{Error, ErrorKind, Result, Span};
+use crate::source::{Error, ErrorKind, Result, Span, Wildcard, one_of};
 use crate::value::{Unknown, Value};
 use crate::yaml::{Loader, Node, NodeKind};
 

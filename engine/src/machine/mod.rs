@@ -14,13 +14,12 @@ mod shape;
 mod systems;
 #[cfg(test)]
 mod tests;
-pub(crate) mod words;
 
 use std::cell::{LazyCell, RefCell};
 use std::net::IpAddr;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::assignment::Assignment;
 use self::faults::Fault;
@@ -96,6 +95,8 @@ struct Gathered {
     /// The hosts of each default address that is given, or comes from a fault.
     owners: FxHashMap<Rc<str>, Vec<Rc<str>>>,
     addresses: FxHashMap<HostId, Rc<str>>,
+    /// Every address and name by which some host is reached.
+    aliases: FxHashSet<String>,
 }
 
 impl Machines {
@@ -154,6 +155,9 @@ impl Machines {
             gathered.owners.entry(address.clone()).or_default().push(host.name.clone());
             gathered.addresses.insert(host.id, address.clone());
         }
+        let lists = ["ansible_all_ipv4_addresses", "ansible_all_ipv6_addresses"].map(|name| facts.get(&TextKey(name)));
+        let addresses = lists.into_iter().flatten().filter_map(Value::as_list).flat_map(|list| list.iter());
+        gathered.aliases.extend(addresses.map(Value::to_text).chain(host.ip.clone()).chain(host.ansible_host.clone()));
         gathered.own_facts.insert(host.id, facts);
     }
 
@@ -163,6 +167,11 @@ impl Machines {
         let address = gathered.addresses.get(&host)?;
         let other = gathered.owners.get(address)?.iter().find(|owner| ***owner != *name)?;
         Some((address.clone(), other.clone()))
+    }
+
+    /// Whether some host whose facts were gathered has this address.
+    pub fn is_hosts_address(&self, address: &str) -> bool {
+        self.gathered.borrow().aliases.contains(address)
     }
 
     /// Whether open facts could hold this variable, which nothing sets: `ansible_eth1`, but not `ansible_host`.

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use super::Identity;
 use super::shape::{Builder, Shape, built_in};
 use super::systems::System;
-use super::words::near_miss;
 use crate::inventory::HostId;
+use crate::source::near_miss;
 use crate::value::{Kind, List, ListKind, Map, TextKey, Unknown, Value};
 
 static SHAPES: LazyLock<Shape> = LazyLock::new(|| built_in(include_str!("data/facts.yml")));

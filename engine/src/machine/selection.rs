@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::words::Wildcard;
+use crate::source::Wildcard;
 use crate::value::{Dict, Value};
 
 /// Every other fact is in `min`.

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::shape::built_in;
-use super::words::near_miss;
-use crate::source::{Error, ErrorKind, Result};
+use crate::source::{Error, ErrorKind, Result, near_miss};
 use crate::value::{Map, TextKey, Value};
 
 const DEFAULT: &str = "ubuntu-24.04";

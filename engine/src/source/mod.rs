@@ -6,6 +6,7 @@ mod limits;
 pub(crate) mod path;
 mod span;
 mod suggest;
+mod wildcard;
 mod world;
 
 pub(crate) use error::{At, Error, ErrorKind, Result, Step, bail};
@@ -13,5 +14,6 @@ pub(crate) use files::{FileCache, Files};
 pub(crate) use limits::Budget;
 pub use limits::Limits;
 pub(crate) use span::{File, Place, Snippet, Span};
-pub(crate) use suggest::near_miss;
+pub(crate) use suggest::{near_miss, one_of};
+pub(crate) use wildcard::Wildcard;
 pub use world::{EntryKind, MemoryWorld, World};

@@ -7,3 +7,11 @@ pub(crate) fn near_miss<T: AsRef<str>>(name: &str, candidates: impl IntoIterator
         candidate.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(candidate, name) == 1
     })
 }
+
+/// The help for a word that is none of `choices`: the near miss, or else all of them.
+pub(crate) fn one_of(word: &str, choices: &[&str]) -> String {
+    match near_miss(word, choices) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("use one of `{}`", choices.join("`, `")),
+    }
+}
