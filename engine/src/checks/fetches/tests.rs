@@ -37,13 +37,27 @@ schema:
 fn urls_packages_and_images_are_listed() {
     let fetches = report(PROJECT, json!({"keep_files": true})).fetches;
     let lines: Vec<_> = fetches.iter().map(|it| format!("{} {} {}", it.host, it.kind, it.source)).collect();
-    assert_snapshot!(lines.join("\n"), @"");
+    assert_snapshot!(lines.join("\n"), @r"
+    web1 url https://forge.example/tool-1.2.tgz
+    web1 url https://mirror.lab/b.tgz
+    web1 url https://mirror.lab/c?__secret__
+    web1 url https://other.example/d.tgz
+    web1 package curl
+    web1 package socat
+    web1 url __unknown:out.stdout__
+    web1 image registry.example/app:1.2
+    web1 image mirror.lab/pause:3
+    ");
 }
 
 #[test]
 fn a_forbidden_source_is_an_error_at_its_variable() {
     let settings = json!({"allow_sources": ["https://mirror.lab/*", "mirror.lab/*"]});
-    assert_snapshot!(check(PROJECT, settings.clone()), @"");
+    assert_snapshot!(check(PROJECT, settings.clone()), @r"
+    site.yml:4:5 error forbidden-source [web1] `tool_url` fetches https://forge.example/tool-1.2.tgz, which is not an allowed source
+    site.yml:11:24 error forbidden-source [web1] this task fetches https://other.example/d.tgz, which is not an allowed source
+    site.yml:7:5 error forbidden-source [web1] `app_repo` fetches registry.example/app:1.2, which is not an allowed source
+    ");
     assert_eq!(report(PROJECT, settings).findings[0].notes[0].text, "`forge` (site.yml:3)");
 }
 

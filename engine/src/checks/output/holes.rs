@@ -180,7 +180,7 @@ fn unknown_parts(text: &str, format: Format) -> Vec<Range<usize>> {
 /// What a hole may hold. None opens a quote or a comment, which would swallow a real break.
 fn fillers(format: Format, index: usize, is_block: bool) -> Vec<String> {
     let (values, blocks): (&[&str], &[&str]) = match format {
-        Format::Yaml => (&["KEY: 0"], &["KEY:", "KEY: 0\n", "- 0", "\n", "KEY: |\n"]),
+        Format::Yaml => (&["KEY: 0"], &["KEY:", "KEY: 0\n", "- 0", "\n", "KEY: ["]),
         Format::Json => {
             (&["\"KEY\"", "\"KEY\": 0", ","], &["0,", ",0", "\"KEY\": 0,", ",\"KEY\": 0", "{", "[", "}", "]"])
         }

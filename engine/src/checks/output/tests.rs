@@ -25,7 +25,22 @@ fn render(dest: &str, template: &str) -> String {
 #[test]
 fn a_broken_file_shows_the_line_of_the_template_and_its_own() {
     let template = "encryption:\n  enabled: true\n  {% if debug %}\n  node: true\n  {% endif %}";
-    assert_snapshot!(report(&project("/etc/a.yml", template), json!({})).findings[0].to_text(Colors::Plain), @"");
+    assert_snapshot!(report(&project("/etc/a.yml", template), json!({})).findings[0].to_text(Colors::Plain), @r"
+    error[invalid-output]: `/etc/a.yml` is not valid YAML: this key continues the value on the line above
+     --> t.j2:4:3
+      |
+    4 |   node: true
+      |   ^^^^^^^^^^ written here
+      |
+     ::: /etc/a.yml:3:5
+      |
+    3 |     node: true
+      |     ---------- it breaks here
+      |
+      = host: web1
+      = task: template (site.yml:5)
+      = help: the spaces before a `{% %}` tag are printed too, and push this line right; start the tag at the margin
+    ");
 }
 
 #[test]
@@ -37,7 +52,13 @@ fn each_format_has_its_parser() {
         ("a.service", "[Service]\nExecStart=/bin/a\n  --level=1"),
         ("a.yaml", "a: 1\n---\nb: {{ peers | to_nice_yaml }}"),
     ];
-    assert_snapshot!(broken.map(|(dest, template)| render(dest, template)).join("\n"), @"");
+    assert_snapshot!(broken.map(|(dest, template)| render(dest, template)).join("\n"), @r#"
+    t.j2:2:13 error invalid-output [web1] `a.json` is not valid JSON: expected value
+    t.j2:2:1 error invalid-output [web1] `/etc/crio/crio.conf` is not valid TOML: invalid basic string, expected `"`
+    t.j2:2:1 error invalid-output [web1] `a.xml` is not valid XML: malformed entity reference
+    t.j2:3:3 error invalid-output [web1] `a.service` is not a valid systemd unit: this option starts a line, but the line above does not end in `\`
+    t.j2:3:7 error invalid-output [web1] `a.yaml` is not valid YAML: block sequence entries are not allowed in this context
+    "#);
 }
 
 #[test]
@@ -103,7 +124,9 @@ fn copied_content_and_the_users_globs_count() {
           name = '{{ inventory_hostname }}'
           level = high";
     assert_eq!(check(project, json!({})), "");
-    assert_snapshot!(check(project, json!({"file_formats": ["app.cfg=toml"]})), @"");
+    assert_snapshot!(check(project, json!({"file_formats": ["app.cfg=toml"]})), @r"
+    site.yml:7:11 error invalid-output [web1] `/etc/app.cfg` is not valid TOML: string values must be quoted, expected literal string
+    ");
 }
 
 #[test]
@@ -116,8 +139,12 @@ fn a_broken_line_keeps_its_secret() {
 
 #[test]
 fn a_repeated_key_is_a_warning() {
-    assert_snapshot!(render("a.yml", "level: 1\n{% if debug %}\nlevel: 2\n{% endif %}"), @"");
-    assert_snapshot!(render("a.json", "{\"a\": 1,\n\"a\": 2}"), @"");
+    assert_snapshot!(render("a.yml", "level: 1\n{% if debug %}\nlevel: 2\n{% endif %}"), @r"
+    t.j2:3:1 warning repeated-key [web1] `a.yml` has the key `level` twice
+    ");
+    assert_snapshot!(render("a.json", "{\"a\": 1,\n\"a\": 2}"), @r"
+    t.j2:2:1 warning repeated-key [web1] `a.json` has the key `a` twice
+    ");
     assert_eq!(render("a.yml", "a: {level: 1}\nb: {level: 2}\n{{ out.stdout }}\na: 1"), "");
 }
 
@@ -129,7 +156,12 @@ fn pythons_notation_is_a_warning_where_it_is_misread() {
         ("a.json", "{\"peers\": \"{{ peers }}\"}"),
         ("a.yml", "peers: {{ holey }}"),
     ];
-    assert_snapshot!(misread.map(|(dest, template)| render(dest, template)).join("\n"), @"");
+    assert_snapshot!(misread.map(|(dest, template)| render(dest, template)).join("\n"), @r"
+    t.j2:2:29 warning python-repr [web1] a list is written to `a.service` in Python's notation: its brackets and quotes become part of the text
+    t.j2:2:16 warning python-repr [web1] a list is written to `a.yml` in Python's notation: its brackets and quotes become part of the text
+    t.j2:1:15 warning python-repr [web1] a list is written to `a.json` in Python's notation: its brackets and quotes become part of the text
+    t.j2:1:11 warning python-repr [web1] a list is written to `a.yml` in Python's notation: YAML reads `None` as text, not as null
+    ");
     assert_eq!(render("a.yml", "# was {{ peers }}\nports: \"{{ [1, 2] }}\""), "");
 }
 
@@ -139,7 +171,9 @@ fn containerd_takes_a_config_path_or_mirrors() {
         let registry = "plugins.\"io.containerd.grpc.v1.cri\".registry";
         render("config.toml", &format!("[{registry}]\nconfig_path = \"{path}\"\n[{registry}.mirrors{mirror}]"))
     };
-    assert_snapshot!(config("/etc/certs.d", ".\"docker.io\""), @"");
+    assert_snapshot!(config("/etc/certs.d", ".\"docker.io\""), @r"
+    t.j2:2:1 error containerd-registry-conflict [web1] `config.toml` sets both `config_path` and `registry.mirrors`, so containerd's CRI plugin will not load
+    ");
     assert_eq!(config("/etc/certs.d", ""), "");
     assert_eq!(config("", ".\"docker.io\""), "");
     assert_eq!(config("{{ out.stdout }}", ".\"docker.io\""), "");
@@ -151,7 +185,9 @@ fn a_default_address_that_hosts_share_is_a_warning() {
         let template = "peer: {{ ip | default(ansible_default_ipv4.address) }}";
         check(&format!("{}\n#- hosts.ini\n{hosts}", project("a.yml", template)), json!({"faults": [fault]}))
     };
-    assert_snapshot!(with_hosts("web1\nweb2", "two-nics"), @"");
+    assert_snapshot!(with_hosts("web1\nweb2", "two-nics"), @r"
+    t.j2:1:10 warning shared-address [web1 web2] web1's default address 10.0.2.15 is used here, but web2 has the same one
+    ");
     assert_eq!(with_hosts("web1\nweb2", "two-nics:web1"), "");
     assert_eq!(with_hosts("web1 ip=10.0.2.151\nweb2 ip=10.0.2.152", "two-nics"), "");
 }
