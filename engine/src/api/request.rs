@@ -45,6 +45,8 @@ pub struct Request {
     pub systems: Vec<String>,
     /// Built-in faults, each `NAME` or `NAME:HOSTS`.
     pub faults: Vec<String>,
+    /// Changes to the inventory's groups: `NAME:HOSTS` adds hosts, `NAME:` leaves it empty, `!NAME` takes it out.
+    pub groups: Vec<String>,
     /// The environment variables that `lookup('env')` may read.
     pub env: Vec<String>,
     /// Further files and folders that the run may read.

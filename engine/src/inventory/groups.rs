@@ -26,6 +26,8 @@ pub(super) struct Group {
     children: Ordered<GroupId>,
     parents: Vec<GroupId>,
     priority: Option<i64>,
+    /// Taken out by `--group`. It keeps its place, since groups are known by their positions.
+    is_absent: bool,
     pub variables: Variables,
     /// With its descendants' hosts, as ids and as a list of names.
     members: OnceCell<(Rc<[HostId]>, Value)>,
@@ -50,8 +52,8 @@ pub(super) fn sanitized(name: &str) -> String {
 impl Inventory {
     /// The `groups` variable.
     pub fn groups(&self) -> Value {
-        let entries =
-            self.groups.keys().enumerate().map(|(id, name)| (name.clone().into(), self.members(id).1.clone()));
+        let present = self.groups.iter().enumerate().filter(|(_, (_, group))| !group.is_absent);
+        let entries = present.map(|(id, (name, _))| (name.clone().into(), self.members(id).1.clone()));
         self.groups_value.get_or_init(|| Value::dict(entries.collect())).clone()
     }
 
@@ -181,12 +183,47 @@ impl Inventory {
         Ok(true)
     }
 
+    /// Applies `--group`: `NAME:HOSTS` adds hosts to a group, `NAME:` leaves it empty, and `!NAME` takes it out.
+    pub fn regroup(&mut self, change: &str) -> Result<()> {
+        let (name, pattern) = match (change.strip_prefix('!'), change.split_once(':')) {
+            (Some(name), None) if self.find_group(name).is_some() => (name, ""),
+            (Some(name), None) => bail!(Usage, "the inventory has no group `{name}` to take out"),
+            (None, Some((name, pattern))) if !name.is_empty() => (name, pattern.trim()),
+            _ => bail!(Usage, "`{change}` is none of NAME:HOSTS, NAME: and !NAME"),
+        };
+        let hosts = if pattern.is_empty() { Vec::new() } else { self.matching(pattern)? };
+        let group = self.declare_group(name, None)?;
+        match hosts[..] {
+            _ if group <= UNGROUPED => bail!(Usage, "Ansible decides who is in `{name}`"),
+            [] if pattern.is_empty() => self.clear(group)?,
+            [] => bail!(Usage, "in `{change}`, the pattern `{pattern}` matches no host"),
+            _ => hosts.into_iter().try_for_each(|host| self.join(host, group).map(drop))?,
+        }
+        self.adopt_groups(0)?;
+        (0..self.hosts.len() as u32).try_for_each(|host| self.settle_ungrouped(HostId(host)))?;
+        self.groups[group].is_absent = change.starts_with('!');
+        Ok(())
+    }
+
+    fn clear(&mut self, group: GroupId) -> Result<()> {
+        for host in std::mem::take(&mut self.groups[group].hosts) {
+            self.hosts[host.index()].groups.retain(|own| *own != group);
+        }
+        for child in std::mem::take(&mut self.groups[group].children) {
+            self.groups[child].parents.retain(|parent| *parent != group);
+        }
+        self.depths.take();
+        self.memberships.take();
+        self.forget_members(group).map(drop)
+    }
+
     /// Drops what was derived from the hosts of a group and of its ancestors, and returns those groups.
     fn forget_members(&mut self, group: GroupId) -> Result<Ordered<GroupId>> {
         let affected = self.with_ancestors([group]);
         self.budget.spend(affected.len() * 8)?;
         for &group in &affected {
             self.groups[group].members.take();
+            self.groups[group].is_absent = false;
         }
         self.groups_value.take();
         Ok(affected)

@@ -5,7 +5,8 @@ mod targets;
 
 use std::rc::Rc;
 
-use targets::{Target, Targets};
+use targets::Target;
+pub(crate) use targets::Targets;
 
 use crate::api::{Report, Request, Skipped, Summary, TaskRun};
 use crate::checks::{Checks, Ending};
@@ -36,16 +37,24 @@ impl Job {
     }
 
     pub fn test(&self) -> Result<Report> {
-        let store = Store::load(self.project.clone(), self.request.clone(), false)?;
-        let targets = Targets::choose(self, &store)?;
-        let mut checks = Checks::for_test(&store, &targets.survey)?;
-        let mut hosts = probe::Hosts::new(&mut checks);
-        let summary = self.run(&store, &targets, OnFailure::GoOn, &mut hosts)?;
-        let unmatched = hosts.into_complaint(&store);
-        let report = checks.finish(
-            &Ending { store: &store, survey: &targets.survey },
-            Report { version: 1, summary, ..Report::default() },
-        )?;
+        let store = self.store()?;
+        self.test_watched(&store, &Targets::choose(self, &store)?, |_| ())
+    }
+
+    /// The variables and hosts that a test starts from.
+    pub fn store(&self) -> Result<Rc<Store>> {
+        Store::load(self.project.clone(), self.request.clone(), false)
+    }
+
+    /// Tests, and shows each event to `watch` once the checks have seen it.
+    pub fn test_watched(&self, store: &Rc<Store>, targets: &Targets, watch: impl FnMut(&Event<'_>)) -> Result<Report> {
+        let mut checks = Checks::for_test(store, &targets.survey)?;
+        let mut watched = probe::Watched { inner: &mut checks, watch };
+        let mut hosts = probe::Hosts::new(&mut watched);
+        let summary = self.run(store, targets, OnFailure::GoOn, &mut hosts)?;
+        let unmatched = hosts.into_complaint(store);
+        let report = checks
+            .finish(&Ending { store, survey: &targets.survey }, Report { version: 1, summary, ..Report::default() })?;
         let has_error = report.findings.iter().any(|finding| finding.severity == crate::Severity::Error);
         match unmatched {
             _ if report.answer.is_some() || targets.to_run.is_empty() && targets.skipped.is_empty() => Ok(report),

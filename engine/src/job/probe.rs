@@ -52,6 +52,22 @@ impl Observer for Hosts<'_> {
     }
 }
 
+/// Passes every event on, then shows it to a function.
+pub(super) struct Watched<'a, F> {
+    pub inner: &'a mut dyn Observer,
+    pub watch: F,
+}
+
+impl<F: FnMut(&Event<'_>)> Observer for Watched<'_, F> {
+    fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        self.inner.see(event).map(|()| (self.watch)(event))
+    }
+
+    fn wants_calls(&self) -> bool {
+        self.inner.wants_calls()
+    }
+}
+
 /// Finds out whether a playbook wants input that the user has not given. It ends the run once it knows.
 #[derive(Default)]
 pub(super) struct WantsInput {

@@ -52,8 +52,8 @@ impl Target {
 }
 
 #[derive(Default)]
-pub(super) struct Targets {
-    pub to_run: Vec<Target>,
+pub(crate) struct Targets {
+    pub(super) to_run: Vec<Target>,
     pub skipped: Vec<Skipped>,
     pub survey: Survey,
 }

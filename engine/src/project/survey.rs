@@ -108,6 +108,14 @@ impl Survey {
     /// A role that cannot be found is left to the run: it is a fault only if its condition lets it be included.
     fn add_named_role(&mut self, site: Site<'_>, name: &Value, beside: Option<&str>) -> Result<()> {
         let search = RoleSearch { playbook_dir: site.playbook_dir, beside, collections: site.collections };
+        if let Some((folder, _)) = name.as_written().and_then(|name| name.split_once("/{{")) {
+            // `plugins/{{ plugin }}` could be any role in `plugins`.
+            let Ok(parent) = site.project.role(folder, &search, &EntryFiles::default()) else { return Ok(()) };
+            let mut inner = site.project.files().list(&parent.path).unwrap_or_default();
+            inner.retain(|inner| site.project.is_role(&path::join(&parent.path, inner)));
+            let mut names = inner.iter().map(|inner| format!("{folder}/{inner}").into());
+            return names.try_for_each(|name| self.add_named_role(site.deeper()?, &name, beside));
+        }
         match name.as_str().map(|name| site.project.role(name, &search, &EntryFiles::default())) {
             Some(Ok(role)) => self.add_loaded_role(site, &role),
             Some(Err(error)) if error.is_fatal() => Err(error),

@@ -14,7 +14,7 @@ pub(crate) use conditions::{condition, literal_condition};
 pub(crate) use inspect::{Branch, Form, Inspection, inspect, tree};
 use typing::{Purpose, Typing};
 
-use crate::jinja::tree::{ExprKind, Template};
+use crate::jinja::tree::{Expr, ExprKind, Template};
 use crate::jinja::{Entry, Evaluator, Need, Output, Rendered, Scope, Syntax, Written, parse, read_variable};
 use crate::source::{At, Result, Snippet};
 use crate::value::{Kind, Map, TextKey, Undefined, Value, ops};
@@ -95,6 +95,13 @@ pub(crate) fn expression(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Val
     };
     let template = parse(snippet, &syntax, scope.budget())?;
     bare(snippet, &template, &syntax, scope, Need::Anything)
+}
+
+/// One expression from a snippet's [`tree`]. The result may be undefined.
+pub(crate) fn part(snippet: &Rc<Snippet>, template: &Template, expr: &Expr, scope: &dyn Scope) -> Result<Value> {
+    let syntax = Syntax::new(Entry::Tuple, scope.dialect());
+    let typing = Typing::new(snippet, template, &syntax, scope, Purpose::Variable);
+    Evaluator::new(snippet, &syntax, scope, &typing).evaluate(template, expr, Need::Anything)
 }
 
 /// Evaluates a tree that was parsed from a bare expression.

@@ -59,6 +59,11 @@ impl View {
         (evaluate(), self.store.memory.reads_since(Some(&mark)))
     }
 
+    /// Evaluates as if some variables had other values.
+    pub fn supposing<T>(&self, variables: Vec<(Name, Value)>, evaluate: impl FnOnce() -> T) -> T {
+        if variables.is_empty() { evaluate() } else { self.with_locals(variables.into_iter(), evaluate) }
+    }
+
     /// Every variable that the evaluation has read so far, by name.
     pub fn sources_read(&self) -> Vec<Source> {
         let seen = self.store.memory.seen_by(self.stamp.get());

@@ -75,6 +75,7 @@ impl Store {
         });
         let (loader, request) = (&store.project.loader, &store.request);
         let mut inventory = Inventory::load(&request.inventories, loader, store.config(), &store)?;
+        request.groups.iter().try_for_each(|change| inventory.regroup(change))?;
         if let Some(limit) = &request.limit {
             inventory.limit(limit, &loader.files)?;
         }

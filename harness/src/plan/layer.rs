@@ -111,6 +111,7 @@ impl<'a> Layer<'a> {
         request.skip_tags.extend_from_slice(&settings.skip_tags);
         request.systems.extend_from_slice(&settings.os);
         request.faults.extend_from_slice(&settings.faults);
+        request.groups.extend_from_slice(&settings.groups);
         request.allow_sources.extend_from_slice(&settings.allow_sources);
         request.file_formats.extend_from_slice(&settings.file_formats);
         request.check = settings.check.unwrap_or(request.check);

@@ -108,6 +108,12 @@ pub struct Settings {
     #[cfg_attr(test, schemars(with = "OneOrMany"))]
     pub faults: Vec<String>,
 
+    /// Add hosts to a group; NAME: leaves it empty, and !NAME takes it out
+    #[arg(long = "group", value_name = "NAME:HOSTS", help_heading = "Simulated hosts")]
+    #[serde(deserialize_with = "one_or_many")]
+    #[cfg_attr(test, schemars(with = "OneOrMany"))]
+    pub groups: Vec<String>,
+
     /// Real facts: a fact cache, or the output of `ansible -m setup`
     #[arg(long, value_name = "PATH", help_heading = "Simulated hosts")]
     #[serde(deserialize_with = "one_or_many")]
