@@ -49,6 +49,8 @@ pub struct Request {
     pub groups: Vec<String>,
     /// The environment variables that `lookup('env')` may read.
     pub env: Vec<String>,
+    /// Treats every `no_log` as false. What a vault holds stays hidden.
+    pub ignore_no_log: bool,
     /// Further files and folders that the run may read.
     pub allow_paths: Vec<String>,
     /// When not empty: globs of the only URLs and images that hosts may fetch.

@@ -18,6 +18,9 @@ impl Planned {
 
     /// An unknown `ignore_errors` or `no_log` counts as set, so that it hides rather than alarms.
     pub fn flag(&self, view: &View, key: Key) -> bool {
+        if key == Key::NoLog && view.store.request.ignore_no_log {
+            return false;
+        }
         self.templated(view, key).is_some_and(|value| match value.usual() {
             Some(usual) => to_bool(&usual) == Some(true),
             None => matches!(key, Key::IgnoreErrors | Key::NoLog),
