@@ -23,8 +23,9 @@ Examples:
   kjinja explain app_url site.yml -i hosts.ini --task 'Download the app'";
 
 /// These keep an explanation on one screen; `--format json` has all of it.
-const WIDEST_VALUE: usize = 80;
-const MOST_VALUE_LINES: usize = 12;
+const WIDEST_VALUE: usize = 104;
+const WIDEST_SOURCE: usize = 40;
+const MOST_VALUE_LINES: usize = 10;
 const MOST_SOURCES: usize = 12;
 
 /// Where in a run to look.
@@ -148,9 +149,13 @@ impl Explain {
             Some(at) => format!("{}:{} ({})", paths::shorten(&at.file, &disk.folder), at.line, origin.precedence),
             None => origin.precedence.clone(),
         };
-        let definition = |origin: &Origin| [printable(&place(origin)), format!("  {}", brief(&origin.value))];
+        let definition = |origin: &Origin| {
+            let written = as_written(&origin.value).into_iter().map(|line| format!("  {line}"));
+            [printable(&place(origin))].into_iter().chain(written).collect::<Vec<_>>()
+        };
         let source = |origin: &Origin| {
-            let (indent, name, value) = ("  ".repeat(origin.depth), printable(&origin.name), brief(&origin.value));
+            let (indent, name, value) = ("  ".repeat(origin.depth), printable(&origin.name), origin.value.to_string());
+            let value = clipped(&value, WIDEST_SOURCE);
             format!("{indent}{name} = {value}  {}", console.paint(FAINT, &place(origin)))
         };
         let value = if answer.failure.is_none() { value_lines(&answer.value)? } else { Vec::new() };
@@ -160,6 +165,9 @@ impl Explain {
             ("hides", answer.definitions.iter().skip(1).flat_map(definition).collect()),
             ("built from", shortened(answer.built_from.iter().map(source).collect(), MOST_SOURCES)),
         ];
+        if sections.iter().all(|(_, lines)| lines.is_empty()) {
+            return Ok(String::new());
+        }
         let mut text = console.paint(HEADING, &format!("{} on {}, {moment}", self.variable, answer.host)) + "\n\n";
         for (heading, lines) in sections {
             for (index, line) in lines.iter().enumerate() {
@@ -171,18 +179,28 @@ impl Explain {
     }
 }
 
-/// A value in one line.
-fn brief(value: &Value) -> String {
-    let mut text = printable(&value.to_string());
-    if let Some((cut, _)) = text.char_indices().nth(WIDEST_VALUE) {
-        text.replace_range(cut.., "...");
+fn clipped(line: &str, width: usize) -> String {
+    let mut line = printable(line);
+    if let Some((cut, _)) = line.char_indices().nth(width) {
+        line.replace_range(cut.., "...");
     }
-    text
+    line
+}
+
+/// A template keeps its lines, behind a bar; any other value is one line of JSON.
+fn as_written(value: &Value) -> Vec<String> {
+    match value.as_str() {
+        Some(text) if text.contains("{{") || text.contains("{%") => {
+            shortened(text.lines().map(|line| format!("| {}", clipped(line, WIDEST_VALUE))).collect(), MOST_VALUE_LINES)
+        }
+        _ => vec![clipped(&value.to_string(), WIDEST_VALUE)],
+    }
 }
 
 fn value_lines(value: &Value) -> Result<Vec<String>> {
-    if value.to_string().len() <= WIDEST_VALUE {
-        return Ok(vec![brief(value)]);
+    let compact = value.to_string();
+    if compact.len() <= WIDEST_VALUE {
+        return Ok(vec![printable(&compact)]);
     }
     Ok(shortened(json::pretty(value)?.lines().map(str::to_owned).collect(), MOST_VALUE_LINES))
 }

@@ -123,7 +123,8 @@ impl Diff {
             let (project, summary) = (paths::shorten(&side.job.disk.folder, folder), &side.report.summary);
             let inventories: Vec<_> = summary.inventories.iter().map(|path| paths::shorten(path, folder)).collect();
             let (inventories, version) = (inventories.join(", "), &summary.ansible_version);
-            format!("{project} with {inventories} on Ansible {version}: {}", one_line(side))
+            let project = if project == "." { String::new() } else { format!("{project}, ") };
+            format!("{project}{inventories}, Ansible {version}: {}", one_line(side))
         });
         let findings = format!("{} new, {} gone", arrived.len(), gone.len());
         let files = format!("{}, in {}", changes::tally(&Vec::from_iter(changes)), counted(changes.len(), "diff"));

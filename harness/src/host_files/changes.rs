@@ -66,6 +66,8 @@ pub fn between<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
             None => changes.push(Change { files: vec![file] }),
         }
     }
+    // Downloads say most about an upgrade, so they come first.
+    changes.sort_by_key(|change| !change.is_of_downloads());
     changes
 }
 
@@ -78,9 +80,12 @@ pub fn tally(changes: &[&Change]) -> String {
 type Line<'a> = similar::Change<&'a str>;
 
 impl Change<'_> {
+    fn is_of_downloads(&self) -> bool {
+        self.files[0].slot.name == fetches::FILE_NAME
+    }
+
     fn title(&self) -> String {
-        let name = &self.files[0].slot.name;
-        if name == fetches::FILE_NAME { "downloads".into() } else { format!("/{name}") }
+        if self.is_of_downloads() { "downloads".into() } else { format!("/{}", self.files[0].slot.name) }
     }
 
     fn owners(&self) -> Vec<&str> {
@@ -95,14 +100,15 @@ impl Change<'_> {
     /// Shows the first host's lines around the change.
     pub fn to_text(&self, layout: Layout, console: Console) -> String {
         let diff = self.files[0].diff();
-        let hunks = diff.grouped_ops(CONTEXT_LINES).into_iter().map(|hunk| {
+        let context = if self.is_of_downloads() { 0 } else { CONTEXT_LINES };
+        let hunks = diff.grouped_ops(context).into_iter().map(|hunk| {
             let runs = hunk.iter().map(|edit| diff.iter_changes(edit).collect::<Vec<_>>());
             match layout {
                 Layout::Unified => runs.flatten().map(|line| unified(&line, console)).collect::<String>(),
                 Layout::SideBySide => runs.map(|lines| side_by_side(&lines, console)).collect(),
             }
         });
-        let gap = console.paint(FAINT, "      ...") + "\n";
+        let gap = if context == 0 { String::new() } else { console.paint(FAINT, "      ...") + "\n" };
         format!("{}\n{}\n", console.paint(HEADING, &self.to_line()), hunks.collect::<Vec<_>>().join(&gap))
     }
 

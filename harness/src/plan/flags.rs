@@ -39,6 +39,10 @@ pub struct RunFlags {
     #[arg(long, value_name = "NAME", help_heading = "Permissions")]
     env: Vec<String>,
 
+    /// Show the files and values of no_log tasks; what a vault holds stays hidden
+    #[arg(long, help_heading = "Permissions")]
+    ignore_no_log: bool,
+
     /// Change a limit on size or work; see `kjinja list limits`
     #[arg(long, value_name = "NAME=N", value_parser = limit_value, help_heading = "Permissions")]
     max: Vec<(String, u64)>,
@@ -83,6 +87,7 @@ impl RunFlags {
         request.connection.clone_from(&self.ansible.connection);
         request.remote_user.clone_from(&self.ansible.user);
         request.env.clone_from(&self.env);
+        request.ignore_no_log = self.ignore_no_log;
         for (name, value) in &self.max {
             if !request.limits.set(name, *value) {
                 return Err(Failure::unknown("limit", name, request.limits.list().iter().map(|limit| limit.0)));

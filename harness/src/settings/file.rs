@@ -9,8 +9,8 @@ use crate::world::Disk;
 
 pub const FILE_NAME: &str = "kjinja.yml";
 
-/// Keys that a pull request must not be able to set, with the flag that sets each.
-const FLAG_ONLY: [(&str, &str); 3] = [("allow_path", "--allow-path"), ("env", "--env"), ("max", "--max")];
+/// Flags that have no key, because a pull request must not be able to set them.
+const FLAG_ONLY: [&str; 4] = ["allow-path", "env", "ignore-no-log", "max"];
 
 pub struct SettingsFile {
     /// Absolute.
@@ -59,9 +59,9 @@ impl SettingsFile {
         let mut quoted = message.split('`').skip(1).step_by(2);
         let failure = match quoted.next() {
             Some(key) if message.contains("unknown field") => {
-                match FLAG_ONLY.iter().find(|(name, _)| key.replace('-', "_").trim_end_matches('s') == *name) {
-                    Some((_, flag)) => Failure::new(format!("`{key}` cannot be set in a file of the project"))
-                        .help(format!("pass `{flag}` on the command line")),
+                match FLAG_ONLY.iter().find(|flag| key.replace('_', "-").trim_end_matches('s') == **flag) {
+                    Some(flag) => Failure::new(format!("`{key}` cannot be set in a file of the project"))
+                        .help(format!("pass `--{flag}` on the command line")),
                     None => Failure::unknown("key", key, quoted),
                 }
             }

@@ -47,7 +47,7 @@ fn no_task_reads_outside_the_project() {
     for task in [
         "include_vars: ../outside/vars.yml",
         "include_vars: link.yml",
-        "include_vars: {dir: ../outside}",
+        "include_vars: {dir: ../outside, ignore_unknown_extensions: true, depth: 1}",
         "template: {src: link.yml, dest: /x}",
         "include_tasks: ../outside/roles/far/tasks/main.yml",
         "debug: {msg: \"{% include 'link.yml' %}\"}",
@@ -125,5 +125,5 @@ fn no_script_is_run() {
 #[test]
 fn a_pipe_in_the_project_is_refused_and_not_waited_for() {
     let project = printing("1");
-    project.shell("mkfifo pipe.yml && kjinja test pipe.yml -i hosts.ini").exits(2).says("pipe.yml");
+    project.shell("mkfifo pipe.yml && kjinja test pipe.yml -i hosts.ini").says("cannot read `pipe.yml`");
 }

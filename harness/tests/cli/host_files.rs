@@ -17,7 +17,7 @@ fn with_snapshots() -> Project {
 #[test]
 fn render_writes_what_the_trace_shows_and_lists_downloads() {
     let project = Project::example("web-stack");
-    assert_snapshot!(project.run("render site.yml --out out").exits(0).out, @"");
+    assert_snapshot!(project.run("render site.yml --out out").exits(0).out);
     let trace = project.run("trace").exits(0).out;
     let records = trace.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
     let templates: Vec<_> = records.filter(|record| record["action"] == "template").collect();
@@ -29,6 +29,15 @@ fn render_writes_what_the_trace_shows_and_lists_downloads() {
     }
     let one = project.run("render roles/shop/templates/app.yaml.j2 --host web2").exits(0);
     assert_eq!(one.out, project.read("out/web2/etc/shop/app.yaml"));
+}
+
+#[test]
+fn the_file_of_a_no_log_task_is_a_placeholder_unless_asked_for() {
+    let project =
+        Project::new("#- site.yml\n- hosts: all\n  tasks: [{copy: {dest: /a, content: hidden}, no_log: true}]");
+    project.shell("kjinja render site.yml -i web1, --out out && cat out/web1/a").exits(0).never_says("hidden");
+    project.run("render site.yml -i web1, --out out --ignore-no-log").exits(0);
+    assert_eq!(project.read("out/web1/a"), "hidden");
 }
 
 #[test]
@@ -56,7 +65,7 @@ fn one_changed_line_gives_one_diff_for_all_hosts() {
     let project = with_snapshots();
     project.run("snapshot").exits(0);
     project.edit(TEMPLATE, "listen 80;", "listen 443;");
-    assert_snapshot!(project.run("snapshot").exits(1).out, @"");
+    assert_snapshot!(project.run("snapshot").exits(1).out);
 }
 
 #[test]

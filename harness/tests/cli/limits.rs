@@ -33,8 +33,8 @@ fn after(script: &str) -> Project {
 /// Each case is a limit, a project past it, and further flags.
 fn cases() -> Vec<(&'static str, Project, &'static str)> {
     let aliases: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
-    let includes = task("include_tasks: again.yml");
-    includes.write("again.yml", "- include_tasks: again.yml\n  vars: {turn: 1}\n");
+    let includes = task("include_tasks: 0.yml");
+    (0..200).for_each(|n| includes.write(&format!("{n}.yml"), format!("- include_tasks: {}.yml\n", n + 1)));
     // An unoptimised build is too slow to reach the real bound on work within the cap.
     let less_work = if cfg!(debug_assertions) { "--max work=500000" } else { "" };
     vec![

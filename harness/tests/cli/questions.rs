@@ -7,8 +7,8 @@ use crate::support::Project;
 #[test]
 fn explain_shows_the_winner_and_all_that_it_hides() {
     let project = Project::example("web-stack");
-    assert_snapshot!(project.run("explain app_workers --host web2").exits(0).out, @"");
-    assert_snapshot!(project.run("explain app_url --task 'Download*'").exits(0).out, @"");
+    assert_snapshot!(project.run("explain app_workers --host web2").exits(0).out);
+    assert_snapshot!(project.run("explain app_url --task 'Download*'").exits(0).out);
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn with_settings(settings: &str) -> Project {
 
 #[test]
 fn a_misspelled_key_is_placed_and_gets_a_suggestion() {
-    assert_snapshot!(with_settings("scenarios:\n  a:\n    falts: low-memory\n").run("test").exits(2).err, @"");
+    assert_snapshot!(with_settings("scenarios:\n  a:\n    falts: low-memory\n").run("test").exits(2).err);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn each_unmet_expectation_is_an_error_at_its_line() {
   - {file: /etc/motd}
 ",
     );
-    assert_snapshot!(project.run("test --format short").exits(1).out, @"");
+    assert_snapshot!(project.run("test --format short").exits(1).out);
 }
 
 #[test]
