@@ -26,15 +26,21 @@ pub(super) struct Trace<'a>(pub &'a mut dyn FnMut(TaskRun));
 impl Check for Trace<'_> {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
-        let call = |call: &Call| api::Call {
-            args: call.args.to_json(),
-            content: call.output.as_ref().map(|it| it.rendered.text.clone()),
+        let call = |call: &Call| {
+            let mut args = call.args.to_json();
+            if let Some(args) = args.as_object_mut() {
+                args.retain(|name, _| !name.starts_with('_') || name == "_raw_params");
+            }
+            api::Call { args, content: call.output.as_ref().map(|output| output.rendered.text.clone()) }
         };
         let is_quiet = matches!(at.step.task.action.kind, ActionKind::GatherFacts | ActionKind::ValidateArguments);
         if matches!(status, Status::Failed | Status::Ignored) {
             self.0(task_run(at, status, Vec::new(), error));
-        } else if !calls.is_empty() && !is_quiet {
-            self.0(task_run(at, Status::Ok, calls.iter().map(call).collect(), None));
+        } else if let Some(first) = calls.first().filter(|_| !is_quiet) {
+            self.0(TaskRun {
+                action: first.module.to_string(),
+                ..task_run(at, Status::Ok, calls.iter().map(call).collect(), None)
+            });
         }
         Ok(())
     }

@@ -104,9 +104,18 @@ switches! {
     results_always_tell_failure: 19.., "Every result has `changed` and `failed`.";
     names_false_condition: 13.., "A skipped task's result has `false_condition`.";
     delegate_precedes_conditions: 19.., "`delegate_to` fails even a task that is skipped.";
-    any_loop_error_waits: 19.., "No error in a loop's list fails a task that is skipped.";
     retries_without_until: 13.., "`retries` works without `until`.";
     has_task_variable: 21.., "`_task.result` is the running task's result.";
     omits_list_items: 19.., "`omit` also drops an item of a list.";
     cmd_is_free_form: 0..=18, "The `cmd` of `command` and `shell` is passed as their free form.";
+    added_hosts_join_play: 0..=12, "`add_host` and `refresh_inventory` change the running play's hosts.";
+    group_by_replaces_spaces: 0..=18, "`group_by` turns spaces in a name into dashes.";
+    only_direct_rescue_sees_failure: 0..=12, "`ansible_failed_task` is not set when an `always` runs before the `rescue`.";
+    lists_private_roles: 13.., "A role from `include_role` is among `ansible_play_role_names`.";
+    private_roles_show_defaults: 0..=12, "`private_role_vars` hides a role's vars, but not its defaults.";
+    handlers_run_apart: 0..=12, "Handlers also run on hosts that ended or failed in a block, and one that fails ends the run.";
+    loops_take_a_dict_whole: 19.., "`with_items` gives a dict as one item, rather than its keys.";
+    label_errors_fail: 0..=18, "A loop's label that cannot be templated fails the item.";
+    first_found_keeps_dots: 0..=12, "The path that `first_found` gives keeps its `..` parts.";
+    absent_inventory_dir_is_text: 0..=12, "A host list's `inventory_dir` is the text `None`.";
 }

@@ -201,13 +201,13 @@ impl Inventory {
         Ok((host, changed))
     }
 
-    /// `group_by`; spaces in the names become dashes. Tells whether anything changed.
+    /// `group_by`. Tells whether anything changed.
     pub fn add_to_group(&mut self, host: HostId, group: &str, parents: &[&str]) -> Result<bool> {
         let first_new_group = self.groups.len();
-        let group = self.declare_group(&group.replace(' ', "-"), None)?;
+        let group = self.declare_group(group, None)?;
         let mut changed = false;
         for parent in if parents.is_empty() { &["all"] } else { parents } {
-            let parent = self.declare_group(&parent.replace(' ', "-"), None)?;
+            let parent = self.declare_group(parent, None)?;
             changed |= self.add_child(parent, group)?;
         }
         changed |= self.join(host, group)?;

@@ -113,7 +113,8 @@ impl Project {
         let in_collection = |collection: &str, role: &str| {
             let home = path::join(&self.collection_path(collection)?, "roles");
             let path = path::join(&home, &role.replace('.', "/"));
-            let found = Found { name: role.to_owned(), collection: Some(collection.into()), path, home };
+            let short = if role == name { role } else { role.rsplit('.').next().unwrap_or(role) };
+            let found = Found { name: short.to_owned(), collection: Some(collection.into()), path, home };
             self.files().is_folder(&found.path).then_some(found)
         };
         let by_full_name =

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Planned;
 use super::task::Execution;
 use crate::builtins::to_bool;
-use crate::project::{ActionKind, Key, Setting, Shape};
+use crate::project::{Key, Setting, Shape};
 use crate::source::{At, Error, ErrorKind, Result};
 use crate::value::{Dict, Kind, List, Map, Value};
 use crate::vars::{Mode, View};
@@ -54,11 +54,11 @@ impl Execution<'_, '_> {
                 _ => return Err(more.wrong_type(&action.short_name, "a dict of arguments").at(&written.span)),
             };
         }
-        args = without_omitted(&args, dialect.omits_list_items).unwrap_or(args);
         let short_name = module.rsplit('.').next().unwrap_or_default();
         if let Some(defaults) = self.module_defaults(short_name)? {
-            args = overlaid(&without_omitted(&defaults, dialect.omits_list_items).unwrap_or(defaults), &args);
+            args = overlaid(&defaults, &args);
         }
+        args = without_omitted(&args, dialect.omits_list_items).unwrap_or(args);
         if dialect.cmd_is_free_form && matches!(short_name, "command" | "shell") && args.field("cmd").is_some() {
             let renamed = |key: &Value| if key.as_str() == Some("cmd") { "_raw_params".into() } else { key.clone() };
             args = Value::dict(entries(&args).map(|(key, value)| (renamed(&key), value)).collect());
@@ -102,11 +102,11 @@ impl Execution<'_, '_> {
                 .about(&value)
                 .at(&written.span));
         }
-        let gathers = matches!(task.action.kind, ActionKind::GatherFacts | ActionKind::Setup);
         for written in frame.environment.iter().chain(&task.keywords.environment) {
             match self.template(written) {
-                // The environment may read the facts that this very task gathers.
-                Err(error) if gathers && matches!(error.missing.as_deref(), Some("ansible_env" | "env")) => {}
+                // A play's environment may build on the one that its first task has yet to gather.
+                Err(error) if error.missing.as_deref() == Some("ansible_env") => {}
+                Err(error) if error.missing.as_deref() == Some("env") && task.is_implicit => {}
                 outcome => drop(outcome?),
             }
         }

@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::plan::Node;
 use super::strategy::{Halt, Lane};
 use super::task::Outcome;
-use super::{Planned, Runner};
+use super::{OnFailure, Planned, Runner};
 use crate::inventory::HostId;
 use crate::project::Step;
 use crate::source::{Error, ErrorKind, Result, near_miss};
@@ -21,12 +21,23 @@ struct Handler {
     names: Vec<String>,
     topics: Vec<String>,
     /// Handlers that follow each other in a list form a group. Later groups win, but within one the first does.
-    group: usize,
+    group: (Origin, usize),
     notified: FxHashMap<HostId, Option<Rc<Doubts>>>,
+}
+
+/// What brought a handler into the play, in the order that they run.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    #[default]
+    Roles,
+    Play,
+    IncludedRole,
 }
 
 #[derive(Default)]
 pub(super) struct Handlers {
+    /// Of the handlers that are being added.
+    pub origin: Origin,
     all: Vec<Handler>,
     groups: usize,
     is_running: bool,
@@ -89,13 +100,9 @@ impl Runner<'_> {
         }
         let topics = step.task.listen.iter().filter_map(|topic| text(&topic.value)).collect();
         let handlers = &mut self.play.handlers;
-        handlers.all.push(Handler {
-            step: step.clone(),
-            names,
-            topics,
-            group: handlers.groups,
-            notified: FxHashMap::default(),
-        });
+        let group = (handlers.origin, handlers.groups);
+        let at = handlers.all.partition_point(|earlier| earlier.group <= group);
+        handlers.all.insert(at, Handler { step: step.clone(), names, topics, group, notified: FxHashMap::default() });
     }
 
     /// A notice that no handler answers ends an Ansible run.
@@ -122,6 +129,7 @@ impl Runner<'_> {
         }
         let doubts = match &outcome.changed {
             Truth::No => return Ok(()),
+            Truth::Maybe(..) if self.on_failure == OnFailure::Stop => return Ok(()),
             Truth::Yes => outcome.doubts.clone(),
             Truth::Maybe(cause, usual) => {
                 let change = format!("{:?} changes", step.task.span);
@@ -147,7 +155,18 @@ impl Runner<'_> {
         if std::mem::replace(&mut self.play.handlers.is_running, true) {
             return Ok(());
         }
-        let failing = if self.play.forces_handlers { self.resume(lanes, Halt::Failing) } else { Vec::new() };
+        let runs_apart = self.dialect().handlers_run_apart;
+        let takes_part = |host: &HostId, halt: Halt| match halt {
+            Halt::Failing => self.play.forces_handlers || (runs_apart && self.play.late_failures.contains(host)),
+            Halt::Ended => runs_apart && !self.play.has_ended,
+            _ => false,
+        };
+        let halts = lanes.iter().filter_map(|lane| Some((lane.host, *self.play.halted.get(&lane.host)?)));
+        let resumed: Vec<_> = halts.filter(|(host, halt)| takes_part(host, *halt)).collect();
+        for (host, _) in &resumed {
+            self.play.halted.remove(host);
+        }
+        let failed_before = self.failed_among(&self.play.batch).len();
         let mut index = 0;
         while let Some(handler) = self.play.handlers.all.get_mut(index).filter(|_| !self.is_over) {
             index += 1;
@@ -162,7 +181,10 @@ impl Runner<'_> {
                 self.run_step(&step, &due)?;
             }
         }
-        self.fail_on(&failing);
+        self.is_over |= runs_apart && self.failed_among(&self.play.batch).len() > failed_before;
+        for (host, halt) in resumed {
+            self.play.halted.entry(host).or_insert(halt);
+        }
         self.play.handlers.is_running = false;
         Ok(())
     }

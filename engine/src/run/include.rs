@@ -35,7 +35,7 @@ impl Execution<'_, '_> {
         let action = &self.step.task.action;
         let is_role = action.kind == ActionKind::IncludeRole;
         let (name, span) = plan::included_name(action, args, if is_role { plan::ROLE } else { plan::FILE })?;
-        let folders = search::task_folders(&self.step.frame, &self.step.task.span, &self.view.store.playbook_dir());
+        let folders = search::task_folders(&self.step.frame, &self.step.task, &self.view.store.playbook_dir());
         if let Some(unknown) = if is_role { args.first_unknown() } else { name.first_unknown() } {
             if if is_role { args.usual() } else { name.usual() }.is_none() {
                 self.view.unsupported("include of a name that only a real host could tell");
@@ -108,8 +108,9 @@ impl Runner<'_> {
         if task.action.kind == ActionKind::IncludeRole {
             let used = self.included_role(task, args, &frame)?;
             let lanes = entering(frame.links().any(|link| link.span == used.span));
-            if args.field("public").and_then(to_bool) == Some(true) {
-                self.publish_role(&used, true);
+            let is_public = args.field("public").and_then(to_bool) == Some(true);
+            if is_public || self.dialect().lists_private_roles {
+                self.publish_role(&used, is_public);
             }
             if !lanes.is_empty() {
                 self.plan_included_role(&used, frame, &mut nodes)?;

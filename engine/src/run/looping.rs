@@ -60,7 +60,7 @@ impl Execution<'_, '_> {
 
     /// A list that needs something undefined is no error for a task that is skipped anyway.
     fn without_items(&mut self, error: Error) -> Result<Reply> {
-        if error.is_undefined() || self.runner.dialect().any_loop_error_waits {
+        if error.is_undefined() {
             match self.false_condition() {
                 Ok(Some(condition)) => return Ok(Reply::skipped(condition)),
                 Err(fatal) if fatal.is_fatal() => return Err(fatal),
@@ -74,7 +74,9 @@ impl Execution<'_, '_> {
     fn run_labelled_item(&mut self, looping: &Loop) -> Result<Reply> {
         let reply = self.run_item()?;
         match looping.label.as_ref().map(|label| self.view.template(&label.value, Mode::Strict).at(&label.span)) {
-            Some(Err(error)) if !reply.has_failed() => self.settle(Err(error)),
+            Some(Err(error)) if !reply.has_failed() && self.runner.dialect().label_errors_fail => {
+                self.settle(Err(error))
+            }
             _ => Ok(reply),
         }
     }
@@ -110,7 +112,9 @@ impl Execution<'_, '_> {
         let look_up = |terms: &Value| {
             let positional = match terms {
                 Value::List(list) => list.to_vec(),
-                Value::Dict(dict) if walks_terms => dict.keys().cloned().collect(),
+                Value::Dict(dict) if walks_terms && !self.runner.dialect().loops_take_a_dict_whole => {
+                    dict.keys().cloned().collect()
+                }
                 one => vec![one.clone()],
             };
             builtins::lookup(self.view, lookup, Args { positional, named: Vec::new() })

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::strategy::{Halt, Lane};
 use super::{Planned, Runner};
 use crate::api::Status;
@@ -83,7 +85,8 @@ impl Runner<'_> {
             return Ok(());
         };
         self.store.change_inventory(|inventory| *inventory = pristine.clone());
-        let is_gone = |host: &HostId| host.index() >= pristine.host_count();
+        let still_matching: FxHashSet<_> = self.store.inventory().matching(&self.play.patterns)?.into_iter().collect();
+        let is_gone = |host: &HostId| !still_matching.contains(host);
         self.play.halted.extend(self.play.batch.iter().copied().filter(is_gone).map(|host| (host, Halt::Ended)));
         self.play.batch.retain(|host| !is_gone(host));
         self.play.hosts.retain(|host| !is_gone(host));

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Runner;
 use super::frame::{Frame, as_include_params};
+use super::handlers::Origin;
 use super::roles::{Inclusion, RoleUse};
 use super::search;
 use crate::builtins::to_bool;
@@ -149,7 +150,7 @@ impl Runner<'_> {
         if task.action.kind == ActionKind::Include {
             Rc::make_mut(&mut inner.stack).include_params.push(Rc::new(legacy_params(task, &task.action.args)));
         }
-        let folders = search::task_folders(frame, &task.span, &self.store.playbook_dir());
+        let folders = search::task_folders(frame, task, &self.store.playbook_dir());
         let file = search::find(self.project.files(), &folders, &name.to_text()).at(span)?;
         nodes.extend(self.plan_file(&file, &task.span, inner)?);
         Ok(())
@@ -227,7 +228,10 @@ impl Runner<'_> {
             let paths = with_outer("ansible_parent_role_paths", parent.path.clone().into());
             stack.include_params.push(Rc::new(Layer::of_magic([names, paths])));
         }
-        self.plan_role(used, &frame, nodes)
+        let outer = std::mem::replace(&mut self.play.handlers.origin, Origin::IncludedRole);
+        let planned = self.plan_role(used, &frame, nodes);
+        self.play.handlers.origin = outer;
+        planned
     }
 
     /// Adds a role's dependencies and tasks to `nodes`, and its handlers to the play's.
@@ -246,7 +250,11 @@ impl Runner<'_> {
         let frame = Rc::new(frame);
         let mut body = Vec::new();
         if let Some(specification) = role.specification.as_ref().filter(|_| used.validates_arguments) {
-            let action = Action::implicit("validate_argument_spec", Value::record([]), &specification.span);
+            let action = Action::implicit(
+                "validate_argument_spec",
+                Value::record([]),
+                self.play.play.as_ref().map_or(&used.span, |play| &play.span),
+            );
             let always = Setting { value: "always".into(), span: specification.span.clone() };
             let task = Rc::new(Task::implicit(action, Keywords { tags: vec![always], ..Keywords::default() }));
             self.add_if_tags_allow(

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::frame::Frame;
+use super::handlers::Origin;
 use super::plan::{Node, Planned};
 use super::strategy::{Lane, PlayState};
 use super::{Event, OnFailure, Runner, roles};
@@ -57,7 +58,7 @@ impl Runner<'_> {
     fn import_playbook(&mut self, name: &Setting, keywords: &Keywords, outer: &Imports) -> Result<()> {
         let mut imports = outer.clone();
         imports.frame.inherit(keywords);
-        imports.vars.extend(keywords.vars.clone());
+        imports.vars.splice(0..0, keywords.vars.clone());
         self.store.play.replace(PlayVariables { vars: imports.vars.clone(), ..PlayVariables::default() });
         let view = View::of_play(&self.store, Rc::default(), &[]);
         let written = view.template(&name.value, Mode::Strict).at(&name.span)?.to_text();
@@ -103,15 +104,10 @@ impl Runner<'_> {
         self.store.play.replace(PlayVariables { vars: vars.collect(), magic, ..PlayVariables::default() });
         self.play.vars_files = self.read_vars_files(None)?;
         let nodes = self.plan_play(play, &frame)?;
-        let Some(hosts) = self.play_hosts(play)? else { return Ok(()) };
-        let name = self.play_setting(play.keywords.name.as_ref()).ok().flatten();
-        let name =
-            name.or_else(|| play.keywords.name.as_ref().unwrap_or(&play.hosts).value.as_written().map(Value::from));
-        let magic = [
-            ("ansible_play_name", name.unwrap_or_else(|| "".into())),
-            ("ansible_play_hosts_all", self.names_of(&hosts)),
-        ];
-        self.store.play.borrow_mut().magic.definitions.extend(Layer::of_magic(magic).definitions);
+        if !self.choose_hosts(play)? {
+            return Ok(());
+        }
+        let hosts = self.ordered_hosts(play)?;
         let flag = |value: Option<Value>| value.as_ref().and_then(to_bool);
         let forced = self.store.request.force_handlers || self.project.config.force_handlers;
         self.play.forces_handlers = flag(self.play_setting(play.force_handlers.as_ref())?).unwrap_or(forced);
@@ -122,7 +118,6 @@ impl Runner<'_> {
         let gathering = self.plan_gathering(play, &frame)?;
         let mut rest = &hosts[..];
         let sizes = self.batch_sizes(play, hosts.len())?;
-        self.play.hosts = hosts.clone();
         for &size in sizes.iter().chain(sizes.last().into_iter().cycle()) {
             if rest.is_empty() || self.is_over || self.play.has_ended {
                 break;
@@ -172,6 +167,7 @@ impl Runner<'_> {
         let before = self.plan(&play.pre_tasks, frame)?;
         main.extend(self.plan(&play.tasks, frame)?);
         let after = self.plan(&play.post_tasks, frame)?;
+        self.play.handlers.origin = Origin::Play;
         self.add_handlers(&play.handlers, (**frame).clone())?;
         Ok([before, main, after])
     }
@@ -194,22 +190,41 @@ impl Runner<'_> {
         Ok(nodes)
     }
 
-    fn play_hosts(&mut self, play: &Play) -> Result<Option<Vec<HostId>>> {
+    /// False if the play's `hosts` cannot be evaluated.
+    fn choose_hosts(&mut self, play: &Play) -> Result<bool> {
         let view = self.play_view(&self.play.stack);
         let patterns = match view.template(&play.hosts.value, Mode::Strict).at(&play.hosts.span) {
             Ok(patterns) => patterns.usual(),
-            Err(error) => return self.refuse(error, Some(&view)).map(|()| None),
+            Err(error) => return self.refuse(error, Some(&view)).map(|()| false),
         };
         let Some(patterns) = patterns else {
             self.observer.see(&Event::Unsupported { at: None, what: "play whose hosts are unknown" })?;
-            return Ok(None);
+            return Ok(false);
         };
+        let is_written_list = play.hosts.value.as_list().is_some();
+        let unnamed = (!is_written_list).then(|| patterns.to_text());
         let patterns = match patterns.as_list() {
             Some(list) => list.iter().map(Value::to_text).collect::<Vec<_>>().join(","),
             None => patterns.to_text(),
         };
-        let mut hosts = self.store.inventory().matching_within_limit(&patterns).at(&play.hosts.span)?;
+        let hosts = self.store.inventory().matching_within_limit(&patterns).at(&play.hosts.span)?;
         self.observer.see(&Event::PlayStarted { play, patterns: &patterns, hosts: &hosts, view: &view })?;
+        let name = self.play_setting(play.keywords.name.as_ref()).ok().flatten();
+        let name = name.or_else(|| play.keywords.name.as_ref()?.value.as_written().map(Value::from));
+        let name = name.unwrap_or_else(|| unnamed.as_deref().unwrap_or(&patterns).into());
+        self.store
+            .play
+            .borrow_mut()
+            .magic
+            .definitions
+            .extend(Layer::of_magic([("ansible_play_name", name)]).definitions);
+        (self.play.hosts, self.play.patterns) = (hosts, patterns);
+        self.publish_all_hosts();
+        Ok(true)
+    }
+
+    fn ordered_hosts(&self, play: &Play) -> Result<Vec<HostId>> {
+        let mut hosts = self.play.hosts.clone();
         let order = self.play_setting(play.order.as_ref())?.map(|order| order.to_text()).unwrap_or_default();
         if order.ends_with("sorted") {
             hosts.sort_by_key(|host| self.store.host_name(*host));
@@ -217,7 +232,7 @@ impl Runner<'_> {
         if order.starts_with("reverse") {
             hosts.reverse();
         }
-        Ok(Some(hosts))
+        Ok(hosts)
     }
 
     pub(super) fn names_of(&self, hosts: &[HostId]) -> Value {

@@ -133,16 +133,24 @@ impl Runner<'_> {
 
     /// Makes a role's defaults and vars visible to the whole play.
     pub(super) fn publish_role(&mut self, used: &Rc<RoleUse>, is_public: bool) {
-        self.play.roles.push(used.clone());
+        let is_listed = self.play.roles.iter().any(|listed| listed.identity == used.identity);
+        if !is_listed {
+            self.play.roles.push(used.clone());
+        }
         let dialect = self.dialect();
         let mut variables = self.store.play.borrow_mut();
+        let with_dependencies = || used.all_dependencies().into_iter().chain([&**used]);
+        let add = |shelf: &mut Shelf, layers: Vec<_>| {
+            *shelf = Shelf::new(std::mem::take(&mut shelf.layers).into_iter().chain(layers))
+        };
+        if is_public || dialect.private_roles_show_defaults {
+            add(
+                &mut variables.role_defaults,
+                with_dependencies().flat_map(|used| used.role.defaults.clone()).collect(),
+            );
+        }
         if is_public {
-            let with_dependencies = || used.all_dependencies().into_iter().chain([&**used]);
-            let defaults = with_dependencies().flat_map(|used| used.role.defaults.clone());
-            let vars = with_dependencies().flat_map(|used| used.exported_vars(dialect));
-            variables.role_defaults =
-                Shelf::new(std::mem::take(&mut variables.role_defaults.layers).into_iter().chain(defaults));
-            variables.role_vars = Shelf::new(std::mem::take(&mut variables.role_vars.layers).into_iter().chain(vars));
+            add(&mut variables.role_vars, with_dependencies().flat_map(|used| used.exported_vars(dialect)).collect());
         }
         variables.magic.definitions.extend(role_names(&self.play.roles).definitions);
     }

@@ -2,7 +2,8 @@
 
 use super::frame::Frame;
 use crate::builtins::LookupHost;
-use crate::source::{Error, ErrorKind, Files, Result, Span, near_miss, path};
+use crate::project::{ActionKind, Task};
+use crate::source::{Error, ErrorKind, Files, Result, near_miss, path};
 use crate::value::{Part, Unknown};
 use crate::vars::View;
 
@@ -14,10 +15,13 @@ pub(super) fn data_folders(view: &View, kind: &str, name: &str) -> Vec<String> {
 }
 
 /// The folders that an included file of tasks is looked for in, best first.
-pub(super) fn task_folders(frame: &Frame, including: &Span, playbook_dir: &str) -> Vec<String> {
+pub(super) fn task_folders(frame: &Frame, task: &Task, playbook_dir: &str) -> Vec<String> {
     let part = if frame.is_in_handler { "handlers" } else { "tasks" };
-    let mut folders = vec![path::parent(&including.file.path).to_owned()];
+    let mut folders = vec![path::parent(&task.span.file.path).to_owned()];
     if let Some(used) = frame.roles.last() {
+        if task.action.kind != ActionKind::ImportTasks {
+            folders.insert(0, path::join(&used.role.path, part));
+        }
         let within_role = frame.links().take_while(|link| link.target != used.role.path);
         folders.extend(within_role.map(|link| path::parent(&link.span.file.path).to_owned()));
         folders.extend([part, "tasks", "."].map(|part| path::join(&used.role.path, part)));

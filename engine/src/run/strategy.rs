@@ -39,11 +39,19 @@ pub(super) enum Halt {
     LeavingRole,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Catcher {
+    Rescue,
+    Always,
+}
+
 #[derive(Default)]
 pub(super) struct PlayState {
     pub play: Option<Rc<Play>>,
     pub stack: Rc<Stack>,
-    /// Of all batches.
+    /// The templated value of `hosts`.
+    pub patterns: String,
+    /// Of all batches, in the inventory's order.
     pub hosts: Vec<HostId>,
     pub batch: Vec<HostId>,
     pub halted: FxHashMap<HostId, Halt>,
@@ -60,9 +68,10 @@ pub(super) struct PlayState {
     pub include_faults: Option<Vec<Error>>,
     /// For each host, a count of the tasks whose failure only a real host could rule out.
     pub risks: FxHashMap<HostId, usize>,
-    /// Blocks around the running task that have a `rescue`, and that have an `always`.
-    rescues: usize,
-    cleanups: usize,
+    /// The sections that a failure of the running task would lead to, outermost first.
+    catchers: Vec<Catcher>,
+    /// The hosts that failed with such a section still to run.
+    pub late_failures: FxHashSet<HostId>,
     /// The failures that count against `max_fail_percentage`.
     counted_failures: usize,
     /// Roles of which a task has run on a host, and that have run to their end there.
@@ -76,7 +85,7 @@ impl PlayState {
     }
 
     pub fn is_rescued(&self) -> bool {
-        self.rescues > 0
+        self.catchers.contains(&Catcher::Rescue)
     }
 
     pub fn is_running(&self, host: HostId) -> bool {
@@ -98,17 +107,21 @@ impl Runner<'_> {
         hosts.iter().copied().filter(has_failed).collect()
     }
 
+    pub(super) fn publish_all_hosts(&self) {
+        let all = Layer::of_magic([("ansible_play_hosts_all", self.names_of(&self.play.hosts))]);
+        self.store.play.borrow_mut().magic.definitions.extend(all.definitions);
+    }
+
     /// Sets `ansible_play_hosts` and its like.
     pub(super) fn publish_play_hosts(&self) {
         let is_left = |host: &HostId| !self.failed.contains(host) && self.play.is_running(*host);
         let left = |hosts: &[HostId]| self.names_of(&hosts.iter().copied().filter(is_left).collect::<Vec<_>>());
         let batch = left(&self.play.batch);
-        let is_one_batch = self.play.batch.len() == self.play.hosts.len();
         let mut variables = self.store.play.borrow_mut();
         let is_whole = self.failed.is_empty() && self.play.halted.is_empty();
         let all =
             variables.magic.get(Name::new("ansible_play_hosts_all")).filter(|_| is_whole).map(|all| all.value.clone());
-        let hosts = all.unwrap_or_else(|| if is_one_batch { batch.clone() } else { left(&self.play.hosts) });
+        let hosts = all.unwrap_or_else(|| left(&self.play.hosts));
         let magic = [("ansible_play_hosts", hosts), ("ansible_play_batch", batch.clone()), ("play_hosts", batch)];
         variables.magic.definitions.extend(Layer::of_magic(magic).definitions);
     }
@@ -161,19 +174,20 @@ impl Runner<'_> {
         for lane in lanes {
             self.play.halted.entry(lane.host).or_insert(Halt::Failing);
         }
-        if !lanes.is_empty() && self.play.rescues + self.play.cleanups == 0 {
+        if !lanes.is_empty() && self.play.catchers.is_empty() {
             self.publish_play_hosts();
         }
     }
 
     fn run_block(&mut self, span: &Span, [body, rescue, always]: [&[Node]; 3], lanes: &[Lane]) -> Result<()> {
-        let (rescues, cleanups) = (usize::from(!rescue.is_empty()), usize::from(!always.is_empty()));
         let risks = |play: &PlayState, lane: &Lane| play.risks.get(&lane.host).copied();
-        let risks_before: Vec<_> = lanes.iter().filter(|_| rescues > 0).map(|lane| risks(&self.play, lane)).collect();
-        self.play.cleanups += cleanups;
-        self.play.rescues += rescues;
+        let risks_before: Vec<_> =
+            lanes.iter().filter(|_| !rescue.is_empty()).map(|lane| risks(&self.play, lane)).collect();
+        let outer = self.play.catchers.len();
+        self.play.catchers.extend((!always.is_empty()).then_some(Catcher::Always));
+        self.play.catchers.extend((!rescue.is_empty()).then_some(Catcher::Rescue));
         self.run_nodes(body, lanes)?;
-        self.play.rescues -= rescues;
+        self.play.catchers.truncate(outer + usize::from(!always.is_empty()));
         let mut rescued = Vec::new();
         for (lane, before) in lanes.iter().zip(risks_before) {
             if self.play.halted.get(&lane.host) == Some(&Halt::Failing) {
@@ -184,8 +198,8 @@ impl Runner<'_> {
             }
         }
         self.run_nodes(rescue, &rescued)?;
-        self.play.cleanups -= cleanups;
-        if cleanups > 0 {
+        self.play.catchers.truncate(outer);
+        if !always.is_empty() {
             let failing = self.resume(lanes, Halt::Failing);
             self.run_nodes(always, lanes)?;
             self.fail_on(&failing);
@@ -255,7 +269,8 @@ impl Runner<'_> {
     }
 
     fn note_failure(&mut self, step: &Planned, host: HostId, outcome: &Outcome) {
-        if self.play.is_rescued() {
+        let is_direct = self.play.catchers.last() == Some(&Catcher::Rescue);
+        if is_direct || (self.play.is_rescued() && !self.dialect().only_direct_rescue_sees_failure) {
             let task = &step.task;
             let known = [
                 ("name", task.name().unwrap_or_default().into()),
@@ -287,8 +302,15 @@ impl Runner<'_> {
             (false, true) if !is_rescued => Some(Halt::Dead),
             _ => None,
         };
-        let is_final = self.play.rescues + self.play.cleanups == 0;
-        self.play.counted_failures += if is_final { failed.len() } else { 0 };
+        let is_final = self.play.catchers.is_empty();
+        for host in failed {
+            if is_final {
+                self.play.counted_failures += 1;
+                self.play.late_failures.remove(host);
+            } else {
+                self.play.late_failures.insert(*host);
+            }
+        }
         let percentage = 100.0 * self.play.counted_failures as f64 / self.play.batch.len() as f64;
         let is_too_many = self.play.max_fail_percentage.is_some_and(|allowed| percentage > allowed);
         self.is_over |= is_too_many;

@@ -282,7 +282,10 @@ impl<'r> Execution<'r, '_> {
     }
 
     pub fn note_risk(&mut self) {
-        if self.runner.play.is_rescued() && !self.step.flag(self.view, Key::IgnoreErrors) {
+        if self.runner.on_failure == OnFailure::GoOn
+            && self.runner.play.is_rescued()
+            && !self.step.flag(self.view, Key::IgnoreErrors)
+        {
             *self.runner.play.risks.entry(self.host).or_default() += 1;
         }
     }
@@ -365,6 +368,9 @@ impl<'r> Execution<'r, '_> {
                 _ if !counts_attempts => break,
                 _ => {}
             }
+        }
+        if !task.failed_when.is_empty() && !last.has_failed() {
+            return Ok(last.with("attempts", retries));
         }
         let span = task.until.first().and_then(Condition::span).unwrap_or(&task.action.name.span);
         let error = Error::new(ErrorKind::TaskFailed, format!("`until` still does not hold after {retries} retries"));

@@ -72,6 +72,7 @@ impl View {
         };
         match self.template(entry, mode) {
             Err(error) if waits(&error) => Ok(Undefined::Failed(error).into()),
+            Ok(value) if mode == Mode::Strict => value.defined().cloned(),
             outcome => outcome,
         }
     }
@@ -104,12 +105,15 @@ impl View {
 
     fn decrypt(&self, envelope: &str, span: &Span) -> Result<Value> {
         let loader = &self.store.project.loader;
-        match loader.decrypt(envelope).map_err(|error| error.at(span))? {
-            Some(text) => {
+        match loader.decrypt(envelope) {
+            Err(error) if error.is_fatal() => Err(error),
+            // Ansible decrypts a value only when it is used.
+            Err(error) => Ok(Undefined::Failed(error.at(span)).into()),
+            Ok(Some(text)) => {
                 self.store.memory.add_taint(Taint::SECRET);
                 Ok(text.into())
             }
-            None => Ok(Unknown::new("vault", Some(span.clone())).of_kind(Kind::Text).into()),
+            Ok(None) => Ok(Unknown::new("vault", Some(span.clone())).of_kind(Kind::Text).into()),
         }
     }
 

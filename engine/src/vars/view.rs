@@ -7,7 +7,7 @@ use super::memo::{Effect, Read, Stamp};
 use super::{Doubts, Mode, Stack, Store, Taint, Write};
 use crate::inventory::HostId;
 use crate::source::{Error, Result, Span, Step};
-use crate::value::{Definition, Holds, Layer, Name, Rung, Unknown, Value};
+use crate::value::{Definition, Dict, Holds, Layer, List, ListKind, Name, Rung, Unknown, Value};
 
 pub(crate) struct View {
     pub store: Rc<Store>,
@@ -219,7 +219,7 @@ impl View {
     fn evaluate_write(&self, name: Name, write: &Write, mode: Mode) -> Result<Read> {
         let written = &write.definition.value;
         if !written.holds().any(Holds::PENDING) {
-            return Ok(Read { value: written.clone(), taint: write.taint });
+            return Ok(Read { value: with_plain_lists(written), taint: write.taint });
         }
         let memory = &self.store.memory;
         let mark = memory.mark();
@@ -274,6 +274,21 @@ impl View {
         let Some(value) = values.reduce(|weaker, stronger| weaker.merged_with(&stronger)) else { return winner };
         let taint = dicts.iter().fold(winner.taint, |taint, write| taint | write.taint);
         Write { definition: Rc::new(Definition { value, ..(*winner.definition).clone() }), taint, doubts: None }
+    }
+}
+
+/// A tuple that is read from a variable is a list.
+fn with_plain_lists(value: &Value) -> Value {
+    match value {
+        _ if !value.holds().any(Holds::SPECIAL_LIST) => value.clone(),
+        Value::List(list) if list.kind != ListKind::Set => {
+            List::new(list.iter().map(with_plain_lists).collect(), ListKind::List, list.rest().cloned()).into()
+        }
+        Value::Dict(dict) => {
+            let entries = dict.iter().map(|(key, entry)| (key.clone(), with_plain_lists(entry)));
+            Dict::new(entries.collect(), dict.rest().cloned()).into()
+        }
+        _ => value.clone(),
     }
 }
 

@@ -62,7 +62,12 @@ pub(super) const TESTS: &[Builtin] = &[
 ];
 
 fn is_defined(value: &Value) -> Truth {
-    value.as_unknown().map_or((!value.is_undefined()).into(), |unknown| unknown.is_defined())
+    match value {
+        Value::Unknown(unknown) => unknown.is_defined(),
+        // A vault that no password opens is there all the same.
+        Value::Undefined(undefined) => matches!(&**undefined, crate::value::Undefined::Failed(error) if error.kind == crate::source::ErrorKind::Vault).into(),
+        _ => Truth::Yes,
+    }
 }
 
 fn is_sequence(value: &Value) -> bool {

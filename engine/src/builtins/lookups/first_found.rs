@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::TERMS;
-use super::search::find_file;
+use super::search::find_as_written;
 use crate::builtins::{Builtin, Call, to_bool};
 use crate::source::{Error, ErrorKind, Result};
 use crate::value::{Kind, Unknown, Value, ops};
@@ -100,9 +100,10 @@ fn first_found(call: &Call) -> Result<Value> {
     for candidate in &search.candidates {
         doubt = doubt.or_else(|| candidate.as_unknown().cloned());
         let Some(name) = candidate.usual() else { continue };
-        found = find_file(files, &search_path, call.host.preferred_folder(), &name.to_text());
+        found = find_as_written(files, &search_path, call.host.preferred_folder(), &name.to_text())
+            .map(|place| if call.dialect().first_found_keeps_dots { place } else { files.absolute(&place) });
         match &found {
-            Some(path) if !files.is_allowed(path) => {
+            Some(path) if !files.is_allowed(&files.absolute(path)) => {
                 let refusal = call.host.unsupported("lookup first_found (outside the allowed paths)");
                 (doubt, found) = (doubt.or_else(|| refusal.as_unknown().cloned()), None);
             }

@@ -162,7 +162,7 @@ impl Execution<'_, '_> {
             ),
             ActionKind::IncludeVars => self.doubt_variable_files(&name),
             ActionKind::IncludeTasks | ActionKind::Include => {
-                let folders = search::task_folders(&self.step.frame, &task.span, &self.view.store.playbook_dir());
+                let folders = search::task_folders(&self.step.frame, task, &self.view.store.playbook_dir());
                 self.doubt_names_set_by(&search::could_be(self.view.files(), &folders, &name), &why);
             }
             ActionKind::IncludeRole | ActionKind::GatherFacts | ActionKind::Setup => {

@@ -84,8 +84,11 @@ impl Execution<'_, '_> {
         let key = args.field("key").ok_or_else(|| self.misuse("", "`group_by` needs a `key`"))?;
         let parents =
             if args.field("parents").is_some() { names(args.field("parents")) } else { vec!["all".to_owned()] };
+        let replaces_spaces = self.runner.dialect().group_by_replaces_spaces;
+        let tidy = |name: String| if replaces_spaces { name.replace(' ', "-") } else { name };
+        let parents: Vec<_> = parents.into_iter().map(tidy).collect();
         let reply = Reply::ok().with("parent_groups", parents.iter().cloned().collect::<Value>());
-        let Some(group) = self.name_to_add(key, "group_by").map(|group| group.replace(' ', "-")) else {
+        let Some(group) = self.name_to_add(key, "group_by").map(tidy) else {
             return Ok(reply);
         };
         let own = self.view.store.inventory().group_names(self.host);
@@ -102,6 +105,7 @@ impl Runner<'_> {
         if self.pristine_inventory.is_none() {
             self.pristine_inventory = Some(self.store.inventory().clone());
         }
+        let known_hosts = self.store.inventory().host_count();
         let changed = match change {
             InventoryChange::AddHost { name, groups, variables, span } => {
                 let groups: Vec<_> = groups.iter().map(String::as_str).collect();
@@ -124,6 +128,11 @@ impl Runner<'_> {
         };
         match changed {
             Ok(host) => {
+                if host.index() >= known_hosts && self.dialect().added_hosts_join_play {
+                    self.play.hosts.push(host);
+                    self.publish_all_hosts();
+                    self.publish_play_hosts();
+                }
                 self.store.reread_hosts([host]);
                 self.store.read_inventory_variables(host)
             }

@@ -126,8 +126,14 @@ impl Execution<'_, '_> {
         let error =
             Error::new(ErrorKind::Assertion, format!("{whose} do not fit their specification: {}", faults.join("; ")));
         let message = format!("Validation of arguments failed:\n{}", faults.join("\n"));
-        Ok(Reply::failed(error.at(&self.step.task.span), message.into())
-            .with("argument_errors", faults.into_iter().collect::<Value>()))
+        let span = self
+            .step
+            .frame
+            .roles
+            .last()
+            .filter(|_| self.step.task.is_implicit)
+            .map_or(&self.step.task.span, |used| &used.span);
+        Ok(Reply::failed(error.at(span), message.into()).with("argument_errors", faults.into_iter().collect::<Value>()))
     }
 
     /// The variables of these names that are set.

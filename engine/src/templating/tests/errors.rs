@@ -54,9 +54,21 @@ fn a_failure_points_at_the_operation_and_at_the_value_at_fault() {
 fn a_refused_condition_comes_with_its_repair() {
     let scope = TestScope::new(22, VARIABLES);
     let refusal = |text| described(&condition(&Snippet::new(text, None), &scope).unwrap_err());
-    let conditions =
-        ["word", "flag", "n", "nothing", "names and n > 1 and conf", "nothing and n > 1", "n - 1", "'n > 1'", "{{ n }} > 2",
-         "{{ n + 1 }} == {{ n }}", " ", "word | regex_search('w')", "true if n < 1"];
+    let conditions = [
+        "word",
+        "flag",
+        "n",
+        "nothing",
+        "names and n > 1 and conf",
+        "nothing and n > 1",
+        "n - 1",
+        "'n > 1'",
+        "{{ n }} > 2",
+        "{{ n + 1 }} == {{ n }}",
+        " ",
+        "word | regex_search('w')",
+        "true if n < 1",
+    ];
     insta::assert_snapshot!(conditions.map(refusal).join("\n"), @r"
     <word> this condition gives a string, not a boolean (write `word | length > 0`)
     <flag> this condition gives a string, not a boolean (write `flag | bool`)

@@ -33,7 +33,10 @@ fn a_secret_is_followed_through_names_loops_macros_and_lists() {
         let scope = TestScope::new(minor, "{password: pw, user: ann}");
         let shown = |source| stretches(&scope, source);
         assert_eq!(shown("{{ user }}:{{ password }}:{{ password | upper }}"), "value[ann]:secret[pw]:secret[PW]");
-        assert_eq!(shown("{% set p = password %}{% for c in p %}{{ c }}{% endfor %}{{ user }}"), "secret[p]secret[w]value[ann]");
+        assert_eq!(
+            shown("{% set p = password %}{% for c in p %}{{ c }}{% endfor %}{{ user }}"),
+            "secret[p]secret[w]value[ann]"
+        );
         assert_eq!(shown("{% macro m() %}{{ password }}{% endmacro %}{{ m() }}"), "secret[pw]");
         assert_eq!(shown("{% set l = [] %}{% set _ = l.append(password) %}{{ l[0] }}"), "secret[pw]");
         assert_eq!(shown("{% set ns = namespace() %}{% set ns.p = password %}{{ ns.p }}"), "secret[pw]");
@@ -50,18 +53,27 @@ fn coverage_and_inspection_name_the_same_bodies() {
 
     let branches = inspect(&snippet, Form::File, &scope.dialect, &Budget::default()).unwrap().branches;
     let branches = branches.iter().map(|branch| {
-        let conditions = branch.conditions.iter().map(|(test, holds)| format!(" {}{}", if *holds { "" } else { "!" }, test.text()));
+        let conditions =
+            branch.conditions.iter().map(|(test, holds)| format!(" {}{}", if *holds { "" } else { "!" }, test.text()));
         source[branch.body.clone()][..1].to_owned() + &conditions.collect::<String>()
     });
-    assert_eq!(Vec::from_iter(branches), ["A n < 0", "B !n < 0 U", "{ !n < 0 !U", "C !n < 0 !U names", "D !n < 0 !U !names"]);
+    assert_eq!(
+        Vec::from_iter(branches),
+        ["A n < 0", "B !n < 0 U", "{ !n < 0 !U", "C !n < 0 !U names", "D !n < 0 !U !names"]
+    );
 }
 
 #[test]
 fn inspection_finds_the_names_that_come_from_outside() {
     let source = "{% set a = b %}{% for c in d if c > e %}{{ a }}{{ c.f }}{{ loop.index }}{% endfor %}{{ c }}\
                   {% macro m(g, h=i) %}{{ g }}{{ lookup('vars', '{{ j }}') }}{% endmacro %}{{ m(k['l']) }}";
-    let found = inspect(&Snippet::new(source, None), Form::String, &TestScope::new(22, "{}").dialect, &Budget::default()).unwrap();
-    assert_eq!(Vec::from_iter(found.names.iter().map(|(_, place)| place.text())), ["b", "d", "e", "c", "i", "lookup", "k"]);
+    let found =
+        inspect(&Snippet::new(source, None), Form::String, &TestScope::new(22, "{}").dialect, &Budget::default())
+            .unwrap();
+    assert_eq!(
+        Vec::from_iter(found.names.iter().map(|(_, place)| place.text())),
+        ["b", "d", "e", "c", "i", "lookup", "k"]
+    );
     assert_eq!(found.words.join(" "), "f index vars l j");
 }
 

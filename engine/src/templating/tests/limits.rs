@@ -4,10 +4,8 @@ use crate::templating::string;
 
 /// The name of the limit that a template passes.
 fn limit(source: &str) -> String {
-    let scope = TestScope::new(22, "{itself: '{{ [[[[[[itself]]]]]] }}'}").with_files(&[
-        ("self.j2", "{% include 'self.j2' %}"),
-        ("child.j2", "{% extends 'child.j2' %}"),
-    ]);
+    let scope = TestScope::new(22, "{itself: '{{ [[[[[[itself]]]]]] }}'}")
+        .with_files(&[("self.j2", "{% include 'self.j2' %}"), ("child.j2", "{% extends 'child.j2' %}")]);
     let error = string(&Snippet::new(source, None), &scope).unwrap_err();
     assert_eq!(error.kind, ErrorKind::Limit, "{}", error.message);
     assert!(error.place.is_some());
@@ -51,7 +49,9 @@ fn endless_recursion_is_refused() {
 #[test]
 fn growth_is_refused() {
     let doubled = |first, next| {
-        format!("{{% set ns = namespace(x={first}) %}}{{% for i in range(200) %}}{{% set ns.x = {next} %}}{{% endfor %}}")
+        format!(
+            "{{% set ns = namespace(x={first}) %}}{{% for i in range(200) %}}{{% set ns.x = {next} %}}{{% endfor %}}"
+        )
     };
     assert_eq!(limit("{{ range(10 ** 9) }}"), "items");
     assert_eq!(limit(&doubled("'a'", "ns.x ~ ns.x")), "text-size");
@@ -72,6 +72,7 @@ fn a_loop_that_runs_too_long_is_refused() {
 
 #[test]
 fn a_long_chain_of_namespaces_is_freed() {
-    let chain = "{% set ns = namespace(x=1) %}{% for i in range(50000) %}{% set ns.x = namespace(x=ns.x) %}{% endfor %}done";
+    let chain =
+        "{% set ns = namespace(x=1) %}{% for i in range(50000) %}{% set ns.x = namespace(x=ns.x) %}{% endfor %}done";
     assert_eq!(TestScope::new(22, "{}").outcome(chain), "'done'");
 }

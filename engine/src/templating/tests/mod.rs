@@ -17,7 +17,8 @@ use crate::value::{Part, Value};
 fn shown(value: &Value) -> String {
     let Value::Unknown(unknown) = value else { return value.to_repr() };
     let kind = unknown.kind.map(|kind| format!("{kind:?}").to_lowercase()).unwrap_or_default();
-    let parts = unknown.parts.iter().map(|part| if let Part::Known(text) = part { text } else { "*" }).collect::<String>();
+    let parts =
+        unknown.parts.iter().map(|part| if let Part::Known(text) = part { text } else { "*" }).collect::<String>();
     let parts = if parts.is_empty() { parts } else { format!(" {parts:?}") };
     let usual = unknown.usual.as_ref().map(|usual| format!(" usually {}", usual.to_repr())).unwrap_or_default();
     format!("?{kind}{parts}{usual}")
@@ -46,7 +47,10 @@ impl TestScope {
     fn check(&self, table: &str) {
         let rows = table.lines().filter_map(|line| line.trim().split_once(" => "));
         let outcomes = rows.map(|(source, wanted)| (source, wanted, self.outcome(&source.replace('⏎', "\n"))));
-        let wrong: Vec<_> = outcomes.filter(|(_, wanted, got)| got != wanted).map(|(source, _, got)| format!("{source} => {got}")).collect();
+        let wrong: Vec<_> = outcomes
+            .filter(|(_, wanted, got)| got != wanted)
+            .map(|(source, _, got)| format!("{source} => {got}"))
+            .collect();
         assert!(wrong.is_empty(), "these differ from the table:\n{}", wrong.join("\n"));
     }
 }

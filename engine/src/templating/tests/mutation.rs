@@ -1,6 +1,7 @@
 use super::TestScope;
 
-const VARIABLES: &str = "{base: &base [a], twin: *base, users: [{name: ann, groups: *base}, {name: bob, groups: *base}]}";
+const VARIABLES: &str =
+    "{base: &base [a], twin: *base, users: [{name: ann, groups: *base}, {name: bob, groups: *base}]}";
 
 #[test]
 fn a_change_is_seen_through_every_name_for_the_value() {

@@ -33,7 +33,11 @@ fn filled(
     })
 }
 
-fn expressions(leaves: &'static [&'static str], patterns: &'static [&'static str], depth: u32) -> BoxedStrategy<String> {
+fn expressions(
+    leaves: &'static [&'static str],
+    patterns: &'static [&'static str],
+    depth: u32,
+) -> BoxedStrategy<String> {
     let leaf = select(leaves).prop_map(String::from);
     leaf.prop_recursive(depth, 12, 2, move |inner| filled(patterns, inner, Just(String::new()).boxed())).boxed()
 }
@@ -59,7 +63,10 @@ fn printed(expr: &Expr) -> String {
         ExprKind::List(items) => format!("[{}]", all(items, ", ")),
         ExprKind::Tuple(items) => items.iter().map(|item| printed(item) + ",").collect(),
         ExprKind::Dict(entries) => {
-            format!("{{{}}}", entries.iter().map(|(key, value)| format!("{}: {},", printed(key), printed(value))).collect::<String>())
+            format!(
+                "{{{}}}",
+                entries.iter().map(|(key, value)| format!("{}: {},", printed(key), printed(value))).collect::<String>()
+            )
         }
         ExprKind::Attribute(owner, key) => format!("{}.{}", printed(owner), key.to_text()),
         ExprKind::Item(owner, key) => format!("{}[{}]", printed(owner), printed(key)),
@@ -69,7 +76,9 @@ fn printed(expr: &Expr) -> String {
         ExprKind::Not(operand) => format!("not {}", printed(operand)),
         ExprKind::Negate(operand) => format!("-{}", printed(operand)),
         ExprKind::Positive(operand) => format!("+{}", printed(operand)),
-        ExprKind::Binary(operator, left, right) => format!("{} {} {}", printed(left), operator.symbol(), printed(right)),
+        ExprKind::Binary(operator, left, right) => {
+            format!("{} {} {}", printed(left), operator.symbol(), printed(right))
+        }
         ExprKind::Concat(pieces) => all(pieces, " ~ "),
         ExprKind::Compare(first, rest) => {
             rest.iter().fold(printed(first), |text, (it, next)| format!("{text} {} {}", symbol(it), printed(next)))
@@ -99,28 +108,97 @@ fn second_opinion(source: &str) -> Option<String> {
     Some(tree.split([' ', ',', ')', ']']).filter(|word| !is_place(word)).collect())
 }
 
-const OPERANDS: &[&str] = &["a", "b", "1", "2.5", "1_000", "'x'", r#""it's\n""#, "'{{ a }}'", "true", "none", "[]", "{}"];
+const OPERANDS: &[&str] =
+    &["a", "b", "1", "2.5", "1_000", "'x'", r#""it's\n""#, "'{{ a }}'", "true", "none", "[]", "{}"];
 
 /// No parentheses are added, so that precedence decides.
 const GRAMMAR: &[&str] = &[
-    "@ + @", "@ - @", "@ * @", "@ / @", "@ // @", "@ % @", "@ ** @", "@ ~ @", "@ == @", "@ < @", "@ >= @", "@ in @",
-    "@ and @", "@ or @", "(not @)", "not a", "-@", "@ if @ else @", "(@ if @)", "(@)", "[@, @]", "{@: @}", "(@).key",
-    "@[@]", "@[@:@]", "@[::@]", "f(@, k=@)", "f(*@, **@)", "@ | f", "@ | f(@)", "@ is t(@)", "(@, @)",
+    "@ + @",
+    "@ - @",
+    "@ * @",
+    "@ / @",
+    "@ // @",
+    "@ % @",
+    "@ ** @",
+    "@ ~ @",
+    "@ == @",
+    "@ < @",
+    "@ >= @",
+    "@ in @",
+    "@ and @",
+    "@ or @",
+    "(not @)",
+    "not a",
+    "-@",
+    "@ if @ else @",
+    "(@ if @)",
+    "(@)",
+    "[@, @]",
+    "{@: @}",
+    "(@).key",
+    "@[@]",
+    "@[@:@]",
+    "@[::@]",
+    "f(@, k=@)",
+    "f(*@, **@)",
+    "@ | f",
+    "@ | f(@)",
+    "@ is t(@)",
+    "(@, @)",
 ];
 
-const VARIABLES: &str = "{n: 2, zero: 0, t: true, f: false, s: ab, e: '', l: [1, 2], bare: [], d: {k: 1, l: [a]}, z: null}";
+const VARIABLES: &str =
+    "{n: 2, zero: 0, t: true, f: false, s: ab, e: '', l: [1, 2], bare: [], d: {k: 1, l: [a]}, z: null}";
 const NAMES: &[&str] = &["n", "zero", "t", "f", "s", "e", "l", "bare", "d", "z"];
-const LEAVES: &[&str] = &["n", "zero", "t", "f", "s", "e", "l", "bare", "d", "z", "x", "typo", "1", "'k'", "true", "false"];
+const LEAVES: &[&str] =
+    &["n", "zero", "t", "f", "s", "e", "l", "bare", "d", "z", "x", "typo", "1", "'k'", "true", "false"];
 const OPERATIONS: &[&str] = &[
-    "(@ + @)", "(@ * @)", "(@ // @)", "(@ ~ @)", "(@ == @)", "(@ < @ < @)", "(@ in @)", "(@ and @)", "(@ or @)", "(not @)",
-    "(@ if @ else @)", "(@ if @)", "[@, @]", "{@: @}", "@[@]", "(@).k", "@[@:]", "(@).get(@)", "(@).items()", "range(@)",
-    "dict(@, a=@)", "(@ | default(@))", "(@ | default(@, true))", "(@ | length)", "(@ | list)", "(@ | first)",
-    "(@ | join(@))", "(@ | string)", "(@ | int)", "(@ | select | list)", "(@ is defined)", "(@ is string)",
+    "(@ + @)",
+    "(@ * @)",
+    "(@ // @)",
+    "(@ ~ @)",
+    "(@ == @)",
+    "(@ < @ < @)",
+    "(@ in @)",
+    "(@ and @)",
+    "(@ or @)",
+    "(not @)",
+    "(@ if @ else @)",
+    "(@ if @)",
+    "[@, @]",
+    "{@: @}",
+    "@[@]",
+    "(@).k",
+    "@[@:]",
+    "(@).get(@)",
+    "(@).items()",
+    "range(@)",
+    "dict(@, a=@)",
+    "(@ | default(@))",
+    "(@ | default(@, true))",
+    "(@ | length)",
+    "(@ | list)",
+    "(@ | first)",
+    "(@ | join(@))",
+    "(@ | string)",
+    "(@ | int)",
+    "(@ | select | list)",
+    "(@ is defined)",
+    "(@ is string)",
 ];
 const STATEMENTS: &[&str] = &[
-    "{{ $ }}", "@@", "@.", "{% if $ %}@{% endif %}", "{% if $ %}@{% elif $ %}@{% else %}@{% endif %}", "{% set x = $ %}@",
-    "{% for x in $ %}@{% endfor %}", "{% for x in l if $ %}{{ loop.index }}{{ loop.last }}@{% else %}@{% endfor %}",
-    "{% set _ = l.append($) %}@", "{% set _ = d.update(k=$) %}@", "{% set x %}@{% endset %}@", "{% set x, n = $ %}@",
+    "{{ $ }}",
+    "@@",
+    "@.",
+    "{% if $ %}@{% endif %}",
+    "{% if $ %}@{% elif $ %}@{% else %}@{% endif %}",
+    "{% set x = $ %}@",
+    "{% for x in $ %}@{% endfor %}",
+    "{% for x in l if $ %}{{ loop.index }}{{ loop.last }}@{% else %}@{% endfor %}",
+    "{% set _ = l.append($) %}@",
+    "{% set _ = d.update(k=$) %}@",
+    "{% set x %}@{% endset %}@",
+    "{% set x, n = $ %}@",
     "{% macro m(x) %}@{% endmacro %}{{ m($) }}",
 ];
 

@@ -127,7 +127,9 @@ impl LookupHost for TestScope {
     fn resolve(&self, value: &Value) -> Result<Value> {
         let _level = self.budget().descend()?;
         match value {
-            Value::Pending(pending) if let Pending::Template(snippet) = &**pending => templating::variable(snippet, self),
+            Value::Pending(pending) if let Pending::Template(snippet) = &**pending => {
+                templating::variable(snippet, self)
+            }
             _ => Ok(value.clone()),
         }
     }

@@ -123,7 +123,8 @@ fn a_jump_under_doubt_puts_the_rest_of_the_loop_in_doubt() {
 #[test]
 fn a_condition_on_an_unknown_is_neither_true_nor_false() {
     for minor in [12, 18, 22] {
-        let truth = |text| condition(&Snippet::new(text, None), &scope(minor)).map(|it| (it.known(), it.usual())).unwrap();
+        let truth =
+            |text| condition(&Snippet::new(text, None), &scope(minor)).map(|it| (it.known(), it.usual())).unwrap();
         assert_eq!(truth("U"), (None, None));
         assert_eq!(truth("on and port > 1"), (None, Some(true)));
         assert_eq!(truth("U and n < 0"), (Some(false), Some(false)));
