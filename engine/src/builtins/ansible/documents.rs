@@ -3,8 +3,8 @@
 use crate::builtins::json::{self, KeyOrder, Style};
 use crate::builtins::partly_known::write_with_holes;
 use crate::builtins::{Builtin, Call};
-use crate::source::Result;
-use crate::value::{Kind, Value, ops};
+use crate::source::{Error, Result};
+use crate::value::{Holds, Kind, ListKind, Value, ops};
 use crate::yaml::{self, DumpOptions};
 
 pub(super) const FILTERS: &[Builtin] = &[
@@ -59,11 +59,26 @@ fn write(call: &Call, format: fn(&Call) -> Result<Format>) -> Result<Value> {
     let format = format(call)?;
     write_with_holes(&call.value, |value| match &format {
         Format::Json(style) => json::dump(value, style, call.budget()),
-        Format::Yaml(options) => yaml::dump(value, options, call.budget()),
+        Format::Yaml(options) => check_sequences(call, value).and_then(|()| yaml::dump(value, options, call.budget())),
     })
 }
 
-fn no_such_option(call: &Call, name: &str, value: &Value) -> crate::source::Error {
+/// PyYAML writes only lists, tuples and sets.
+fn check_sequences(call: &Call, value: &Value) -> Result<()> {
+    match value {
+        _ if !value.holds().any(Holds::SPECIAL_LIST) => Ok(()),
+        Value::List(list) => match list.kind {
+            ListKind::Range { .. } | ListKind::DictKeys | ListKind::DictValues | ListKind::DictItems => {
+                Err(call.refuse(value, "cannot write a range or a view of a dict").help("add `| list` to it"))
+            }
+            _ => list.iter().try_for_each(|item| check_sequences(call, item)),
+        },
+        Value::Dict(dict) => dict.values().try_for_each(|entry| check_sequences(call, entry)),
+        _ => Ok(()),
+    }
+}
+
+fn no_such_option(call: &Call, name: &str, value: &Value) -> Error {
     call.refuse(value, &format!("has no option `{name}`"))
 }
 

@@ -131,7 +131,12 @@ impl<'a> Edit<'a> {
     fn descend(&self, value: &Value) -> Result<Value> {
         ops::keep_known(value, |value| match value {
             Value::Dict(_) => self.dict(value, true),
-            Value::List(items) => items.iter().map(|item| self.descend(item)).collect(),
+            Value::List(items) => {
+                let mut items = items.iter().map(|item| self.descend(item)).collect::<Result<Vec<_>>>()?;
+                // Removing keys also drops every empty item of a list.
+                items.retain(|item| self.action != Action::Remove || !ops::truth(item).is_ok_and(|it| it.known() == Some(false)));
+                Ok(Value::list(items))
+            }
             _ => Ok(value.clone()),
         })
     }

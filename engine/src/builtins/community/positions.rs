@@ -71,7 +71,7 @@ fn positions(call: &Call, data: &Value) -> Result<Vec<Value>> {
 fn paths(call: &Call, tree: &Value) -> Result<Value> {
     let mut leaves = Map::default();
     collect_leaves(call, tree, call.optional_text("prepend")?.unwrap_or_default().to_owned(), &mut leaves)?;
-    Ok(leaves.get(&Value::from("")).cloned().unwrap_or_else(|| Value::dict(leaves)))
+    Ok(Value::dict(leaves))
 }
 
 fn collect_leaves(call: &Call, tree: &Value, path: String, leaves: &mut Map) -> Result<()> {

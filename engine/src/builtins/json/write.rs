@@ -76,7 +76,6 @@ impl Writer<'_> {
         match value.defined()? {
             Value::Str(text) => self.string(text),
             Value::Date(date) => self.string(&date.iso("T")),
-            Value::Bytes(bytes) if self.style.takes_any_sequence => self.string(&String::from_utf8_lossy(bytes)),
             Value::List(list)
                 if self.style.takes_any_sequence
                     || matches!(

@@ -1,6 +1,7 @@
 //! Filters that count through networks, divide them and join them.
 
 use num_bigint::BigInt;
+use num_traits::FromPrimitive;
 
 use super::ipaddr::{Address, integer};
 use super::subnet::Subnet;
@@ -51,7 +52,8 @@ fn or_false(text: Option<String>) -> Value {
 }
 
 pub(super) fn integer_argument(call: &Call, name: &str) -> Result<BigInt> {
-    integer(call.arg(name)).ok_or_else(|| call.wrong_type(call.arg(name), &format!("an integer as `{name}`")))
+    let whole = if let Value::Float(float) = call.arg(name) { BigInt::from_f64(*float).filter(|_| float.fract() == 0.0) } else { None };
+    whole.or_else(|| integer(call.arg(name))).ok_or_else(|| call.wrong_type(call.arg(name), &format!("an integer as `{name}`")))
 }
 
 fn ipmath(call: &Call) -> Result<Value> {

@@ -38,10 +38,10 @@ pub(in crate::builtins) const TESTS: &[Builtin] = &[
     test("multicast", |call| is_address(call, Subnet::is_multicast), "It is a multicast address."),
     test(
         "private",
-        |call| is_address(call, |it| !it.is_global() && !it.is_in("100.64.0.0/10")),
+        |call| is_address(call, |it| !unmapped(it).is_global() && !unmapped(it).is_in("100.64.0.0/10")),
         "It is a private address.",
     ),
-    test("public", |call| is_address(call, Subnet::is_global), "It is a public address."),
+    test("public", |call| is_address(call, |it| unmapped(it).is_global()), "It is a public address."),
     test("reserved", |call| is_address(call, is_reserved), "It is an address that the IETF has reserved."),
     test("unspecified", |call| is_address(call, |it| it.address == 0), "It is `0.0.0.0` or `::`."),
     test("mac", |call| Ok(call.value.as_str().is_some_and(is_mac).into()), "It is a MAC address."),
@@ -87,6 +87,11 @@ fn is_network(call: &Call, is_wanted: fn(Subnet) -> bool) -> Result<Value> {
 
 fn is_address(call: &Call, is_wanted: fn(Subnet) -> bool) -> Result<Value> {
     Ok(unscoped(&call.value).and_then(Subnet::parse_address).is_some_and(is_wanted).into())
+}
+
+/// The IPv4 address in `::ffff:192.0.2.1`, or else the address itself.
+fn unmapped(address: Subnet) -> Subnet {
+    if address.is_in("::ffff:0:0/96") { Subnet::lone(32, address.address & 0xffff_ffff) } else { address }
 }
 
 fn is_reserved(address: Subnet) -> bool {

@@ -37,8 +37,12 @@ pub(super) struct Address {
 }
 
 impl Address {
-    /// Also takes a number, with or without a prefix length, for the address that it counts.
     pub fn read(value: &Value, dialect: &Dialect) -> Option<Self> {
+        Self::read_as(value, None, dialect)
+    }
+
+    /// Also takes a number, with or without a prefix length, for the address that it counts.
+    fn read_as(value: &Value, width: Option<u32>, dialect: &Dialect) -> Option<Self> {
         let text = matches!(value.kind()?, Kind::Text | Kind::Int).then(|| value.to_text())?;
         let (head, prefix) = text.split_once('/').map_or((&*text, None), |(head, prefix)| (head, Some(prefix)));
         let has_prefix = prefix.is_some();
@@ -46,7 +50,7 @@ impl Address {
         if let Some(subnet) = Subnet::parse_in(dialect, &text).filter(|_| has_prefix || number.is_none()) {
             return Some(Self { subnet, has_prefix, text });
         }
-        let lone = Subnet::of_number(number?);
+        let lone = if width == Some(128) { Subnet::lone(128, number?) } else { Subnet::of_number(number?) };
         let Some(prefix) = prefix else { return Some(Self { subnet: lone, has_prefix, text: lone.to_string() }) };
         let prefix = prefix.parse().ok()?;
         let subnet = lone.with_prefix(prefix).or(Subnet::lone(128, lone.address).with_prefix(prefix))?;
@@ -236,8 +240,7 @@ fn filter(call: &Call, width: Option<u32>) -> Result<Value> {
 fn select(call: &Call, value: &Value, width: Option<u32>) -> Result<Value> {
     let Value::List(items) = value else {
         return lift(&[value.defined()?.clone(), call.arg("query").clone()], None, |known| {
-            let address = Address::read(&known[0], call.dialect())
-                .filter(|it| width.is_none_or(|width| width == it.subnet.width));
+            let address = Address::read_as(&known[0], width, call.dialect()).filter(|it| width.is_none_or(|width| width == it.subnet.width));
             address.map_or(Ok(false.into()), |address| address.answer(call, &known[1]))
         });
     };
@@ -261,7 +264,7 @@ fn ipwrap(call: &Call) -> Result<Value> {
             let answer =
                 Address::read(&known[0], call.dialect()).and_then(|address| address.answer(call, &known[1]).ok());
             let address =
-                answer.and_then(|answer| Address::read(&answer, call.dialect())).filter(|it| !it.subnet.is_v4());
+                answer.and_then(|answer| Address::read(&answer, call.dialect()));
             Ok(address.map_or_else(|| known[0].clone(), |address| address.written(address.subnet, true).into()))
         })
     };
