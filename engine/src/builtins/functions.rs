@@ -9,7 +9,8 @@ use crate::value::{Kind, Undefined, Unknown, Value, ops};
 
 /// Calls the function of that name, if there is one.
 pub(crate) fn function(host: &dyn LookupHost, name: &str, args: Args) -> Option<Result<Value>> {
-    const LOOKUP: &[&str] = &["name", "*terms", "wantlist=False", "errors='strict'", "allow_unsafe=False", "**options"];
+    // No keyword can name the first parameter, so that `name=` reaches the plugin.
+    const LOOKUP: &[&str] = &["a lookup", "*terms", "wantlist=False", "errors='strict'", "allow_unsafe=False", "**options"];
     let (parameters, run): (&[&str], Run) = match name {
         "lookup" | "query" | "q" => (LOOKUP, lookup),
         "now" => (&["utc=False", "fmt=None"], now),
@@ -20,13 +21,13 @@ pub(crate) fn function(host: &dyn LookupHost, name: &str, args: Args) -> Option<
 }
 
 fn lookup(call: &Call) -> Result<Value> {
-    if let Some(unknown) = call.arg("name").as_unknown() {
+    if let Some(unknown) = call.arg("a lookup").as_unknown() {
         return Ok(unknown.derived().into());
     }
     let wants_list = call.name != "lookup" || call.flag("wantlist")?;
     let ignores_errors = matches!(call.arg("errors").as_str(), Some("ignore" | "warn"));
     let args = Args { positional: call.rest.clone(), named: call.options.clone() };
-    match super::lookup(call.host, call.text("name")?, args) {
+    match super::lookup(call.host, call.text("a lookup")?, args) {
         Err(error) if error.is_undefined() && call.dialect().undefined_flows => Ok(Undefined::Failed(error).into()),
         Err(error) if error.is_fatal() || error.is_undefined() || error.kind == ErrorKind::UnknownPlugin => Err(error),
         Err(_) if ignores_errors => Ok(if wants_list { Value::list(Vec::new()) } else { Value::None }),

@@ -48,6 +48,12 @@ pub(crate) trait LookupHost: Scope {
     /// Whether the project's own plugin folders, or a collection on disk, could define this plugin.
     fn project_may_define(&self, kind: PluginKind, name: &str) -> bool;
 
+    /// Whether the only collections are those on disk and those of the `ansible` package, as in a trace. Otherwise any
+    /// collection may be installed where the project is deployed from.
+    fn has_only_packaged_collections(&self) -> bool {
+        false
+    }
+
     /// Counts something that kjinja lacks (`filter my.own.filter`), and gives the unknown that stands for its result.
     fn unsupported(&self, what: &str) -> Value;
 

@@ -22,7 +22,7 @@ use builtin::{Builtin, Family};
 use call::Call;
 pub(crate) use functions::function;
 pub(crate) use host::{LookupHost, PluginKind};
-pub(crate) use lookups::search::find_file;
+pub(crate) use lookups::search::{data_folders, missing_file};
 pub(crate) use registry::{catalog, check_exists};
 
 use crate::jinja::Args;

@@ -88,7 +88,10 @@ pub(super) fn is_built_in(kind: PluginKind, name: &str, dialect: &Dialect) -> bo
 pub(crate) fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) -> Result<()> {
     let (collection, short) = split(name);
     let is_listed = || ansible::UNSUPPORTED.iter().any(|(listed, it)| *listed == kind && [name, short].contains(it));
-    let is_of_another_collection = || !collection.is_empty() && strsim::osa_distance(collection, BUILTIN) > 2;
+    let is_of_another_collection = || match host.has_only_packaged_collections() {
+        true => collection != BUILTIN && may_be_packaged(kind, collection, short),
+        false => !collection.is_empty() && strsim::osa_distance(collection, BUILTIN) > 2,
+    };
     if is_built_in(kind, name, host.dialect())
         || is_listed()
         || is_of_another_collection()
@@ -100,6 +103,14 @@ pub(crate) fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) 
     let mut error = error.missing(name);
     error.help = advice(kind, short, host.dialect());
     Err(error)
+}
+
+/// Whether the `ansible` package may have a plugin that kjinja lacks. One that kjinja has for other versions, it has not.
+fn may_be_packaged(kind: PluginKind, collection: &str, short: &str) -> bool {
+    let is_same = |plugin: &Rc<Plugin>| plugin.family.kind == kind && plugin.family.collection == collection;
+    let is_of_other_versions = PLUGINS.with(|plugins| plugins.get(short).is_some_and(|all| all.iter().any(is_same)));
+    let namespace = collection.split('.').next().unwrap_or_default();
+    !is_of_other_versions && ansible::PACKAGED_NAMESPACES.split_whitespace().any(|packaged| packaged == namespace)
 }
 
 #[cold]

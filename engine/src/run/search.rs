@@ -1,18 +1,11 @@
 //! Where a task's relative paths lead.
 
 use super::frame::Frame;
-use crate::builtins::LookupHost;
+pub(super) use crate::builtins::data_folders;
+use crate::builtins::missing_file;
 use crate::project::{ActionKind, Task};
-use crate::source::{Error, ErrorKind, Files, Result, near_miss, path};
+use crate::source::{Files, Result, path};
 use crate::value::{Part, Unknown};
-use crate::vars::View;
-
-/// The folders that a file of `kind` (`templates`, `vars`) is looked for in, best first.
-pub(super) fn data_folders(view: &View, kind: &str, name: &str) -> Vec<String> {
-    let names_its_kind = name.split('/').next() == Some(kind);
-    let with_kind = |folder: String| (!names_its_kind).then(|| path::join(&folder, kind)).into_iter().chain([folder]);
-    view.search_path().into_iter().flat_map(with_kind).collect()
-}
 
 /// The folders that an included file of tasks is looked for in, best first.
 pub(super) fn task_folders(frame: &Frame, task: &Task, playbook_dir: &str) -> Vec<String> {
@@ -35,23 +28,7 @@ pub(super) fn task_folders(frame: &Frame, task: &Task, playbook_dir: &str) -> Ve
 /// The first of `folders` that holds `name`.
 pub(super) fn find(files: &Files, folders: &[String], name: &str) -> Result<String> {
     let mut candidates = folders.iter().map(|folder| files.resolve(folder, name));
-    candidates.find(|file| files.is_file(file)).ok_or_else(|| missing(files, folders, name))
-}
-
-#[cold]
-fn missing(files: &Files, folders: &[String], name: &str) -> Error {
-    let homes = folders.iter().map(|folder| path::parent(&files.resolve(folder, name)).to_owned());
-    let homes: indexmap::IndexSet<_> = homes.filter(|home| files.is_folder(home)).collect();
-    let searched: Vec<_> = homes.iter().map(|home| files.display(home)).collect();
-    let message = match searched.is_empty() {
-        true => format!("the file `{name}` was not found"),
-        false => format!("the file `{name}` was not found in {}", searched.join(", ")),
-    };
-    let error = Error::new(ErrorKind::MissingFile, message).missing(name);
-    match near_miss(path::file_name(name), homes.iter().flat_map(|home| files.list(home).unwrap_or_default())) {
-        Some(sibling) => error.help(format!("did you mean `{sibling}`?")),
-        None => error,
-    }
+    candidates.find(|file| files.is_file(file)).ok_or_else(|| missing_file(files, folders, name))
 }
 
 /// The YAML files in or below `folders` that a name with unknown parts could be.

@@ -165,15 +165,22 @@ impl Files {
         Ok(fresh)
     }
 
+    /// A file's bytes, which are not kept.
+    pub fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
+        self.check_allowed(path)?;
+        let limit = usize::try_from(self.budget.limits.file_size).unwrap_or(usize::MAX).saturating_add(1);
+        let bytes = self.world.read(path, limit).map_err(|error| self.unreadable(path, &error))?;
+        let start = || Span::whole(&File::new(path, ""));
+        self.budget.file_size(bytes.len()).map_err(|error| error.at(start()))?;
+        Ok(bytes)
+    }
+
     fn cached(&self, path: &str) -> Result<Rc<Cached>> {
         self.check_allowed(path)?;
         if let Some(cached) = self.cache.files.borrow().get(path) {
             return Ok(cached.clone());
         }
-        let limit = usize::try_from(self.budget.limits.file_size).unwrap_or(usize::MAX).saturating_add(1);
-        let bytes = self.world.read(path, limit).map_err(|error| self.unreadable(path, &error))?;
-        let start = || Span::whole(&File::new(path, ""));
-        self.budget.file_size(bytes.len()).map_err(|error| error.at(start()))?;
+        let bytes = self.read_bytes(path)?;
         let text = std::str::from_utf8(&bytes).map_err(|error| {
             let valid = File::new(path, &String::from_utf8_lossy(&bytes[..error.valid_up_to()]));
             Error::new(ErrorKind::YamlSyntax, format!("`{}` is not UTF-8 text", self.display(path)))

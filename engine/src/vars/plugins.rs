@@ -223,6 +223,10 @@ impl LookupHost for View {
         self.store.project.may_define(kind, name)
     }
 
+    fn has_only_packaged_collections(&self) -> bool {
+        self.store.reads_environment
+    }
+
     fn unsupported(&self, what: &str) -> Value {
         self.store.memory.effects.borrow_mut().push(Effect::Unsupported(what.into()));
         Unknown::new(what.rsplit(' ').next().filter(|word| !word.ends_with(')')).unwrap_or("file"), None).into()

@@ -45,7 +45,7 @@ pub(in crate::builtins) fn bytes_of(value: &Value) -> Cow<'_, [u8]> {
 }
 
 #[derive(Clone, Copy)]
-enum Encoding {
+pub(in crate::builtins) enum Encoding {
     /// Each byte is a character, up to this one.
     Bytewise(char),
     Utf16 {
@@ -57,7 +57,12 @@ enum Encoding {
 
 impl Encoding {
     fn of(call: &Call) -> Result<Self> {
-        let name = call.text("encoding")?.to_lowercase().replace('_', "-");
+        Self::named(call, call.text("encoding")?)
+    }
+
+    /// The encoding that Python knows by this name.
+    pub fn named(call: &Call, name: &str) -> Result<Self> {
+        let name = name.to_lowercase().replace('_', "-");
         Ok(match name.replace('-', "").as_str() {
             "ascii" | "usascii" => Self::Bytewise('\x7f'),
             "latin1" | "iso88591" => Self::Bytewise('\u{ff}'),
@@ -66,9 +71,13 @@ impl Encoding {
             }
             _ => Self::Other(
                 encoding_rs::Encoding::for_label(name.as_bytes())
-                    .ok_or_else(|| call.refuse(call.arg("encoding"), "does not know this encoding"))?,
+                    .ok_or_else(|| call.refuse(&name.as_str().into(), "does not know this encoding"))?,
             ),
         })
+    }
+
+    pub fn is_utf8(self) -> bool {
+        matches!(self, Self::Other(encoding) if encoding == encoding_rs::UTF_8)
     }
 
     fn encode(self, text: &str) -> Option<Vec<u8>> {
@@ -85,7 +94,7 @@ impl Encoding {
         }
     }
 
-    fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
+    pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
         let encoding = match self {
             Self::Bytewise(last) => {
                 return bytes.iter().all(|byte| char::from(*byte) <= last).then(|| text::from_latin1(bytes).into());

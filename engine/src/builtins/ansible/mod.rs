@@ -16,6 +16,8 @@ mod results;
 mod secrets;
 mod set_order;
 pub(super) mod sets;
+#[cfg(test)]
+mod tests;
 mod text;
 mod urls;
 
@@ -136,3 +138,11 @@ pub(super) const UNSUPPORTED: &[(PluginKind, &str)] = &[
     (Lookup, "shelvefile"),
     (Lookup, "skydive"),
 ];
+
+/// The namespaces of the collections that come with the `ansible` package.
+pub(super) const PACKAGED_NAMESPACES: &str = "
+    amazon ansible arista awx azure check_point chocolatey cisco cloud cloudscale_ch community containers cyberark
+    dellemc everpure f5networks fortinet frr gluster google grafana graphiant hetzner hitachivantara hpe ibm
+    ieisystem infinidat infoblox inspur junipernetworks kaytus kubernetes kubevirt lowlydba mellanox microsoft
+    netapp netapp_eseries netbox ngine_io openstack openvswitch ovirt pcg purestorage ravendb sensu servicenow
+    splunk t_systems_mms telekom_mms theforeman vmware vultr vyos wti";

@@ -31,8 +31,8 @@ enum Scheme {
 /// Whether passlib, which ansible-core 2.18 falls back on, has a family of schemes that this one belongs to.
 fn is_passlib_scheme(name: &str) -> bool {
     name.ends_with("_crypt")
-        || "argon2 atlassian bcrypt bigcrypt bsd cisco crypt16 cta django dlitz fshp grub hex htdigest ldap lmhash msdcc mssql mysql
-            nthash oracle pbkdf2 phpass plaintext postgres roundup scram scrypt"
+        || "argon2 atlassian bcrypt bigcrypt bsd crypt16 cta django dlitz fshp grub hex ldap lmhash mssql mysql nthash
+            pbkdf2 phpass plaintext roundup scram scrypt"
             .split_whitespace()
             .any(|family| name.starts_with(family))
 }
@@ -59,6 +59,7 @@ fn password_hash(call: &Call) -> Result<Value> {
         ));
     }
     if !call.flag("salt")? {
+        call.given("salt_size").map(|_| call.int("salt_size")).transpose()?;
         return Ok(unknowable("password_hash", Kind::Text));
     }
     let (password, salt) = (bytes_of(&call.value), call.arg("salt").to_text());

@@ -134,7 +134,9 @@ impl<'a> Edit<'a> {
             Value::List(items) => {
                 let mut items = items.iter().map(|item| self.descend(item)).collect::<Result<Vec<_>>>()?;
                 // Removing keys also drops every empty item of a list.
-                items.retain(|item| self.action != Action::Remove || !ops::truth(item).is_ok_and(|it| it.known() == Some(false)));
+                items.retain(|item| {
+                    self.action != Action::Remove || !ops::truth(item).is_ok_and(|it| it.known() == Some(false))
+                });
                 Ok(Value::list(items))
             }
             _ => Ok(value.clone()),

@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 
 use super::disk::{is_link, matching_files};
-use super::search::{find_file, not_found};
+use super::search::{data_folders, find_file, missing_file};
 use super::{TERMS, each_term, each_term_list, switch};
+use crate::builtins::ansible::encodings::Encoding;
 use crate::builtins::partly_known::unknowable;
 use crate::builtins::{Builtin, Call};
 use crate::source::{Files, Result, path};
@@ -35,13 +36,24 @@ pub(in crate::builtins) const COMMUNITY_LOOKUPS: &[Builtin] = &[Builtin::new(
 .short_when(|_| true)];
 
 fn locate(call: &Call, folder: &str, name: &str) -> Result<String> {
-    let (files, search_path) = (call.host.files(), call.host.search_path());
-    find_file(files, &search_path, folder, name).ok_or_else(|| not_found(files, &search_path, folder, name))
+    let missing = || missing_file(call.host.files(), &data_folders(call.host, folder, name), name);
+    find_file(call.host, folder, name).ok_or_else(missing)
 }
 
 /// The text of a file under `files`, which is unknown if it is refused or locked.
-pub(super) fn read(call: &Call, name: &str) -> Result<Value> {
+fn read(call: &Call, name: &str) -> Result<Value> {
     call.host.read_text(&locate(call, "files", name)?)
+}
+
+pub(super) fn read_encoded(call: &Call, name: &str, encoding: Encoding) -> Result<Value> {
+    let (files, path) = (call.host.files(), locate(call, "files", name)?);
+    if encoding.is_utf8() || !files.is_allowed(&path) {
+        return call.host.read_text(&path);
+    }
+    let bytes = files.read_bytes(&path)?;
+    let text =
+        encoding.decode(&bytes).ok_or_else(|| call.refuse(&name.into(), "cannot read this file in that `encoding`"))?;
+    Ok((*text).into())
 }
 
 fn file(call: &Call) -> Result<Value> {
@@ -73,11 +85,10 @@ fn template(call: &Call) -> Result<Value> {
 }
 
 fn fileglob(call: &Call) -> Result<Value> {
-    let (files, search_path) = (call.host.files(), call.host.search_path());
     each_term_list(call, |term| {
         let folders = match term.contains('/') {
-            true => Vec::from_iter(find_file(files, &search_path, "files", path::parent(term))),
-            false => search_path.iter().flat_map(|base| [path::join(base, "files"), base.clone()]).collect(),
+            true => Vec::from_iter(find_file(call.host, "files", path::parent(term))),
+            false => data_folders(call.host, "files", ""),
         };
         for folder in folders {
             let found =
@@ -93,7 +104,7 @@ fn fileglob(call: &Call) -> Result<Value> {
 fn filetree(call: &Call) -> Result<Value> {
     let (files, seen) = (call.host.files(), RefCell::new(FxHashSet::default()));
     each_term_list(call, |term| {
-        let Some(root) = find_file(files, &call.host.search_path(), "files", term) else {
+        let Some(root) = find_file(call.host, "files", term) else {
             return Ok(Value::list(Vec::new()));
         };
         if !files.is_allowed(&root) {

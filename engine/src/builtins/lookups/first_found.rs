@@ -93,25 +93,26 @@ fn first_found(call: &Call) -> Result<Value> {
         Some(files) if call.rest.is_empty() => search.add_files(files)?,
         _ => call.rest.iter().try_for_each(|term| search.add_term(term))?,
     }
-    let (files, search_path) = (call.host.files(), call.host.search_path());
+    let files = call.host.files();
     // After a name that is unknown, what is found is only the usual answer.
     let mut doubt: Option<Rc<Unknown>> = None;
-    let mut found = None;
+    let (mut found, mut refused) = (None, None);
     for candidate in &search.candidates {
         doubt = doubt.or_else(|| candidate.as_unknown().cloned());
         let Some(name) = candidate.usual() else { continue };
-        found = find_as_written(files, &search_path, call.host.preferred_folder(), &name.to_text())
+        found = find_as_written(call.host, call.host.preferred_folder(), &name.to_text())
             .map(|place| if call.dialect().first_found_keeps_dots { place } else { files.absolute(&place) });
         match &found {
             Some(path) if !files.is_allowed(&files.absolute(path)) => {
                 let refusal = call.host.unsupported("lookup first_found (outside the allowed paths)");
-                (doubt, found) = (doubt.or_else(|| refusal.as_unknown().cloned()), None);
+                (doubt, refused) = (doubt.or_else(|| refusal.as_unknown().cloned()), found.take());
             }
             Some(_) => break,
             None => {}
         }
     }
-    match (doubt, found.map(Value::from)) {
+    // A run that gets past this has found something, and the last name is the fallback.
+    match (doubt, found.or(refused.filter(|_| !search.skips)).map(Value::from)) {
         (Some(doubt), None) if search.skips => Ok(doubt.derived().of_kind(Kind::List).into()),
         (Some(doubt), usual) => Ok(Value::list(vec![doubt.derived().of_kind(Kind::Text).usually(usual).into()])),
         (None, None) if !search.skips => {

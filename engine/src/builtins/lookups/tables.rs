@@ -5,6 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::{TERMS, each_term_list, files};
+use crate::builtins::ansible::encodings::Encoding;
 use crate::builtins::community::formats::csv_rows;
 use crate::builtins::regex::{self, Anchor, Options};
 use crate::builtins::{Builtin, Call, to_bool};
@@ -51,9 +52,9 @@ impl<'a> Settings<'a> {
 
     /// Answers from the file's text. The answer is unknown if that is.
     fn with_file(&self, default: &str, answer: impl FnOnce(&str) -> Result<Value>) -> Result<Value> {
-        lift(&[files::read(self.call, &self.text("file", default))?], Some(Kind::List), |text| {
-            answer(&text[0].to_shared_text())
-        })
+        let (name, encoding) = (self.text("file", default), self.text("encoding", "utf-8"));
+        let text = files::read_encoded(self.call, &name, Encoding::named(self.call, &encoding)?)?;
+        lift(&[text], Some(Kind::List), |text| answer(&text[0].to_shared_text()))
     }
 }
 
@@ -149,6 +150,9 @@ fn csvfile(call: &Call) -> Result<Value> {
     } else {
         "col default delimiter file encoding"
     };
+    if call.rest.is_empty() && call.dialect().recent_builtins {
+        return Err(call.refuse(&Value::list(Vec::new()), "needs a key"));
+    }
     let settings = Settings::new(call, names);
     each_term_list(call, |term| {
         let parsed = key_value::parse(term, None, false)?;

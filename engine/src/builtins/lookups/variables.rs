@@ -66,8 +66,8 @@ fn env(call: &Call) -> Result<Value> {
                     .missing(name))
             }
             (Value::None, default) => Ok(default.cloned().unwrap_or_else(|| "".into())),
-            (Value::Unknown(unknown), Some(default)) if unknown.usual.is_some() => {
-                Ok(unknown.derived().usually(Some(default.clone()).filter(|it| !it.is_undefined())).into())
+            (Value::Unknown(unknown), Some(default)) if default.kind() != Some(Kind::Text) => {
+                Ok(unknown.derived().into())
             }
             (value, _) => Ok(value),
         }
@@ -83,7 +83,17 @@ fn config(call: &Call) -> Result<Value> {
     if call.option("plugin_name").is_some() {
         return each_term(call, None, |_| Ok(call.host.unsupported("lookup config (for a plugin)")));
     }
-    each_term(call, None, |name| Ok(call.host.setting(name)))
+    let if_missing = call.option("on_missing").and_then(Value::as_str).unwrap_or("error").to_lowercase();
+    if !matches!(&*if_missing, "error" | "warn" | "skip") {
+        return Err(call.refuse(&if_missing.into(), "takes error, warn or skip for `on_missing`"));
+    }
+    each_term_list(call, |name| match name.contains(char::is_lowercase) {
+        true if if_missing == "error" => {
+            Err(call.refuse(&name.into(), "needs a setting's name in capitals, such as `DEFAULT_FORKS`"))
+        }
+        true => Ok(Value::list(Vec::new())),
+        false => Ok(Value::list(vec![call.host.setting(name)])),
+    })
 }
 
 fn merge_variables(call: &Call) -> Result<Value> {

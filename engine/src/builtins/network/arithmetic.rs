@@ -52,8 +52,14 @@ fn or_false(text: Option<String>) -> Value {
 }
 
 pub(super) fn integer_argument(call: &Call, name: &str) -> Result<BigInt> {
-    let whole = if let Value::Float(float) = call.arg(name) { BigInt::from_f64(*float).filter(|_| float.fract() == 0.0) } else { None };
-    whole.or_else(|| integer(call.arg(name))).ok_or_else(|| call.wrong_type(call.arg(name), &format!("an integer as `{name}`")))
+    let whole = if let Value::Float(float) = call.arg(name) {
+        BigInt::from_f64(*float).filter(|_| float.fract() == 0.0)
+    } else {
+        None
+    };
+    whole
+        .or_else(|| integer(call.arg(name)))
+        .ok_or_else(|| call.wrong_type(call.arg(name), &format!("an integer as `{name}`")))
 }
 
 fn ipmath(call: &Call) -> Result<Value> {

@@ -240,7 +240,8 @@ fn filter(call: &Call, width: Option<u32>) -> Result<Value> {
 fn select(call: &Call, value: &Value, width: Option<u32>) -> Result<Value> {
     let Value::List(items) = value else {
         return lift(&[value.defined()?.clone(), call.arg("query").clone()], None, |known| {
-            let address = Address::read_as(&known[0], width, call.dialect()).filter(|it| width.is_none_or(|width| width == it.subnet.width));
+            let address = Address::read_as(&known[0], width, call.dialect())
+                .filter(|it| width.is_none_or(|width| width == it.subnet.width));
             address.map_or(Ok(false.into()), |address| address.answer(call, &known[1]))
         });
     };
@@ -263,8 +264,7 @@ fn ipwrap(call: &Call) -> Result<Value> {
         lift(&[value.clone(), call.arg("query").clone()], value.kind(), |known| {
             let answer =
                 Address::read(&known[0], call.dialect()).and_then(|address| address.answer(call, &known[1]).ok());
-            let address =
-                answer.and_then(|answer| Address::read(&answer, call.dialect()));
+            let address = answer.and_then(|answer| Address::read(&answer, call.dialect()));
             Ok(address.map_or_else(|| known[0].clone(), |address| address.written(address.subnet, true).into()))
         })
     };

@@ -44,7 +44,7 @@ impl TestScope {
 
     /// Checks lines of the form `template => outcome`.
     #[track_caller]
-    fn check(&self, table: &str) {
+    pub fn check(&self, table: &str) {
         let rows = table.lines().filter_map(|line| line.trim().split_once(" => "));
         let outcomes = rows.map(|(source, wanted)| (source, wanted, self.outcome(&source.replace('⏎', "\n"))));
         let wrong: Vec<_> = outcomes
