@@ -38,14 +38,10 @@ pub(crate) trait Scope {
     fn test(&self, name: &str, value: Value, args: Args) -> Result<Value>;
 
     /// Fails if nothing could define this filter. Jinja asks before it runs a template.
-    fn check_filter(&self, _name: &str) -> Result<()> {
-        Ok(())
-    }
+    fn check_filter(&self, name: &str) -> Result<()>;
 
     /// As [`Scope::check_filter`], for a test.
-    fn check_test(&self, _name: &str) -> Result<()> {
-        Ok(())
-    }
+    fn check_test(&self, name: &str) -> Result<()>;
 
     /// Calls a global function that Jinja itself lacks (`lookup`, `now`), if there is one of that name.
     fn function(&self, name: &str, args: Args) -> Option<Result<Value>>;

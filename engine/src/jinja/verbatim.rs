@@ -2,16 +2,22 @@
 
 use std::rc::Rc;
 
+use crate::config::Dialect;
 use crate::value::{Mark, Value};
 
 pub(crate) const FILTERS: [&str; 5] = ["string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml"];
 
-/// A marked copy of a string, or of an unknown's usual string.
-pub(crate) fn marked(value: &Value) -> Value {
+/// Whether rendered text is given to Python's parser, without `jinja2_native`.
+pub(crate) fn looks_parsable(text: &str) -> bool {
+    text.starts_with(['[', '{']) || matches!(text, "True" | "False")
+}
+
+/// A marked copy of a string, or of an unknown's usual string, unless it would stay text anyway.
+pub(crate) fn marked(value: &Value, dialect: &Dialect) -> Value {
     match value {
-        Value::Str(text) => Mark::Verbatim.put_on(text).into(),
+        Value::Str(text) if dialect.jinja2_native || looks_parsable(text) => Mark::Verbatim.put_on(text).into(),
         Value::Unknown(unknown) if unknown.usual.is_some() => {
-            (**unknown).clone().usually(unknown.usual.as_ref().map(marked)).into()
+            (**unknown).clone().usually(unknown.usual.as_ref().map(|usual| marked(usual, dialect))).into()
         }
         _ => value.clone(),
     }

@@ -33,10 +33,18 @@ fn decoded(bytes: &[u8]) -> Value {
     (*String::from_utf8_lossy(bytes)).into()
 }
 
-/// Fails for an undefined entry, where the dialect does.
+/// Fails for an undefined entry that is not blank, where the dialect does.
 pub(super) fn checked(value: &Value, dialect: &Dialect) -> Result<Value> {
+    fn check(value: &Value) -> Result<()> {
+        match value {
+            _ if !value.holds().any(Holds::UNDEFINED) || is_blank(value) => Ok(()),
+            Value::List(list) => list.iter().try_for_each(check),
+            Value::Dict(dict) => dict.values().try_for_each(check),
+            _ => value.defined().map(drop),
+        }
+    }
     if !dialect.prints_undefined_entries {
-        value.wholly_defined()?;
+        check(value)?;
     }
     Ok(value.clone())
 }
@@ -56,6 +64,7 @@ pub(super) fn storable(value: Value, budget: &Budget) -> Result<Value> {
     let special = Holds::OBJECT | Holds::UNDEFINED | Holds::SPECIAL_LIST;
     match &value {
         Value::Bytes(bytes) => Ok(decoded(bytes)),
+        Value::Undefined(undefined) if is_blank(&value) => Err(undefined.error().help("add `else ''`, or `else omit`")),
         Value::Unknown(unknown) if unknown.usual.is_some() || unknown.may_be_undefined => {
             let unknown = with_usual(unknown, |usual| storable(usual.clone(), budget))?;
             Ok(Unknown { may_be_undefined: false, ..unknown }.into())

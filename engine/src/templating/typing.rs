@@ -8,6 +8,7 @@ use std::rc::Rc;
 use super::printing::{self, with_usual};
 use crate::config::Dialect;
 use crate::jinja::tree::{ExprKind, Template};
+use crate::jinja::verbatim::looks_parsable;
 use crate::jinja::{Conventions, Scope, Syntax, Written, is_blank, verbatim};
 use crate::source::{At, Result, Snippet};
 use crate::value::literal::{self, Extras};
@@ -47,7 +48,7 @@ impl Conventions for Typing<'_> {
 
     fn returned(&self, written: Written) -> Result<Value> {
         match written {
-            _ if self.dialect.typed_results => Ok(written.into_value()),
+            _ if self.dialect.typed_results => Ok(printing::unrolled(written.into_value())),
             _ => self.each(written, |value| self.text(value)),
         }
     }
@@ -108,7 +109,7 @@ impl<'a> Typing<'a> {
         })?;
         let value = self.with_newlines(markup::plain(value));
         Ok(if self.purpose == Purpose::LookedUpText && self.dialect.verbatim_text {
-            verbatim::marked(&value)
+            verbatim::marked(&value, self.dialect)
         } else {
             value
         })
@@ -229,10 +230,6 @@ impl<'a> Typing<'a> {
             _ => printing::unrolled(printing::checked(&ops::materialize(&value)?, self.dialect)?),
         })
     }
-}
-
-fn looks_parsable(text: &str) -> bool {
-    text.starts_with(['[', '{']) || matches!(text, "True" | "False")
 }
 
 /// Whether the first line has a filter such as `to_json` that ends its `{{ }}`. That is how 2.12 tells.

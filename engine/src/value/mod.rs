@@ -219,6 +219,8 @@ impl Value {
             Self::Undefined(_) => Holds::UNDEFINED,
             Self::Unknown(_) => Holds::UNKNOWN,
             Self::Date(_) => Holds::NO_LITERAL,
+            // Only marked text has a weak reference, and the mark would be lost.
+            Self::Str(text) if Rc::weak_count(text) > 0 => Holds::NO_LITERAL,
             Self::Float(number) if !number.is_finite() => Holds::NO_LITERAL,
             _ => Holds::NOTHING,
         }

@@ -27,6 +27,11 @@ impl Args {
     }
 }
 
+/// Whether a value stands for a failure that no guard catches, so that filters and tests hand it on.
+fn is_failure(value: &Value) -> bool {
+    matches!(value, Value::Undefined(it) if matches!(&**it, Undefined::Failed(error) if !error.is_undefined()))
+}
+
 impl Evaluator<'_> {
     fn arguments(&mut self, arguments: &[Argument]) -> Result<Arguments> {
         let mut args = Args::default();
@@ -43,23 +48,12 @@ impl Evaluator<'_> {
         Ok(Ok(args))
     }
 
-    /// What a filter or test is applied to. A variable that failed for another cause than an undefined value fails
-    /// here, since no guard catches that.
-    fn input(&mut self, expr: &Expr, need: Need) -> Result<Value> {
-        match self.value(expr, need)? {
-            Value::Undefined(undefined) if matches!(&*undefined, Undefined::Failed(error) if !error.is_undefined()) => {
-                Err(self.blame(undefined.error(), expr.at, &[]))
-            }
-            value => Ok(value),
-        }
-    }
-
     pub(super) fn filter(&mut self, input: &Expr, filter: &Plugin, need: Need) -> Result<Value> {
         // Only on a way that may not be taken does it matter who raises an undefined input: there, the way must.
         let is_choice = matches!(input.kind, ExprKind::Choice { .. } | ExprKind::And(..) | ExprKind::Or(..));
         let is_raised = need != Need::Anything || !self.dialect.undefined_flows;
         let is_needed = is_choice && is_raised && !GUARDS.contains(&filter.short_name());
-        let value = self.input(input, if is_needed { Need::Operand } else { Need::Anything })?;
+        let value = self.value(input, if is_needed { Need::Operand } else { Need::Anything })?;
         self.apply(filter, value, Some(input), need)
     }
 
@@ -75,13 +69,22 @@ impl Evaluator<'_> {
             Err(unknown) => return Ok(unknown),
         };
         let name = filter.short_name();
-        if is_blank(&value) && !GUARDS.contains(&name) && !matches!(name, "int" | "float") {
-            value = "".into();
+        if is_blank(&value) {
+            match name {
+                "default" | "d" | "mandatory" if self.dialect.guards_pass_blanks && args.values().count() < 2 => {
+                    return Ok(value);
+                }
+                "default" | "d" | "mandatory" | "int" | "float" | "to_json" | "to_nice_json" => {}
+                _ => value = "".into(),
+            }
+        } else if is_failure(&value) {
+            return Ok(value);
         }
+        let blame = |this: &Self, error| this.blame(error, filter.at, input.map(|input| (&value, input)).as_slice());
         let fallback = value.as_unknown().and_then(|_| args.first_undefined().cloned());
         let result = match self.scope.filter(&filter.name, value.clone(), args) {
             Ok(result) => result,
-            Err(error) => return Err(self.blame(error, filter.at, input.map(|input| (&value, input)).as_slice())),
+            Err(error) => return self.deferred(blame(self, error)),
         };
         if let (Some(Value::Undefined(fallback)), Value::Unknown(unknown)) = (fallback, &value)
             && need != Need::Anything
@@ -93,11 +96,10 @@ impl Evaluator<'_> {
         }
         self.placed(self.budget.spend(1 + size_in_steps(&result)), filter.at)?;
         let result = match result {
-            Value::Undefined(undefined) if undefined.error().place.is_none() => {
-                let error = self.blame(undefined.error(), filter.at, input.map(|input| (&value, input)).as_slice());
-                Undefined::Failed(error).into()
+            Value::Undefined(it) if it.error().place.is_none() => Undefined::Failed(blame(self, it.error())).into(),
+            _ if self.dialect.verbatim_text && verbatim::FILTERS.contains(&&*filter.name) => {
+                verbatim::marked(&result, self.dialect)
             }
-            _ if self.dialect.verbatim_text && verbatim::FILTERS.contains(&&*filter.name) => verbatim::marked(&result),
             _ if GUARDS.contains(&name) || name == "ternary" => result,
             _ => self.distinct(result, &value),
         };
@@ -105,10 +107,13 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn test(&mut self, input: &Expr, test: &Plugin) -> Result<Value> {
-        let value = self.input(input, Need::Anything)?;
+        let value = self.value(input, Need::Anything)?;
         self.arguments(&test.arguments)?.map_or_else(Ok, |args| {
+            if is_failure(&value) {
+                return Ok(value.clone());
+            }
             let answer = self.scope.test(&test.name, value.clone(), args);
-            answer.map_err(|error| self.blame(error, test.at, &[(&value, input)]))
+            answer.or_else(|error| self.deferred(self.blame(error, test.at, &[(&value, input)])))
         })
     }
 
@@ -127,7 +132,7 @@ impl Evaluator<'_> {
                 let owner = self.owner(owner_expr, need)?;
                 let name = key.as_str().unwrap_or_default();
                 if self.has_method(&owner, name) {
-                    return self.with_arguments(arguments, false, |this, args, is_secret| {
+                    return self.with_arguments(arguments, false, at, |this, args, is_secret| {
                         this.method(owner, name, args, is_secret, owner_expr, at)
                     });
                 }
@@ -142,7 +147,7 @@ impl Evaluator<'_> {
             _ => self.value(callee, Need::Anything)?,
         };
         let outcome = self.call_value(&function, arguments, caller, callee, at);
-        outcome.map_err(|error| self.blame(error, at, &[(&function, callee)]))
+        self.placed(outcome, at)
     }
 
     fn has_method(&self, owner: &Value, name: &str) -> bool {
@@ -161,12 +166,13 @@ impl Evaluator<'_> {
         &mut self,
         arguments: &[Argument],
         takes_undefined: bool,
+        at: Extent,
         call: impl FnOnce(&mut Self, Args, bool) -> Result<Value>,
     ) -> Result<Value> {
         let (args, is_secret) = self.watching_secrets(|this| this.arguments(arguments))?;
         args.map_or_else(Ok, |args| match args.first_undefined() {
             Some(undefined) if self.dialect.undefined_flows && !takes_undefined => Ok(undefined.clone()),
-            _ => call(self, args, is_secret),
+            _ => call(self, args, is_secret).or_else(|error| self.deferred(self.blame(error, at, &[]))),
         })
     }
 
@@ -179,19 +185,19 @@ impl Evaluator<'_> {
         at: Extent,
     ) -> Result<Value> {
         if let Some(closure) = function.as_object::<Closure>() {
-            return self.with_arguments(arguments, true, |this, mut args, is_secret| {
+            return self.with_arguments(arguments, true, at, |this, mut args, is_secret| {
                 args.named.extend(caller.map(|caller| ("caller".into(), caller)));
                 this.call_macro(closure, args, is_secret, at)
             });
         }
         if let Some(Function::OfScope(name)) = function.as_object() {
-            return self.call_scope(name, arguments);
+            return self.call_scope(name, arguments, at);
         }
         match function {
             Value::Undefined(_) if self.dialect.undefined_flows => Ok(function.clone()),
             Value::Undefined(undefined) => Err(undefined.error()),
-            Value::Unknown(unknown) => self.with_arguments(arguments, true, |_, _, _| Ok(unknown.derived().into())),
-            _ => self.with_arguments(arguments, false, |this, args, is_secret| {
+            Value::Unknown(unknown) => self.with_arguments(arguments, true, at, |_, _, _| Ok(unknown.derived().into())),
+            _ => self.with_arguments(arguments, false, at, |this, args, is_secret| {
                 if let Some(method) = function.as_object::<Method>() {
                     this.method(method.receiver.clone(), &method.name, args, is_secret, callee, at)
                 } else if let Some(state) = function.as_object::<LoopState>() {
@@ -201,15 +207,15 @@ impl Evaluator<'_> {
                     let result = this.call_function(function, args, at)?;
                     this.bounded(result, at)
                 } else {
-                    Err(function
-                        .blame(ErrorKind::Type, format!("this is {}, so it cannot be called", function.describe())))
+                    let message = format!("this is {}, so it cannot be called", function.describe());
+                    Err(this.blame(function.blame(ErrorKind::Type, message), at, &[(function, callee)]))
                 }
             }),
         }
     }
 
     /// Calls one of the scope's functions. Their plain arguments may hold templates of their own.
-    fn call_scope(&mut self, name: &str, arguments: &[Argument]) -> Result<Value> {
+    fn call_scope(&mut self, name: &str, arguments: &[Argument], at: Extent) -> Result<Value> {
         let mut args = match self.arguments(arguments)? {
             Ok(args) => args,
             Err(unknown) => return Ok(unknown),
@@ -227,7 +233,7 @@ impl Evaluator<'_> {
             }
         }
         let Some(result) = self.scope.function(name, args) else { bail!(UndefinedVariable, "`{name}` is undefined") };
-        self.own_copy(result?)
+        result.map_or_else(|error| self.deferred(self.blame(error, at, &[])), |value| self.own_copy(value))
     }
 
     /// A value with the templates in its strings evaluated. `literals` are the ones that were written as they are.
@@ -269,6 +275,10 @@ impl Evaluator<'_> {
             self.has_secret_cell |= is_secret;
             let result = self.mutate(receiver, name, &args, at);
             return self.placed(result, at);
+        }
+        // Every other method would use its arguments, whatever an unknown receiver turns out to be.
+        if let Some(undefined) = args.first_undefined().filter(|_| receiver.as_unknown().is_some() && name != "get") {
+            undefined.defined()?;
         }
         let receiver = if name == "get" { self.latest(receiver) } else { self.up_to_date(receiver)? };
         let result = methods::call(&receiver, name, &args.positional, &args.named, self.dialect, self.budget);

@@ -136,10 +136,20 @@ impl Evaluator<'_> {
 
     fn item(&mut self, owner_expr: &Expr, key: &Expr, at: Extent, need: Need) -> Result<Value> {
         let owner = self.owner(owner_expr, need)?;
-        // An undefined owner takes any key, even an undefined one.
-        let key = self.value(key, if owner.is_undefined() { Need::Anything } else { Need::Operand })?;
-        if owner.is_undefined() {
-            return Ok(owner);
+        // Only a dict looks at an undefined key, unless the dialect does.
+        let is_lenient = !self.dialect.undefined_flows && owner.kind() != Some(Kind::Dict);
+        let key = self.value(
+            key,
+            if owner.is_undefined() {
+                Need::Anything
+            } else if is_lenient {
+                need.of_part()
+            } else {
+                Need::Operand
+            },
+        )?;
+        if owner.is_undefined() || key.is_undefined() {
+            return Ok(if owner.is_undefined() { owner } else { key });
         }
         self.member(ops::item(&owner, &key, self.dialect), &owner, owner_expr, at)
     }
@@ -286,7 +296,12 @@ impl Evaluator<'_> {
 
     fn choice(&mut self, test: &Expr, then: &Expr, otherwise: Option<&Expr>, at: Extent, need: Need) -> Result<Value> {
         let way = &mut |this: &mut Self, is_true| match if is_true { Some(then) } else { otherwise } {
-            Some(chosen) => this.value(chosen, need),
+            Some(chosen) => this.value(chosen, need).and_then(|value| {
+                // Once the ways are merged, an undefined entry could no longer be seen.
+                let is_checked =
+                    this.doubt.is_some() && need == Need::Outcome && !this.dialect.prints_undefined_entries;
+                if is_checked && !value.is_undefined() { value.wholly_defined().map(|()| value) } else { Ok(value) }
+            }),
             None if need == Need::Truth => Ok(false.into()),
             None => Ok(Undefined::Blank(this.place(at)).into()),
         };

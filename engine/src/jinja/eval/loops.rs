@@ -129,6 +129,12 @@ impl Object for LoopState {
         }))
     }
 
+    fn length(&self) -> Option<usize> {
+        let position = self.position.borrow();
+        let others = position.before.and(position.after);
+        usize::try_from(others.certain + others.doubtful + 1).ok()
+    }
+
     fn is_callable(&self) -> bool {
         true
     }

@@ -76,7 +76,7 @@ impl Evaluator<'_> {
             })
         });
         self.is_in_loop_call = was_in_loop_call;
-        self.flowing(outcome.and_then(|()| self.conventions.returned(out.written())))
+        outcome.and_then(|()| self.conventions.returned(out.written()))
     }
 }
 

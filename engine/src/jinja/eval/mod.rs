@@ -30,7 +30,7 @@ use templates::Inheritance;
 use super::tree::{Expr, Extent, Template};
 use super::{Doubt, Scope, Syntax};
 use crate::config::Dialect;
-use crate::source::{Budget, Error, Place, Result, Snippet};
+use crate::source::{Budget, Error, ErrorKind, Place, Result, Snippet};
 use crate::value::{Undefined, Value};
 
 /// What the program that embeds Jinja decides.
@@ -198,6 +198,13 @@ impl<'a> Evaluator<'a> {
     fn watching_secrets<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, bool)> {
         let before = self.secrecy();
         Ok((run(self)?, self.secrecy() != before))
+    }
+
+    /// Where the dialect defers the failure of a filter, test or call, it becomes a value that fails when it is used.
+    #[cold]
+    fn deferred(&self, error: Error) -> Result<Value> {
+        let is_deferred = self.dialect.defers_failures && !error.is_fatal() && error.kind != ErrorKind::UnknownPlugin;
+        if is_deferred { Ok(Undefined::Failed(error).into()) } else { Err(error) }
     }
 
     /// Where undefined values flow, a failure for lack of one becomes such a value.

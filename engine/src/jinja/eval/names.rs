@@ -89,7 +89,7 @@ impl Locals {
 pub(crate) fn read_variable(scope: &dyn Scope, name: Name) -> Result<Option<Value>> {
     scope.variable(name).or_else(|error| {
         let dialect = scope.dialect();
-        let is_put_off = if error.is_undefined() { !dialect.eager_variables } else { dialect.lazy_containers };
+        let is_put_off = if error.is_undefined() { !dialect.eager_variables } else { dialect.defers_failures };
         if is_put_off && !error.is_fatal() { Ok(Some(Undefined::Failed(error).into())) } else { Err(error) }
     })
 }
@@ -123,7 +123,7 @@ impl Evaluator<'_> {
 
     /// Does what Jinja does on entering a frame, once its given names are set.
     pub(super) fn enter(&mut self, frame: &Frame) -> Result<()> {
-        let is_eager = !self.dialect.lazy_containers;
+        let is_eager = !self.dialect.defers_failures;
         if !is_eager && self.locals.current.is_none() {
             return Ok(());
         }

@@ -31,9 +31,12 @@ impl Inheritance {
     }
 }
 
-/// What an imported template sets.
+/// What an imported template sets, and what it wrote.
 #[derive(Debug)]
-struct Module(NameMap<Rc<Cell>>);
+struct Module {
+    exports: NameMap<Rc<Cell>>,
+    text: String,
+}
 
 impl Object for Module {
     fn describe(&self) -> &'static str {
@@ -41,7 +44,11 @@ impl Object for Module {
     }
 
     fn get(&self, key: &Value) -> Result<Option<Value>> {
-        Ok(key.as_str().and_then(|name| self.0.get(&Name::new(name))?.borrow().clone()))
+        Ok(key.as_str().and_then(|name| self.exports.get(&Name::new(name))?.borrow().clone()))
+    }
+
+    fn repr(&self) -> String {
+        self.text.clone()
     }
 }
 
@@ -108,7 +115,7 @@ impl Evaluator<'_> {
         with_context: bool,
         at: Extent,
         out: &mut Output,
-        finish: impl FnOnce(&mut Self) -> Result<T>,
+        finish: impl FnOnce(&mut Self, &mut Output) -> Result<T>,
     ) -> Result<T> {
         self.within(source, at, |this| {
             this.in_frame(this.locals.current.filter(|_| with_context), |this| {
@@ -116,7 +123,7 @@ impl Evaluator<'_> {
                     this.locals.hide_variables();
                 }
                 this.template(template, out)?;
-                finish(this)
+                finish(this, out)
             })
         })
     }
@@ -129,7 +136,7 @@ impl Evaluator<'_> {
         out: &mut Output,
     ) -> Result<()> {
         match self.load(name)? {
-            Found::Template(loaded) => self.run_other(&loaded, with_context, name.at, out, |_| Ok(())),
+            Found::Template(loaded) => self.run_other(&loaded, with_context, name.at, out, |_, _| Ok(())),
             Found::Unknown(unknown) => self.write(unknown, name.at, false, out),
             Found::Missing(_) if is_optional => Ok(()),
             Found::Missing(error) => Err(error),
@@ -159,12 +166,16 @@ impl Evaluator<'_> {
     }
 
     /// The current frame's public names.
-    fn module(&mut self) -> Result<Value> {
+    fn module(&mut self, out: &mut Output) -> Result<Value> {
+        out.flush(self.conventions, self.budget)?;
         let bindings = self.locals.current.map_or(&[][..], |frame| self.locals.bindings(frame));
         let public = bindings.iter().filter(|binding| !binding.name.text().starts_with('_'));
         let exports: Vec<_> = public.map(|binding| (binding.name, binding.value.clone())).collect();
         let exports = exports.into_iter().map(|(name, value)| Ok((name, self.new_cell(Some(value))?)));
-        Ok(Value::Object(Rc::new(Module(exports.collect::<Result<_>>()?))))
+        Ok(Value::Object(Rc::new(Module {
+            exports: exports.collect::<Result<_>>()?,
+            text: out.usual_text().to_owned(),
+        })))
     }
 
     pub(super) fn extend(&mut self, name: &Expr, out: &mut Output) -> Result<()> {

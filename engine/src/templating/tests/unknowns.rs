@@ -44,6 +44,8 @@ fn a_failure_on_a_way_that_may_not_be_taken_is_handed_on() {
          {{ (typo if off else 1) | default(2) }} => ?int usually 1
          {{ maybe | default(typo) }} => ?; under maybe: <typo> `typo` is undefined
          {{ U | default(typo) }} => ?
+         {{ [typo] if U else [] }} => ?list; under U: <typo> `typo` is undefined
+         {{ U.split(typo) }} => <typo> `typo` is undefined
          {% if U %}{{ one }}{{ two }}{% endif %} => ?; under U: <one> `one` is undefined; under U: <two> `two` is undefined
          {% if off %}{% if on %}{{ typo }}{% endif %}{% endif %} => ? usually None; rarely under off: <typo> `typo` is undefined
          {% for x in U %}{{ x.a }}{{ typo }}{% endfor %} => ?; under U: <typo> `typo` is undefined

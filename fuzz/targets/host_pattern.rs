@@ -1,0 +1,3 @@
+#![no_main]
+
+kjinja_fuzz::target!();
