@@ -96,7 +96,7 @@ fn first_found(call: &Call) -> Result<Value> {
     let files = call.host.files();
     // After a name that is unknown, what is found is only the usual answer.
     let mut doubt: Option<Rc<Unknown>> = None;
-    let (mut found, mut refused) = (None, None);
+    let (mut found, mut refused) = (None, Vec::new());
     for candidate in &search.candidates {
         doubt = doubt.or_else(|| candidate.as_unknown().cloned());
         let Some(name) = candidate.usual() else { continue };
@@ -105,14 +105,16 @@ fn first_found(call: &Call) -> Result<Value> {
         match &found {
             Some(path) if !files.is_allowed(&files.absolute(path)) => {
                 let refusal = call.host.unsupported("lookup first_found (outside the allowed paths)");
-                (doubt, refused) = (doubt.or_else(|| refusal.as_unknown().cloned()), found.take());
+                doubt = doubt.or_else(|| refusal.as_unknown().cloned());
+                refused.extend(found.take());
             }
             Some(_) => break,
             None => {}
         }
     }
-    // A run that gets past this has found something, and the last name is the fallback.
-    match (doubt, found.or(refused.filter(|_| !search.skips)).map(Value::from)) {
+    // A run that gets past this has found something: the refused file, if there is just one.
+    let only_hope = refused.pop().filter(|_| refused.is_empty() && !search.skips);
+    match (doubt, found.or(only_hope).map(Value::from)) {
         (Some(doubt), None) if search.skips => Ok(doubt.derived().of_kind(Kind::List).into()),
         (Some(doubt), usual) => Ok(Value::list(vec![doubt.derived().of_kind(Kind::Text).usually(usual).into()])),
         (None, None) if !search.skips => {
