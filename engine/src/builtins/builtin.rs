@@ -39,6 +39,7 @@ pub(crate) struct Builtin {
     pub(super) gives: Option<Kind>,
     pub(super) may_give_undefined: bool,
     pub(super) sees: Sees,
+    pub(super) needs_known_settings: bool,
     pub(super) sees_undefined: bool,
     pub(super) keeps_objects: bool,
     pub(super) exists: fn(&Dialect) -> bool,
@@ -55,6 +56,7 @@ impl Builtin {
             gives: None,
             may_give_undefined: false,
             sees: Sees::NoUnknown,
+            needs_known_settings: false,
             sees_undefined: false,
             keeps_objects: false,
             exists: |_| true,
@@ -89,6 +91,16 @@ impl Builtin {
 
     pub const fn sees_unknowns(self) -> Self {
         Self { sees: Sees::Everything, ..self }
+    }
+
+    /// Whatever it sees of its input and `*rest`, its other arguments must be wholly known.
+    pub const fn needs_known_settings(self) -> Self {
+        Self { needs_known_settings: true, ..self }
+    }
+
+    /// It copes with any unknown in its input and `*rest`, and with none in its other arguments.
+    pub const fn sees_unknown_input(self) -> Self {
+        self.sees_unknowns().needs_known_settings()
     }
 
     pub const fn sees_undefined(self) -> Self {

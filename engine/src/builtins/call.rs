@@ -178,6 +178,11 @@ impl Call<'_> {
         std::iter::once(&self.value).chain(&self.bound).chain(&self.rest).chain(options)
     }
 
+    /// The arguments that have names.
+    pub(super) fn settings_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.bound.iter_mut().chain(self.options.iter_mut().map(|(_, value)| value))
+    }
+
     pub(super) fn operands_mut(&mut self) -> impl Iterator<Item = &mut Value> {
         let options = self.options.iter_mut().map(|(_, value)| value);
         std::iter::once(&mut self.value).chain(&mut self.bound).chain(&mut self.rest).chain(options)

@@ -22,6 +22,13 @@ fn with_unknowns(builtin: &Builtin, mut call: Call) -> Result<Value> {
     for operand in call.operands_mut().filter(|it| !builtin.keeps_objects && it.holds().any(Holds::OBJECT)) {
         *operand = ops::materialize(operand)?;
     }
+    if builtin.needs_known_settings
+        && let Some(doubt) = { call.settings_mut().find_map(|setting| setting.first_unknown().cloned()) }
+    {
+        let are_usual = call.settings_mut().all(|setting| setting.usual().map(|usual| *setting = usual).is_some());
+        let usual = if are_usual { attempt(run(builtin, call))? } else { None };
+        return Ok(doubt.derived().of_kind(builtin.gives).usually(usual).into());
+    }
     let hidden = |operand| match builtin.sees {
         Sees::NoUnknown => Value::first_unknown(operand),
         Sees::Entries | Sees::KnownPart => Value::doubt(operand),

@@ -16,25 +16,30 @@ pub(super) const FILTERS: &[Builtin] = &[
         combine,
         "Merges dicts; later ones win.",
     )
-    .sees_unknowns(),
+    .gives(Kind::Dict)
+    .sees_unknown_input(),
     Builtin::new("dict2items", ENTRY_NAMES, dict2items, "A dict as a list of `key` and `value` entries.")
-        .sees_unknowns(),
+        .gives(Kind::List)
+        .sees_unknown_input(),
     Builtin::new("items2dict", ENTRY_NAMES, items2dict, "A list of `key` and `value` entries as a dict.")
-        .sees_unknowns(),
+        .gives(Kind::Dict)
+        .sees_unknown_input(),
     Builtin::new(
         "rekey_on_member",
         &["key", "duplicates='error'"],
         rekey_on_member,
         "Dicts, keyed by one of their fields.",
     )
-    .sees_unknowns(),
+    .gives(Kind::Dict)
+    .sees_unknown_input(),
     Builtin::new(
         "subelements",
         &["subelements", "skip_missing=False"],
         subelements,
         "Pairs each dict with each item of a list in it.",
     )
-    .sees_unknowns(),
+    .gives(Kind::List)
+    .sees_unknown_input(),
     Builtin::new("extract", &["container", "morekeys=None"], extract, "Looks the value up in a container.")
         .sees_unknowns()
         .sees_undefined()
@@ -82,9 +87,6 @@ pub(in crate::builtins) fn entry_list(call: &Call, dict: &Value, [key_name, valu
 
 fn dict2items(call: &Call) -> Result<Value> {
     let names = [call.arg("key_name"), call.arg("value_name")];
-    if let Some(unknown) = names.into_iter().find_map(Value::first_unknown) {
-        return Ok(unknown.derived().of_kind(Kind::List).into());
-    }
     names.into_iter().try_for_each(ops::check_key)?;
     from_known_entries(std::slice::from_ref(&call.value), &Value::dict(Map::default()), |dict| {
         entry_list(call, &dict[0], names)
@@ -147,7 +149,6 @@ pub(in crate::builtins) fn keyed(call: &Call, dicts: &[Value], key: &Value, may_
 
 fn rekey_on_member(call: &Call) -> Result<Value> {
     let may_repeat = match call.arg("duplicates") {
-        Value::Unknown(_) => true,
         way if matches!(way.as_str(), Some("overwrite" | "error")) => way.as_str() == Some("overwrite"),
         way => return Err(call.refuse(way, "takes error or overwrite for `duplicates`")),
     };
@@ -175,10 +176,9 @@ fn subelements(call: &Call) -> Result<Value> {
     let path: Vec<Value> = match call.arg("subelements") {
         Value::Str(path) => path.split('.').map(Value::from).collect(),
         Value::List(path) => path.to_vec(),
-        unknown @ Value::Unknown(_) => vec![unknown.clone()],
         other => return Err(call.wrong_type(other, "a key or a list of keys")),
     };
-    let skips_missing = ops::truth(call.arg("skip_missing"))?.known() != Some(false);
+    let skips_missing = call.flag("skip_missing")?;
     let list_in = |owner: &Value| {
         let mut found = owner.clone();
         for key in &path {

@@ -9,14 +9,16 @@ use crate::yaml::{self, DumpOptions};
 
 pub(super) const FILTERS: &[Builtin] = &[
     Builtin::new("to_json", &["**options"], |call| write(call, |call| json_style(call, None)), "The value as JSON.")
-        .sees_unknowns(),
+        .gives(Kind::Text)
+        .sees_unknown_input(),
     Builtin::new(
         "to_nice_json",
         &["indent=4", "sort_keys=True", "**options"],
         |call| write(call, |call| json_style(call, Some([call.arg("indent"), call.arg("sort_keys")]))),
         "The value as indented JSON, with sorted keys.",
     )
-    .sees_unknowns(),
+    .gives(Kind::Text)
+    .sees_unknown_input(),
     TO_YAML,
     TO_NICE_YAML,
     Builtin::new("from_json", &["**options"], from_json, "Reads JSON."),
@@ -32,7 +34,8 @@ const TO_YAML: Builtin = Builtin::new(
     |call| write(call, |call| yaml_options(call, None)),
     "The value as YAML.",
 )
-.sees_unknowns();
+.gives(Kind::Text)
+.sees_unknown_input();
 
 const TO_NICE_YAML: Builtin = Builtin::new(
     "to_nice_yaml",
@@ -40,7 +43,8 @@ const TO_NICE_YAML: Builtin = Builtin::new(
     |call| write(call, |call| yaml_options(call, Some(call.arg("indent")))),
     "The value as YAML in block style.",
 )
-.sees_unknowns();
+.gives(Kind::Text)
+.sees_unknown_input();
 
 /// `community.general` has these too, for vault values that ansible-core would keep encrypted.
 pub(in crate::builtins) const YAML_WRITERS: &[Builtin] =
@@ -53,9 +57,6 @@ enum Format {
 
 fn write(call: &Call, format: fn(&Call) -> Result<Format>) -> Result<Value> {
     call.value.wholly_defined()?;
-    if let Some(unknown) = call.operands().skip(1).find_map(Value::first_unknown) {
-        return Ok(unknown.derived().of_kind(Kind::Text).into());
-    }
     let format = format(call)?;
     write_with_holes(&call.value, |value| match &format {
         Format::Json(style) => json::dump(value, style, call.budget()),

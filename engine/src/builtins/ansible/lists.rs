@@ -5,13 +5,15 @@ use std::rc::Rc;
 use crate::builtins::partly_known::from_known_entries;
 use crate::builtins::{Builtin, Call};
 use crate::source::{Budget, Result};
-use crate::value::{Kind, List, ListKind, Unknown, Value, lift, ops};
+use crate::value::{Kind, List, ListKind, Unknown, Value, ops};
 
 pub(super) const FILTERS: &[Builtin] = &[
     Builtin::new("flatten", &["levels=None", "skip_nulls=True"], flatten, "Lifts the items of inner lists.")
-        .sees_unknowns(),
+        .gives(Kind::List)
+        .sees_unknown_input(),
     Builtin::new("zip", &["*others", "strict=False"], zip, "Pairs items by position, up to the shortest list.")
-        .sees_unknowns(),
+        .gives(Kind::List)
+        .sees_unknown_input(),
     Builtin::new(
         "zip_longest",
         &["*others", "fillvalue=None"],
@@ -20,7 +22,8 @@ pub(super) const FILTERS: &[Builtin] = &[
     )
     .sees_unknowns(),
     Builtin::new("product", &["*others", "repeat=1"], product, "Every way to take one item from each list.")
-        .sees_unknowns(),
+        .gives(Kind::List)
+        .sees_unknown_input(),
     Builtin::new("combinations", &["r"], |call| selections(call, false), "Every choice of `r` items.")
         .gives(Kind::List),
     Builtin::new("permutations", &["r=None"], |call| selections(call, true), "Every order of `r` items.")
@@ -84,9 +87,6 @@ impl Flatten<'_> {
 }
 
 fn flatten(call: &Call) -> Result<Value> {
-    if let Some(unknown) = call.arg("levels").first_unknown().or(call.arg("skip_nulls").first_unknown()) {
-        return Ok(unknown.derived().of_kind(Kind::List).into());
-    }
     let levels = if call.given("levels").is_some() { call.int("levels")?.try_into().unwrap_or(0) } else { usize::MAX };
     Flatten { levels, skips_nulls: call.flag("skip_nulls")?, budget: call.budget() }.apply(&call.value)
 }
@@ -116,8 +116,7 @@ fn tuples(rows: Vec<Vec<Value>>) -> Value {
 
 fn zip(call: &Call) -> Result<Value> {
     let operands = operands(call);
-    let is_strict =
-        ops::truth(call.arg("strict"))?.known() == Some(true) && operands.iter().all(|list| list.doubt().is_none());
+    let is_strict = call.flag("strict")? && operands.iter().all(|list| list.doubt().is_none());
     from_known_entries(&operands, &Value::list(Vec::new()), |lists| {
         let columns = columns(lists)?;
         let shortest = columns.iter().map(|column| column.len()).min().unwrap_or(0);
@@ -158,13 +157,11 @@ fn count(call: &Call, value: &Value) -> Result<usize> {
 }
 
 fn product(call: &Call) -> Result<Value> {
-    lift(std::slice::from_ref(call.arg("repeat")), Some(Kind::List), |repeat| {
-        let width = count(call, &repeat[0])?.saturating_mul(call.rest.len() + 1);
-        call.budget().items(width)?;
-        from_known_entries(&operands(call), &Value::list(Vec::new()), |lists| {
-            let repeated: Vec<_> = columns(lists)?.into_iter().cycle().take(width).collect();
-            cartesian(&repeated, call.budget()).map(tuples)
-        })
+    let width = count(call, call.arg("repeat"))?.saturating_mul(call.rest.len() + 1);
+    call.budget().items(width)?;
+    from_known_entries(&operands(call), &Value::list(Vec::new()), |lists| {
+        let repeated: Vec<_> = columns(lists)?.into_iter().cycle().take(width).collect();
+        cartesian(&repeated, call.budget()).map(tuples)
     })
 }
 

@@ -47,7 +47,7 @@ impl<'a> Merge<'a> {
             Some((older, newer)) if older.as_dict().and(newer.as_dict()).is_some() => {
                 attempt(self.dicts(&older, &newer))?
             }
-            _ => None,
+            usual => usual.map(|(_, newer)| newer).filter(|newer| newer.as_dict().is_some()),
         };
         let mut known = self.known_entries(older, newer)?;
         for (key, entry) in &mut known {

@@ -49,6 +49,7 @@ fn lists_keep_their_known_items() {
          {{ ['a', text] | union(['a']) | length }} => ?int usually 2
          {{ ['a', 'x'] | difference(names) }} => ?list usually ['a']
          {{ 'a' in ['a', text] | intersect(['a']) }} => True
+         {{ [[1]] | flatten(flag) }} => ?list usually [1]
          {{ [] | intersect(u) }} => []
          {{ query('items', [1], u)[0] }} => ? usually 1
          {{ query('nested', [1], ['a'] + u)[0] }} => ? usually [1, 'a']

@@ -10,7 +10,8 @@ pub(super) const FILTERS: &[Builtin] = &[
     Builtin::new("split", &["sep=None", "maxsplit=-1"], split, "Cuts text at a separator, or at white space.")
         .gives(Kind::List),
     Builtin::new("comment", &["style='plain'", "**options"], comment, "Text as a comment, in one of five styles.")
-        .sees_unknowns(),
+        .gives(Kind::Text)
+        .sees_unknown_input(),
 ];
 
 fn quote(call: &Call) -> Result<Value> {
@@ -29,9 +30,6 @@ fn split(call: &Call) -> Result<Value> {
 }
 
 fn comment(call: &Call) -> Result<Value> {
-    if let Some(unknown) = call.operands().skip(1).find_map(Value::first_unknown) {
-        return Ok(unknown.derived().of_kind(Kind::Text).into());
-    }
     let (beginning, decoration, end) = match call.arg("style").as_str() {
         Some("plain") => ("", "# ", ""),
         Some("erlang") => ("", "% ", ""),

@@ -9,11 +9,12 @@ use crate::value::{Map, Value, ops};
 const fn on_list(name: &'static str, function: fn(&Call) -> Result<Value>, about: &'static str) -> Builtin {
     Builtin::new(name, &["target=None", "matching_parameter='equal'"], function, about)
         .keeps_known()
+        .needs_known_settings()
         .when(|it| it.recent_builtins)
 }
 
 const fn at_depth(name: &'static str, function: fn(&Call) -> Result<Value>, about: &'static str) -> Builtin {
-    Builtin::new(name, &["target", "matching_parameter='equal'"], function, about).keeps_known()
+    Builtin::new(name, &["target", "matching_parameter='equal'"], function, about).keeps_known().needs_known_settings()
 }
 
 pub(in crate::builtins) const GENERAL_FILTERS: &[Builtin] = &[

@@ -16,16 +16,19 @@ pub(in crate::builtins) const FILTERS: &[Builtin] = &[
         "Checks an address or network, or answers a query about it.",
     )
     .short_when(|_| true)
-    .keeps_known(),
+    .keeps_known()
+    .needs_known_settings(),
     Builtin::new("ipv4", &["query=''"], |call| filter(call, Some(32)), "`ipaddr` for IPv4 alone.")
         .short_when(|_| true)
-        .keeps_known(),
+        .keeps_known()
+        .needs_known_settings(),
     Builtin::new("ipv6", &["query=''"], |call| filter(call, Some(128)), "`ipaddr` for IPv6 alone.")
         .short_when(|_| true)
-        .keeps_known(),
+        .keeps_known()
+        .needs_known_settings(),
     Builtin::new("ipwrap", &["query=''"], ipwrap, "Puts IPv6 addresses in square brackets.")
         .short_when(|dialect| dialect.short_address_filters)
-        .sees_unknowns(),
+        .sees_unknown_input(),
 ];
 
 /// An address or a network, and how it was written.
@@ -239,10 +242,10 @@ fn filter(call: &Call, width: Option<u32>) -> Result<Value> {
 /// Of a list, only the items with an answer are kept.
 fn select(call: &Call, value: &Value, width: Option<u32>) -> Result<Value> {
     let Value::List(items) = value else {
-        return lift(&[value.defined()?.clone(), call.arg("query").clone()], None, |known| {
+        return lift(std::slice::from_ref(value.defined()?), None, |known| {
             let address = Address::read_as(&known[0], width, call.dialect())
                 .filter(|it| width.is_none_or(|width| width == it.subnet.width));
-            address.map_or(Ok(false.into()), |address| address.answer(call, &known[1]))
+            address.map_or(Ok(false.into()), |address| address.answer(call, call.arg("query")))
         });
     };
     call.budget().spend(items.len())?;
@@ -260,16 +263,19 @@ fn select(call: &Call, value: &Value, width: Option<u32>) -> Result<Value> {
 
 fn ipwrap(call: &Call) -> Result<Value> {
     check_type(call, &call.value, false)?;
+    let read = |value: &Value| Address::read(value, call.dialect());
     let wrap = |value: &Value| {
-        lift(&[value.clone(), call.arg("query").clone()], value.kind(), |known| {
-            let answer =
-                Address::read(&known[0], call.dialect()).and_then(|address| address.answer(call, &known[1]).ok());
-            let address = answer.and_then(|answer| Address::read(&answer, call.dialect()));
-            Ok(address.map_or_else(|| known[0].clone(), |address| address.written(address.subnet, true).into()))
+        lift(std::slice::from_ref(value), value.kind(), |known| {
+            let answer = read(&known[0]).and_then(|address| address.answer(call, call.arg("query")).ok());
+            let wrapped = answer.as_ref().and_then(read).map(|address| address.written(address.subnet, true));
+            Ok(wrapped.map_or_else(|| known[0].clone(), Value::from))
         })
     };
-    match &call.value {
-        Value::List(_) => ops::keep_known(&call.value, |list| ops::iterate(list)?.iter().map(wrap).collect()),
-        value => wrap(value),
+    match call.value.kind() {
+        Some(Kind::List) | None => ops::keep_known(&call.value, |known| match known {
+            Value::List(items) => items.iter().map(wrap).collect(),
+            one => wrap(one),
+        }),
+        Some(_) => wrap(&call.value),
     }
 }
