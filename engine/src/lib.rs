@@ -13,6 +13,7 @@ mod checks;
 mod config;
 #[cfg(test)]
 mod fixture;
+mod explore;
 mod inventory;
 mod jinja;
 mod job;

@@ -3,7 +3,7 @@
 use clap::{ColorChoice, Parser, Subcommand};
 
 use crate::Context;
-use crate::commands::{ask, catalog, diff, init, render, snapshot, test, trace};
+use crate::commands::{ask, catalog, diff, explore, init, render, snapshot, test, trace};
 use crate::failure::Result;
 use crate::outcome::Verdict;
 
@@ -36,6 +36,8 @@ pub struct Cli {
 pub enum Command {
     /// Report every error that a run would meet
     Test(test::Test),
+    /// Look for errors under other settings, systems and faults
+    Explore(explore::Explore),
     /// Write or print the files that a run would put on each host
     Render(render::Render),
     /// Compare those files with the committed ones
@@ -64,6 +66,7 @@ impl Command {
     pub fn run(&self, context: &Context) -> Result<Verdict> {
         match self {
             Self::Test(command) => command.run(context),
+            Self::Explore(command) => command.run(context),
             Self::Render(command) => command.run(context),
             Self::Snapshot(command) => command.run(context),
             Self::Diff(command) => command.run(context),

@@ -42,6 +42,13 @@ impl Progress {
         self.bar.tick();
     }
 
+    /// For work whose length is only guessed as it goes.
+    pub fn advance(&self, runs: usize, expected: usize, state: &str) {
+        self.bar.set_length(expected.max(runs) as u64);
+        self.bar.set_position(runs as u64);
+        self.task_started(state);
+    }
+
     pub fn run_ended(&self) {
         self.bar.inc(1);
     }

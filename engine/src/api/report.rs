@@ -38,6 +38,9 @@ data! {
         /// The answer to the request's question.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub answer: Option<Answer>,
+        /// What a [`Search`](super::Search) tried.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub exploration: Option<Exploration>,
     }
 
     /// One cause of failure, with all the hosts that it affects.
@@ -61,6 +64,70 @@ data! {
         pub notes: Vec<Note>,
         /// The fix, where one is certain.
         pub help: Option<String>,
+        /// From a [`Search`](super::Search): the smallest change to the request that shows it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub variation: Option<Variation>,
+    }
+
+    /// A change to a request, under the keys of a scenario.
+    pub struct Variation {
+        /// Variables that win over all others.
+        #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+        pub vars: serde_json::Map<String, serde_json::Value>,
+        /// For [`Request::systems`](super::Request::systems).
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub os: Vec<String>,
+        /// For [`Request::faults`](super::Request::faults).
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub faults: Vec<String>,
+        /// For [`Request::groups`](super::Request::groups).
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub groups: Vec<String>,
+        /// As `--limit`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub limit: Option<String>,
+        /// As `--check`.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        pub check: bool,
+    }
+
+    /// What a search tried, and what held it back.
+    pub struct Exploration {
+        /// With `runs`, it repeats the search.
+        pub seed: u64,
+        /// The runs within the budget.
+        pub runs: usize,
+        /// The runs after it, which only narrowed findings down.
+        pub finishing_runs: usize,
+        /// The runs whose settings the project refused. They count for neither findings nor coverage.
+        pub refused: usize,
+        /// Variables that the user must supply with some setting.
+        pub needs_input: Vec<NeededInput>,
+        /// Why tasks were not reached, the widest cause first.
+        pub blockers: Vec<Blocker>,
+    }
+
+    /// A variable that the user must supply.
+    pub struct NeededInput {
+        /// The variable.
+        pub name: String,
+        /// The setting that needs it.
+        pub with: Variation,
+        /// Where it is needed.
+        #[serde(flatten)]
+        pub place: Location,
+    }
+
+    /// What keeps some tasks from being reached.
+    pub struct Blocker {
+        /// The condition that stayed false. `None` for tasks that nothing included or notified.
+        pub condition: Option<String>,
+        /// The file of the condition, else of the tasks.
+        pub file: String,
+        /// The line of the first of them.
+        pub line: usize,
+        /// How many tasks it holds back.
+        pub tasks: usize,
     }
 
     /// A place in a file.

@@ -10,6 +10,7 @@ use crate::{builtins, checks, machine};
 /// Runs requests against one [`World`], and keeps what it has parsed between them.
 ///
 /// A session stays on one thread; give each thread its own, with a stack of [`Session::STACK_SIZE`].
+#[derive(Clone)]
 pub struct Session {
     world: Rc<dyn World>,
     cache: Rc<FileCache>,
@@ -39,7 +40,7 @@ impl Session {
         self.run(request, |job| job.trace(each))
     }
 
-    fn run<T>(&self, request: &Request, work: impl FnOnce(&Job) -> crate::source::Result<T>) -> Result<T, Refusal> {
+    pub(super) fn run<T>(&self, request: &Request, work: impl FnOnce(&Job) -> crate::source::Result<T>) -> Result<T, Refusal> {
         let budget = Rc::new(Budget::new(request.limits.clone()));
         let files = Rc::new(Files::new(self.world.clone(), self.cache.clone(), budget));
         Job::new(&files, request).and_then(|job| work(&job)).map_err(|error| checks::refusal(&error, &files))

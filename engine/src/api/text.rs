@@ -189,6 +189,7 @@ impl Report {
         let [tasks, templates] = [(&coverage.tasks, "task"), (&coverage.templates, "template")]
             .map(|(reach, noun)| format!("{} of {}", reach.reached, counted(reach.total, noun)));
         rows.push(("reached", format!("{tasks}, {templates}")));
+        rows.extend(self.exploration.iter().flat_map(super::Exploration::summary_rows));
         let unsupported = coverage.unsupported.iter();
         rows.extend(unsupported.map(|it| ("unsupported", format!("{} (at {})", it.what, counted(it.count, "task")))));
         rows.extend(summary.remarks.iter().map(|remark| ("note", remark.clone())));

@@ -16,7 +16,7 @@ mod unreached;
 use std::rc::Rc;
 
 pub(crate) use failure::refusal;
-pub(crate) use findings::{Draft, Findings, Rule};
+pub(crate) use findings::{Draft, Findings, Rule, location};
 
 use crate::api::{Report, Request, TaskRun};
 use crate::project::Survey;
@@ -46,6 +46,7 @@ pub(crate) fn rules() -> Vec<&'static Rule> {
     let mut rules: Vec<_> = failure::RULES.iter().collect();
     rules.extend(output::RULES);
     rules.push(&fetches::RULE);
+    rules.push(&crate::explore::CONFLICTING_SHAPES);
     rules
 }
 

@@ -24,6 +24,7 @@ mod task;
 use std::rc::Rc;
 
 pub(crate) use event::{Call, Event, Failure, Handling, Moment, Observer, Output};
+pub(crate) use frame::Frame;
 pub(crate) use plan::Planned;
 use rustc_hash::FxHashSet;
 

@@ -3,6 +3,7 @@
 pub mod ask;
 pub mod catalog;
 pub mod diff;
+pub mod explore;
 pub mod init;
 pub mod render;
 pub mod snapshot;

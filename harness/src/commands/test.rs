@@ -1,10 +1,11 @@
 //! `kjinja test`
 
 use clap::Args;
+use kjinja_engine::Request;
 use kjinja_engine::text::{Colors, counted};
 
 use crate::failure::{Failure, Result};
-use crate::formats::{Format, human, json};
+use crate::formats::{Format, human, json, lcov};
 use crate::host_files::folder::write_file;
 use crate::outcome::{self, Baseline, Outcome, Verdict};
 use crate::plan::{Plan, RunFlags};
@@ -44,13 +45,24 @@ pub struct ReportFlags {
     /// Write the report to this file, and print the human one
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     output: Option<String>,
+
+    /// Write which tasks and template lines were reached to this file, as LCOV
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    coverage: Option<String>,
 }
 
 impl ReportFlags {
+    pub fn wants_lines(&self) -> bool {
+        self.coverage.is_some()
+    }
+
     pub fn report(&self, outcomes: &[Outcome], Context { console, disk }: &Context) -> Result<Verdict> {
         human::tell_refusals(outcomes, *console);
         if let Some(path) = &self.output {
             write_file(disk, path, &self.format.render(outcomes, &disk.folder, Colors::Plain)?)?;
+        }
+        if let Some(path) = &self.coverage {
+            write_file(disk, path, &lcov::render(outcomes, &disk.folder))?;
         }
         let format = if self.output.is_some() { Format::Human } else { self.format };
         console.print(&format.render(outcomes, &disk.folder, console.colors)?)?;
@@ -61,20 +73,25 @@ impl ReportFlags {
 impl Test {
     pub fn run(&self, context: &Context) -> Result<Verdict> {
         let plan = Plan::of_all(&self.run, &context.disk)?;
+        let adjust = |request: &mut Request| request.keep_lines = self.output.wants_lines();
         let outcomes = if self.update_baseline {
-            update_baseline(&plan, context)?
+            update_baseline(&plan, context, adjust)?
         } else {
-            outcome::run(&plan, &context.disk, |_| ())?
+            outcome::run(&plan, &context.disk, adjust)?
         };
         self.output.report(&outcomes, context)
     }
 }
 
-fn update_baseline<'a>(plan: &'a Plan, Context { console, disk }: &Context) -> Result<Vec<Outcome<'a>>> {
+fn update_baseline<'a>(
+    plan: &'a Plan,
+    Context { console, disk }: &Context,
+    adjust: impl Fn(&mut Request) + Sync,
+) -> Result<Vec<Outcome<'a>>> {
     let path = plan.baseline.as_ref().ok_or_else(|| {
         Failure::new("there is no baseline to update").help("name its file with `--baseline kjinja-baseline.json`")
     })?;
-    let mut outcomes = outcome::run_jobs(&plan.jobs, |_| ());
+    let mut outcomes = outcome::run_jobs(&plan.jobs, adjust);
     if Verdict::of_all(&outcomes) != Verdict::Refused {
         let baseline = Baseline::of(&outcomes);
         write_file(disk, path, &json::pretty(&baseline)?)?;

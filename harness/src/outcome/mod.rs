@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use kjinja_engine::text::counted;
-use kjinja_engine::{Finding, Report, Request, Session};
+use kjinja_engine::{Finding, Refusal, Report, Request, Session};
 
 pub use self::baseline::{Baseline, Identity};
 use crate::failure::Result;
@@ -51,12 +51,17 @@ pub struct Outcome<'a> {
 
 /// Runs a plan's jobs, and leaves out the findings of its baseline.
 pub fn run<'a>(plan: &'a Plan, disk: &Disk, adjust: impl Fn(&mut Request) + Sync) -> Result<Vec<Outcome<'a>>> {
-    let baseline = plan.baseline.as_ref().map(|path| Baseline::read(disk, path)).transpose()?;
     let mut outcomes = run_jobs(&plan.jobs, adjust);
-    if let Some(baseline) = baseline {
+    hide_baseline(plan, disk, &mut outcomes)?;
+    Ok(outcomes)
+}
+
+pub fn hide_baseline(plan: &Plan, disk: &Disk, outcomes: &mut [Outcome]) -> Result<()> {
+    if let Some(path) = &plan.baseline {
+        let baseline = Baseline::read(disk, path)?;
         outcomes.iter_mut().filter(|outcome| !outcome.is_refused).for_each(|outcome| baseline.hide_known(outcome));
     }
-    Ok(outcomes)
+    Ok(())
 }
 
 /// Runs jobs on as many threads as there are cores. `adjust` says what else the command needs in each report.
@@ -78,11 +83,7 @@ impl<'a> Outcome<'a> {
         expect::prepare(job, &mut request);
         let mut outcome = match session.test(&request) {
             Ok(report) => Self { job, report, is_refused: false },
-            Err(refusal) => {
-                let mut report = Report::default();
-                (report.version, report.findings) = (1, vec![*refusal.finding]);
-                return Self { job, report, is_refused: true };
-            }
+            Err(refusal) => return Self::refused(job, refusal),
         };
         let unmet = expect::check(&mut outcome);
         ignore::hide_ignored(&mut outcome);
@@ -95,6 +96,23 @@ impl<'a> Outcome<'a> {
             outcome.report.tasks = Vec::new();
         }
         outcome
+    }
+
+    /// Expectations are about the user's own settings, so a search is not held to them.
+    pub fn of_search(job: &'a Job, searched: Result<Report, Refusal>) -> Self {
+        let mut outcome = match searched {
+            Ok(report) => Self { job, report, is_refused: false },
+            Err(refusal) => return Self::refused(job, refusal),
+        };
+        ignore::hide_ignored(&mut outcome);
+        outcome.apply_levels();
+        outcome
+    }
+
+    fn refused(job: &'a Job, refusal: Refusal) -> Self {
+        let mut report = Report::default();
+        (report.version, report.findings) = (1, vec![*refusal.finding]);
+        Self { job, report, is_refused: true }
     }
 
     fn apply_levels(&mut self) {

@@ -5,6 +5,7 @@
 mod adoption;
 mod docs;
 mod examples;
+mod explore;
 mod formats;
 mod generated;
 mod guards;

@@ -1,0 +1,192 @@
+//! Follows the events of one trial.
+
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::super::changes::{Changes, Choice, Knob, Names};
+use super::super::messages::{Aim, GoalId, Observed, Progress, Trial, Wish};
+use super::knowledge::{Knowledge, template_source, words};
+use super::route::Route;
+use super::settings::Settings;
+use super::wishes::{Wisher, branch_goal, task_goal};
+use crate::api::{Blocker, Status};
+use crate::jinja::Scope;
+use crate::project::{ActionKind, Condition};
+use crate::run::{Event, Failure, Handling, Moment};
+use crate::source::{Error, ErrorKind, Span};
+use crate::templating::Form;
+use crate::value::Truth;
+use crate::vars::Store;
+
+/// A task or template is studied where it first comes up, on so many hosts.
+const STUDIES: u8 = 3;
+
+/// A task that ran or failed.
+pub(super) struct Visit {
+    pub route: Route,
+    pub templates: IndexSet<String>,
+}
+
+pub(super) struct Watch<'a> {
+    knowledge: &'a Knowledge,
+    trial: &'a Trial,
+    hosts: Rc<str>,
+    running: Running,
+    studies: FxHashMap<GoalId, u8>,
+    objectors: FxHashSet<GoalId>,
+    /// By the task's span, as is the next.
+    pub visits: IndexMap<Span, Visit>,
+    false_conditions: IndexMap<Span, Condition>,
+    pub errors: Vec<Error>,
+    observed: Observed,
+}
+
+/// What the task at hand has done so far.
+#[derive(Default)]
+struct Running {
+    is_reached: bool,
+    objects: bool,
+    false_condition: Option<Condition>,
+    templates: IndexSet<String>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(knowledge: &'a Knowledge, trial: &'a Trial) -> Self {
+        Self {
+            knowledge,
+            trial,
+            hosts: "".into(),
+            running: Running::default(),
+            studies: FxHashMap::default(),
+            objectors: FxHashSet::default(),
+            visits: IndexMap::new(),
+            false_conditions: IndexMap::new(),
+            errors: Vec::new(),
+            observed: Observed::default(),
+        }
+    }
+
+    pub fn see(&mut self, event: &Event<'_>) {
+        match event {
+            Event::PlayStarted { patterns, hosts, view, .. } => {
+                self.hosts = (*patterns).into();
+                if hosts.is_empty() {
+                    self.observed.wishes.extend(to_fill_group(patterns, &view.store));
+                }
+            }
+            Event::Decided { condition, truth: Truth::No, .. } if self.trial.progress.is_some() => {
+                self.running.false_condition = Some((*condition).clone());
+            }
+            Event::Reached(_) => self.running.is_reached = true,
+            Event::Called { call, .. } => {
+                self.running.templates.extend(call.output.iter().flat_map(|it| it.template.clone()))
+            }
+            Event::Failed(failure) => {
+                self.running.objects |= failure.at.is_some() && is_objection(failure);
+                self.errors.push(failure.error.clone());
+            }
+            Event::Finished { at, status, .. } => {
+                self.finish_task(*at, *status);
+                // What the guesses met is no part of the run.
+                at.view.take_effects();
+            }
+            _ => {}
+        }
+    }
+
+    fn finish_task(&mut self, at: Moment<'_>, status: Status) {
+        let (running, task) = (std::mem::take(&mut self.running), &at.step.task);
+        let (goal, route) = (task_goal(task), Route::new(at.step, &self.hosts));
+        let settings = Settings { knowledge: self.knowledge, view: at.view, applied: &self.trial.changes };
+        let wisher = std::cell::LazyCell::new(|| Wisher::new(settings, at.step, route.clone()));
+        if running.objects && self.objectors.insert(goal) {
+            self.observed.objections.push(wisher.objection());
+        }
+        let was_visited = self.visits.contains_key(&task.span);
+        if running.is_reached || status != Status::Skipped {
+            let visit = || Visit { route: route.clone(), templates: IndexSet::new() };
+            self.visits.entry(task.span.clone()).or_insert_with(visit).templates.extend(running.templates.clone());
+        }
+        let Some(progress) = &self.trial.progress else { return };
+        if !running.is_reached && !was_visited {
+            self.false_conditions.extend(running.false_condition.map(|condition| (task.span.clone(), condition)));
+            // Reaching a `fail` would only have the project refuse the settings.
+            if status == Status::Skipped && task.action.kind != ActionKind::Fail && self.studies(goal, progress) {
+                self.observed.wishes.extend(wisher.to_reach_task());
+            }
+        }
+        let mut in_templates = Names::new();
+        for template in &running.templates {
+            if self.studies(GoalId::of(template), &Progress::default()) {
+                in_templates.extend(self.study_template(template, at, &wisher, progress));
+            }
+        }
+        if running.is_reached && !was_visited && !progress.met.contains(&goal) {
+            self.observed.reached.push(goal);
+            self.observed.wishes.extend(wisher.to_vary(&in_templates));
+        }
+    }
+
+    /// Whether to look for a way to this goal now.
+    fn studies(&mut self, goal: GoalId, progress: &Progress) -> bool {
+        let count = self.studies.entry(goal).or_default();
+        if *count == STUDIES || progress.met.contains(&goal) || progress.provided_for.contains(&goal) {
+            return false;
+        }
+        *count += 1;
+        self.observed.studied.extend((*count == 1).then_some(goal));
+        true
+    }
+
+    /// Gives the names that the template reads.
+    fn study_template(&mut self, template: &str, at: Moment<'_>, wisher: &Wisher<'_>, progress: &Progress) -> Names {
+        let store = &at.view.store;
+        let Some(source) = template_source(&store.project, template) else { return Names::new() };
+        let inspection = self.knowledge.inspect(&source, Form::File, at.view.budget());
+        let free: Names = inspection.names.iter().map(|(name, _)| name.text().to_string()).collect();
+        for branch in &inspection.branches {
+            let is_entered = store.entered.borrow().contains(&(template.into(), branch.body.start));
+            if !is_entered && self.studies(branch_goal(template, branch.body.start), progress) {
+                self.observed.wishes.extend(wisher.to_enter(template, branch, &free));
+            }
+        }
+        free
+    }
+
+    /// All but the findings.
+    pub fn finish(&mut self, store: &Store) -> Observed {
+        let (mut observed, files) = (std::mem::take(&mut self.observed), store.project.files());
+        let Some(progress) = &self.trial.progress else { return observed };
+        let entered = store.entered.borrow();
+        let entered = entered.iter().map(|(template, start)| branch_goal(template, *start));
+        observed.reached.extend(entered.filter(|goal| !progress.met.contains(goal)));
+        for (task, condition) in self.false_conditions.iter().filter(|(task, _)| !self.visits.contains_key(*task)) {
+            let Some(span) = condition.span().filter(|span| !span.file.is_secret) else { continue };
+            let text = condition.as_written().to_text().split_whitespace().collect::<Vec<_>>().join(" ");
+            let blocker =
+                Blocker { condition: Some(text), file: files.display(&span.file.path), line: span.line(), tasks: 1 };
+            observed.blocked.push(((files.display(&task.file.path), task.line()), blocker));
+        }
+        observed
+    }
+}
+
+fn is_objection(failure: &Failure<'_>) -> bool {
+    let is_on_the_usual_path = failure.doubts.is_none_or(|doubts| doubts.is_usual == Some(true));
+    failure.error.kind == ErrorKind::Assertion && failure.handling == Handling::Fatal && is_on_the_usual_path
+}
+
+/// For a play without hosts: puts the inventory's last host into the first group that it names.
+fn to_fill_group(patterns: &str, store: &Store) -> Option<Wish> {
+    let inventory = store.inventory();
+    let group = patterns.split([':', ',', '[']).next()?.trim();
+    let is_a_name = words(&group.replace('-', "_")).eq([group.replace('-', "_")]);
+    if !is_a_name || matches!(group, "all" | "ungrouped" | "localhost") || inventory.find(group).is_some() {
+        return None;
+    }
+    let choice = Choice::flag(format!("{group}:{}", inventory.name(inventory.hosts().last()?)));
+    let changes = Changes::of(Knob::Group(group.to_owned()), choice);
+    Some(Wish { goal: GoalId::of(&changes), aim: Aim::Value, changes, depends_on: Names::new() })
+}

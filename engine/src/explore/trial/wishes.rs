@@ -1,0 +1,109 @@
+//! Works out, at the end of one task, what to try next: for its conditions, its template's branches and its variables.
+
+use std::rc::Rc;
+
+use super::super::changes::{Changes, Knob, Names};
+use super::super::messages::{Aim, GoalId, Objection, Wish};
+use super::knowledge::snippets;
+use super::route::Route;
+use super::settings::Settings;
+use super::solver::{Solver, Ways};
+use crate::checks::location;
+use crate::jinja::Scope;
+use crate::project::{ActionKind, Task};
+use crate::run::Planned;
+use crate::source::Snippet;
+use crate::templating::{Branch, Form};
+use crate::value::{Pending, Value};
+
+pub(super) fn task_goal(task: &Task) -> GoalId {
+    GoalId::of((&task.span.file.path, task.span.start))
+}
+
+pub(super) fn branch_goal(template: &str, start: usize) -> GoalId {
+    GoalId::of((template, start))
+}
+
+pub(super) struct Wisher<'a> {
+    settings: Settings<'a>,
+    step: &'a Planned,
+    route: Route,
+    way_here: Names,
+}
+
+impl<'a> Wisher<'a> {
+    pub fn new(settings: Settings<'a>, step: &'a Planned, route: Route) -> Self {
+        let way_here = route.depends_on(settings.knowledge, settings.view.budget());
+        Self { settings, step, route, way_here }
+    }
+
+    fn wishes(&self, goal: impl Fn(&Changes) -> GoalId, aim: Aim, ways: Ways, depends_on: &Names) -> Vec<Wish> {
+        // A fault spoils so much of a run that it is tried by itself.
+        let context = self.settings.applied.among(depends_on).only(|knob| *knob != Knob::Fault);
+        let wish = |way: &Changes| Wish {
+            goal: goal(way),
+            aim,
+            changes: context.overlaid(way),
+            depends_on: depends_on.clone(),
+        };
+        ways.iter().filter(|way| !way.is_empty()).map(wish).collect()
+    }
+
+    fn solver(&self) -> Solver<'a> {
+        Solver::new(self.settings, self.step.task.looping.as_ref(), None)
+    }
+
+    fn ways_in(&self) -> Ways {
+        let task = &self.step.task;
+        let conditions = snippets(&self.step.frame.when).chain(snippets(&task.keywords.when));
+        let conditions = || conditions.clone().map(|condition| (condition, Form::Condition, true));
+        let items = task.looping.as_ref().and_then(|looping| match &looping.items.value {
+            Value::Pending(pending) if let Pending::Template(items) = &**pending => Some((items, Form::String, true)),
+            _ => None,
+        });
+        let ways = self.solver().all(conditions().chain(items));
+        if ways.is_empty() && items.is_some() { self.solver().all(conditions()) } else { ways }
+    }
+
+    /// For a task that was skipped.
+    pub fn to_reach_task(&self) -> Vec<Wish> {
+        self.wishes(|_| task_goal(&self.step.task), Aim::Task, self.ways_in(), &self.way_here)
+    }
+
+    pub fn to_enter(&self, template: &str, branch: &Branch, free: &Names) -> Vec<Wish> {
+        let Settings { knowledge, view, .. } = self.settings;
+        let conditions: Vec<_> =
+            branch.conditions.iter().map(|(at, wanted)| (Snippet::new(at.text(), None), *wanted)).collect();
+        let mentioned = conditions.iter().flat_map(|(it, _)| knowledge.mentioned(it, Form::Condition, view.budget()));
+        let depends_on = &self.way_here | &knowledge.dependencies(mentioned);
+        let claims = conditions.iter().map(|(condition, wanted)| (condition, Form::Condition, *wanted));
+        let ways = Solver::new(self.settings, None, Some(free)).all(claims);
+        self.wishes(|_| branch_goal(template, branch.body.start), Aim::Branch, ways, &depends_on)
+    }
+
+    /// For a task that ran: each other value of the settings that it reads, and each item of its loop that was skipped.
+    pub fn to_vary(&self, in_templates: &Names) -> Vec<Wish> {
+        let Settings { knowledge, view, .. } = self.settings;
+        let names = &self.route.reads(knowledge, view.budget()) | &knowledge.dependencies(in_templates);
+        let settings = names.iter().filter(|name| !knowledge.of_tasks.contains(*name));
+        let mut ways = if self.step.task.looping.is_some() { self.ways_in() } else { Vec::new() };
+        for setting in settings.filter_map(|name| self.settings.setting(name)) {
+            ways.extend(self.settings.alternatives(&setting).into_iter().map(|it| Changes::of(setting.knob(), it)));
+        }
+        self.wishes(|way| GoalId::of((&self.step.task.span.file.path, way)), Aim::Value, ways, &self.way_here)
+    }
+
+    /// For a task that refused the trial's settings.
+    pub fn objection(&self) -> Objection {
+        let (task, Settings { knowledge, view, applied }) = (&self.step.task, self.settings);
+        let blamed = applied.among(&(&self.way_here | &self.route.reads(knowledge, view.budget())));
+        let claim = |condition: &'a Rc<Snippet>, wanted| (condition, Form::Condition, wanted);
+        let ways = match task.action.kind {
+            ActionKind::Assert => self.solver().all(snippets(&task.action.assertions).map(|it| claim(it, true))),
+            _ => snippets(&task.keywords.when).rev().flat_map(|it| self.solver().all([claim(it, false)])).collect(),
+        };
+        let is_an_addition = |way: &Changes| !way.is_empty() && way.keys().all(|knob| !applied.contains_key(knob));
+        let place = location(&task.action.name.span, view.store.project.files());
+        Objection { task: task_goal(task), blamed, place, repair: ways.into_iter().find(is_an_addition) }
+    }
+}

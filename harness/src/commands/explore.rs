@@ -1,0 +1,128 @@
+//! `kjinja explore`
+
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use kjinja_engine::{Refusal, Report, Search, SearchOptions, Session, shell_word};
+
+use super::test::ReportFlags;
+use crate::failure::Result;
+use crate::outcome::{self, Outcome, Verdict};
+use crate::plan::{Job, Plan, RunFlags};
+use crate::progress::Progress;
+use crate::{Context, threads};
+
+const EXAMPLES: &str = "\
+Examples:
+  kjinja explore site.yml -i hosts.ini
+  kjinja explore cluster.yml -i hosts.ini --budget 60s --coverage lcov.info
+  kjinja explore --budget 2000 --shard 2/4 --format sarif --output explore.sarif";
+
+/// The part of a time budget that goes into the search. The rest narrows down what it found.
+const SEARCHING: f64 = 0.8;
+/// Each of these has a value, and no place in the command that repeats a finding.
+const OWN_FLAGS: [&str; 8] = ["--budget", "--seed", "--shard", "--format", "--output", "-o", "--coverage", "--color"];
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Explore {
+    #[command(flatten)]
+    run: RunFlags,
+
+    /// A number of runs, or a time such as 60s or 5m
+    #[arg(long, value_name = "RUNS|TIME", default_value = "500", value_parser = budget, help_heading = "Search")]
+    budget: Budget,
+
+    /// The same seed and number of runs give the same report
+    #[arg(long, value_name = "N", default_value = "0", help_heading = "Search")]
+    seed: u64,
+
+    /// Make part I of a search that is divided into N
+    #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = shard, help_heading = "Search")]
+    shard: (u32, u32),
+
+    #[command(flatten)]
+    output: ReportFlags,
+}
+
+#[derive(Clone, Copy)]
+enum Budget {
+    Runs(usize),
+    Time(Duration),
+}
+
+impl Explore {
+    pub fn run(&self, context: &Context) -> Result<Verdict> {
+        let plan = Plan::of_one(&self.run, &context.disk)?;
+        let mut outcomes: Vec<_> = plan.jobs.iter().map(|job| Outcome::of_search(job, self.search(job))).collect();
+        outcome::hide_baseline(&plan, &context.disk, &mut outcomes)?;
+        self.output.report(&outcomes, context)
+    }
+
+    fn search(&self, job: &Job) -> Result<Report, Refusal> {
+        let (started, mut options) = (Instant::now(), SearchOptions::default());
+        (options.seed, options.shard) = (self.seed, self.shard);
+        let (runs, time) = match self.budget {
+            Budget::Runs(runs) => (Some(runs), Duration::MAX),
+            Budget::Time(time) => (None, time),
+        };
+        options.runs = runs.unwrap_or(usize::MAX);
+        let (mut search, progress) = (Search::new(options), Progress::start(runs.unwrap_or(0)));
+        let explorer = || Session::new(job.disk.clone()).explorer(&job.request);
+        let run = |explorer: &Result<kjinja_engine::Explorer, Refusal>, trial| match explorer {
+            Ok(explorer) => explorer.run(&trial),
+            Err(refusal) => refusal.clone().into(),
+        };
+        threads::with_pool(explorer, run, |run_all| {
+            while let Some(trials) = search.next_round() {
+                let round_started = Instant::now();
+                search.record(run_all(trials))?;
+                // The next round will take about as long as this one.
+                let spent = (started.elapsed() + round_started.elapsed()).div_duration_f64(time);
+                if spent > 1.0 {
+                    break;
+                } else if spent > SEARCHING {
+                    search.stop();
+                }
+                if let Some(progress) = &progress {
+                    let expected = runs.unwrap_or((search.runs() as f64 / spent) as usize);
+                    let tasks = search.coverage().tasks;
+                    progress.advance(search.runs(), expected, &format!("{} of {} tasks", tasks.reached, tasks.total));
+                }
+            }
+            let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+            Ok(search.report(&test_command(words), self.output.wants_lines()))
+        })
+    }
+}
+
+/// The command line as it was typed, for `test`.
+fn test_command(mut words: impl Iterator<Item = String>) -> String {
+    let (mut command, mut is_after_subcommand) = ("kjinja test".to_owned(), false);
+    while let Some(word) = words.next() {
+        let flag = if word.starts_with("-o") { "-o" } else { word.split('=').next().unwrap_or_default() };
+        if OWN_FLAGS.contains(&word.as_str()) {
+            words.next();
+        } else if is_after_subcommand && !OWN_FLAGS.contains(&flag) && word != "--watch" {
+            command += &format!(" {}", shell_word(&word));
+        }
+        is_after_subcommand |= word == "explore";
+    }
+    command
+}
+
+fn budget(text: &str) -> Result<Budget, &'static str> {
+    let (number, unit) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
+    let number = number.parse::<u32>().ok().filter(|number| *number > 0);
+    let seconds = [("s", 1), ("m", 60), ("h", 3600)].into_iter().find(|(name, _)| *name == unit);
+    match (number, seconds) {
+        (Some(runs), None) if unit.is_empty() => Ok(Budget::Runs(runs as usize)),
+        (Some(number), Some((_, seconds))) => Ok(Budget::Time(Duration::from_secs(u64::from(number) * seconds))),
+        _ => Err("write a number of runs such as 500, or a time such as 60s, 5m or 1h"),
+    }
+}
+
+fn shard(text: &str) -> Result<(u32, u32), &'static str> {
+    let pair = text.split_once('/').and_then(|(part, parts)| Some((part.parse().ok()?, parts.parse().ok()?)));
+    pair.filter(|(part, parts)| (1..=*parts).contains(part)).ok_or("write I/N, with I from 1 to N")
+}
