@@ -54,6 +54,6 @@ fn now(call: &Call) -> Result<Value> {
 
 fn undef(call: &Call) -> Result<Value> {
     let hint = call.given("hint").filter(|hint| !hint.is_undefined());
-    let message = hint.map_or("this variable is mandatory, and nothing sets it".to_owned(), Value::to_text);
+    let message = hint.map_or("`undef()` stands for a value that must be set".to_owned(), Value::to_text);
     Ok(Undefined::Failed(Error::new(ErrorKind::UndefinedVariable, message)).into())
 }

@@ -89,8 +89,10 @@ pub(crate) fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) 
     let (collection, short) = split(name);
     let is_listed = || ansible::UNSUPPORTED.iter().any(|(listed, it)| *listed == kind && [name, short].contains(it));
     let is_of_another_collection = || match host.has_only_packaged_collections() {
+        // A collection is `namespace.name`, so `value.address` cannot be one's plugin.
+        _ if !collection.contains('.') => false,
         true => collection != BUILTIN && may_be_packaged(kind, collection, short),
-        false => !collection.is_empty() && strsim::osa_distance(collection, BUILTIN) > 2,
+        false => strsim::osa_distance(collection, BUILTIN) > 2,
     };
     if is_built_in(kind, name, host.dialect())
         || is_listed()

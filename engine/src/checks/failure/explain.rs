@@ -166,6 +166,9 @@ impl<'a> Explanation<'a> {
         }
         let name =
             self.error.subject_place.as_ref().map(Place::text).filter(|text| text.len() <= 40 && !text.contains('\n'));
+        if let Some(input) = self.error.subject_place.as_ref().map(Place::text).filter(|text| !text.contains('\n')) {
+            draft.message = draft.message.replace("its input", &format!("`{input}`"));
+        }
         draft.label = name.map_or_else(
             || format!("the value is {}", shown(subject)),
             |name| format!("`{name}` is {}", shown(subject)),
@@ -203,6 +206,9 @@ impl<'a> Explanation<'a> {
         };
         if !self.error.chain.is_empty() {
             draft.note("via", self.error.chain.iter().rev().map(step).collect::<Vec<_>>().join(" -> "));
+        }
+        if let Some(innermost) = self.error.chain.first().filter(|_| self.error.missing.is_none()) {
+            draft.message = format!("in `{}`, {}", innermost.name, draft.message);
         }
         if let (ErrorKind::Recursion, Some(first)) = (self.error.kind, self.error.chain.first()) {
             draft.message = format!("the value of `{}` needs itself", first.name);

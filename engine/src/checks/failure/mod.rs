@@ -1,6 +1,8 @@
 //! Findings for what fails in the run itself, and how much each counts.
 
 mod explain;
+#[cfg(test)]
+mod naming_tests;
 mod rules;
 
 use std::cell::OnceCell;

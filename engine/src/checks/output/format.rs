@@ -21,7 +21,7 @@ const NAMES: [(&str, Option<Format>); 6] = [
 ];
 
 /// Files whose extension does not tell their format. The first match decides.
-const WELL_KNOWN: [(&str, Format); 20] = [
+const WELL_KNOWN: [(&str, Format); 23] = [
     ("*/crio.conf", Format::Toml),
     ("*/crio.conf.d/*", Format::Toml),
     ("*/containers/containers.conf", Format::Toml),
@@ -35,7 +35,10 @@ const WELL_KNOWN: [(&str, Format); 20] = [
     ("*.conflist", Format::Json),
     ("*.conflist.template", Format::Json),
     ("*/.kube/config", Format::Yaml),
-    ("*.kubeconfig", Format::Yaml),
+    ("*[./]kubeconfig", Format::Yaml),
+    ("*/kubernetes/kubeadm*.conf", Format::Yaml),
+    ("*/kubernetes/*admin.conf", Format::Yaml),
+    ("*/kubernetes/*kubelet.conf", Format::Yaml),
     ("*/kubernetes/manifests/*.manifest", Format::Yaml),
     ("*/cloud/cloud.cfg", Format::Yaml),
     ("*/cloud/cloud.cfg.d/*.cfg", Format::Yaml),
