@@ -10,7 +10,8 @@ use crate::value::{Kind, Undefined, Unknown, Value, ops};
 /// Calls the function of that name, if there is one.
 pub(crate) fn function(host: &dyn LookupHost, name: &str, args: Args) -> Option<Result<Value>> {
     // No keyword can name the first parameter, so that `name=` reaches the plugin.
-    const LOOKUP: &[&str] = &["a lookup", "*terms", "wantlist=False", "errors='strict'", "allow_unsafe=False", "**options"];
+    const LOOKUP: &[&str] =
+        &["a lookup", "*terms", "wantlist=False", "errors='strict'", "allow_unsafe=False", "**options"];
     let (parameters, run): (&[&str], Run) = match name {
         "lookup" | "query" | "q" => (LOOKUP, lookup),
         "now" => (&["utc=False", "fmt=None"], now),

@@ -125,8 +125,9 @@ impl Findings {
 
 /// The includes, roles and imports that led to a task, innermost first.
 fn include_chain(at: Moment<'_>, files: &Files) -> Option<String> {
-    let places: Vec<_> = at.step.frame.links().map(|link| file_and_line(&link.span, files)).collect();
-    (!places.is_empty()).then(|| places.join(" <- "))
+    let links = at.step.frame.links().filter(|link| link.span.file.path.starts_with('/'));
+    let places: indexmap::IndexSet<_> = links.map(|link| file_and_line(&link.span, files)).collect();
+    (!places.is_empty()).then(|| Vec::from_iter(places).join(" <- "))
 }
 
 pub(crate) fn file_and_line(span: &Span, files: &Files) -> String {

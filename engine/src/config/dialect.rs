@@ -108,7 +108,7 @@ switches! {
     has_task_variable: 21.., "`_task.result` is the running task's result.";
     omits_list_items: 19.., "`omit` also drops an item of a list.";
     cmd_is_free_form: 0..=18, "The `cmd` of `command` and `shell` is passed as their free form.";
-    added_hosts_join_play: 0..=12, "`add_host` and `refresh_inventory` change the running play's hosts.";
+    added_hosts_join_play: 0..=18, "A host from `add_host` is among `ansible_play_hosts` at once.";
     group_by_replaces_spaces: 0..=18, "`group_by` turns spaces in a name into dashes.";
     only_direct_rescue_sees_failure: 0..=12, "`ansible_failed_task` is not set when an `always` runs before the `rescue`.";
     lists_private_roles: 13.., "A role from `include_role` is among `ansible_play_role_names`.";

@@ -20,6 +20,7 @@ use std::rc::Rc;
 
 use groups::{ALL, Group, GroupId, Membership, UNGROUPED};
 use indexmap::IndexMap;
+pub(crate) use patterns::terms;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use variables::{Variables, VarsFolders};
 

@@ -1,5 +1,6 @@
 //! One request from start to end: what to run, in which order, and the summary of it.
 
+mod contents;
 mod probe;
 mod targets;
 
@@ -106,6 +107,12 @@ impl Job {
                 "hosts outside --limit start with the facts that an unlimited run would have cached".to_owned()
             }),
         );
+        if targets.to_run.iter().any(|target| matches!(target, Target::Role { inputs, .. } if !inputs.is_empty())) {
+            remarks.push(
+                "for a role that ran alone, its required arguments and what only other roles set are unknown"
+                    .to_owned(),
+            );
+        }
         Ok(Summary {
             ansible_version: config.version.to_string(),
             ansible_version_source: config.version_source.clone(),
@@ -143,10 +150,13 @@ fn run_target(runner: &mut Runner<'_>, target: &Target, files: &Files) -> Result
     let made_up = |text: &str| Setting { value: text.into(), span: Span::whole(&File::new(text, "")) };
     match target {
         Target::Playbook { file, collection, .. } => runner.run_playbook(file, collection.as_deref()),
-        Target::Role { folder, project } => {
-            runner.run_lone_play(Play::for_role(RoleMention::plain(made_up(folder))), project)
+        Target::Role { folder, project, inputs } => {
+            let roles = path::join(project, "roles");
+            let name = if path::is_within(folder, &roles) { path::relative(folder, &roles) } else { folder.clone() };
+            let mention = RoleMention::plain(Setting { value: name.into(), ..made_up(&files.display(folder)) });
+            runner.run_lone_play(Play::for_role(mention), project, Some(inputs))
         }
-        Target::Nothing => runner.run_lone_play(Play::empty(made_up("all,localhost")), &files.working_dir),
+        Target::Nothing => runner.run_lone_play(Play::empty(made_up("all,localhost")), &files.working_dir, None),
     }
 }
 

@@ -1,5 +1,9 @@
 //! Observers that tell whether a run makes sense at all.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
 use crate::inventory::HostId;
 use crate::project::ActionKind;
 use crate::run::{Event, Failure, Handling, Observer};
@@ -68,10 +72,12 @@ impl<F: FnMut(&Event<'_>)> Observer for Watched<'_, F> {
     }
 }
 
-/// Finds out whether a playbook wants input that the user has not given. It ends the run once it knows.
+/// Finds out which roles a playbook reaches. It ends the run if that wants input which the user has not given.
 #[derive(Default)]
-pub(super) struct WantsInput {
-    pub reason: Option<String>,
+pub(super) struct Rehearsal {
+    /// By their folders.
+    pub roles: FxHashSet<Rc<str>>,
+    pub wants: Option<String>,
 }
 
 fn wanted(failure: &Failure<'_>) -> Option<String> {
@@ -96,11 +102,13 @@ fn wanted(failure: &Failure<'_>) -> Option<String> {
     }
 }
 
-impl Observer for WantsInput {
+impl Observer for Rehearsal {
     fn see(&mut self, event: &Event<'_>) -> Result<()> {
-        if let Event::Failed(failure) = event {
-            self.reason = self.reason.take().or_else(|| wanted(failure));
+        match event {
+            Event::Failed(failure) => self.wants = self.wants.take().or_else(|| wanted(failure)),
+            Event::Reached(at) => self.roles.extend(at.step.frame.role_folders().cloned()),
+            _ => {}
         }
-        self.reason.as_ref().map_or(Ok(()), |reason| Err(Error::new(ErrorKind::Usage, reason)))
+        self.wants.as_ref().map_or(Ok(()), |reason| Err(Error::new(ErrorKind::Usage, reason)))
     }
 }

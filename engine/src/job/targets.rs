@@ -5,22 +5,17 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
-use super::probe::WantsInput;
+use super::contents::{Contents, playbooks_in};
+use super::probe::Rehearsal;
 use super::{Job, run_target};
 use crate::api::Skipped;
-use crate::project::{EntryFiles, Playbook, Project, RoleSearch, Survey};
+use crate::project::{EntryFiles, Project, RoleSearch, Survey};
 use crate::run::{OnFailure, Runner};
 use crate::source::{Error, ErrorKind, Result, near_miss, path};
+use crate::value::{Layer, Name, Rung, Unknown};
 use crate::vars::Store;
-
-/// The folders of a role that hold its own files, and so no further role.
-const ROLE_PARTS: &[&str] =
-    &["tasks", "handlers", "defaults", "vars", "meta", "templates", "files", "library", "molecule", "tests"];
-/// Folders that hold no role or playbook of the project's own making.
-const PASSED_OVER: &[&str] =
-    &["node_modules", "target", "venv", "site-packages", "ansible_collections", "group_vars", "host_vars"];
-const DEEPEST_ROLE: usize = 8;
 
 pub(super) enum Target {
     Playbook {
@@ -32,6 +27,8 @@ pub(super) enum Target {
     Role {
         folder: String,
         project: String,
+        /// What a playbook or other roles would give it, as unknowns.
+        inputs: Rc<Layer>,
     },
     /// A play without tasks, for a question about the inventory.
     Nothing,
@@ -56,15 +53,6 @@ pub(crate) struct Targets {
     pub(super) to_run: Vec<Target>,
     pub skipped: Vec<Skipped>,
     pub survey: Survey,
-}
-
-/// What the folders that the user named hold.
-#[derive(Default)]
-struct Contents {
-    roles: IndexSet<String>,
-    playbooks: IndexSet<String>,
-    /// Where to look for playbooks that use the roles.
-    projects: IndexSet<String>,
 }
 
 impl Targets {
@@ -94,7 +82,7 @@ impl Targets {
             targets.to_run.push(Target::Nothing);
         } else if job.request.targets.is_empty() && store.inventory().clusters.is_empty() {
             return Err(Error::new(ErrorKind::Usage, "there is nothing to check")
-                .help("name a playbook, a role, or a folder of them"));
+                .help("name a playbook, a role or a folder of them, or write a kjinja.yml with `kjinja init`"));
         }
         Ok(targets)
     }
@@ -119,24 +107,23 @@ impl Targets {
         order.sort_by_key(|(file, survey)| {
             (std::cmp::Reverse((wanted_roles(survey), survey.roles.len())), is_part_of_another(file))
         });
-        let mut passed_over = IndexSet::new();
+        let (mut tried, mut reached) = (IndexSet::<&String>::new(), FxHashSet::<Rc<str>>::default());
         for (file, survey) in order {
-            let is_new = |role: &String| {
-                survey.roles.contains_key(role.as_str()) && !self.survey.roles.contains_key(role.as_str())
-            };
             let is_named = contents.playbooks.contains(file) && !is_part_of_another(file);
-            if self.survey.playbooks.contains(file)
-                || passed_over.contains(file)
-                || !(is_named || contents.roles.iter().any(is_new))
-            {
+            let is_new = |role: &str| contents.roles.contains(role) && !reached.contains(role);
+            if tried.contains(file) || !(is_named || survey.roles.keys().any(|role| is_new(role))) {
                 continue;
             }
+            tried.extend(survey.playbooks.iter().take(if only_imports(project, file) { 2 } else { 1 }));
             let target = Target::Playbook { file: file.clone(), collection: None, is_chosen: true };
-            if self.add_unless_it_wants_input(job, target)? {
-                self.survey.add_playbook(project, file)?;
-            } else if survey.playbooks.len() > 1 && only_imports(project, file) {
-                passed_over.extend(survey.playbooks.get_index(1).cloned());
+            let Some(roles) = self.rehearse(job, &target)? else { continue };
+            // The first one runs in any case: it may fail before it gets to the roles.
+            if is_named || self.to_run.is_empty() || roles.iter().any(|role| is_new(role)) {
+                self.to_run.push(target);
+                reached.extend(roles);
+                tried.extend(&survey.playbooks);
             }
+            self.survey.add_playbook(project, file)?;
         }
         self.add_lone_roles(job, contents, |role| surveys.iter().any(|(_, survey)| survey.roles.contains_key(role)))
     }
@@ -146,108 +133,65 @@ impl Targets {
         let project = &*job.project;
         let home = contents.projects.last().unwrap_or(&project.files().working_dir);
         let search = RoleSearch { playbook_dir: home, beside: None, collections: &[] };
-        let mut roles = Vec::new();
-        for folder in contents.roles.iter().filter(|folder| !self.survey.roles.contains_key(folder.as_str())) {
-            let mut survey = Survey::default();
-            let role = project.role(folder, &search, &EntryFiles::default());
-            role.iter().try_for_each(|role| survey.add_role(project, role, home))?;
-            roles.push((folder, role, survey.roles.len()));
-        }
-        roles.sort_by_key(|(_, _, width)| std::cmp::Reverse(*width));
-        let mut covered = Survey::default();
-        for (folder, role, _) in roles {
-            let is_due = !is_used(folder) && !covered.roles.contains_key(folder.as_str());
-            if is_due && role.as_ref().map_or(true, |role| !role.tasks.is_empty() || !role.dependencies.is_empty()) {
-                self.add_unless_it_wants_input(job, Target::Role { folder: folder.clone(), project: home.clone() })?;
-                role.iter().try_for_each(|role| covered.add_role(project, role, home))?;
-            }
+        let mut lone = Vec::new();
+        for folder in &contents.roles {
+            let (role, mut own) = (project.role(folder, &search, &EntryFiles::default()).ok(), Survey::default());
             role.iter().try_for_each(|role| self.survey.add_role(project, role, home))?;
+            if !is_used(folder)
+                && role.as_ref().is_none_or(|role| !role.tasks.is_empty() || !role.dependencies.is_empty())
+            {
+                role.iter().try_for_each(|role| own.add_role(project, role, home))?;
+                lone.push((folder, own));
+            }
         }
         self.survey.is_asked_for_whole = true;
+        lone.sort_by_key(|(_, own)| std::cmp::Reverse(own.roles.len()));
+        let set_anywhere = if lone.is_empty() { FxHashSet::default() } else { self.survey.names_set(project) };
+        let mut reached = FxHashSet::<Rc<str>>::default();
+        for (folder, own) in lone {
+            let inputs = Rc::new(inputs(&set_anywhere, &own, project));
+            let target = Target::Role { folder: folder.clone(), project: home.clone(), inputs };
+            if !reached.contains(folder.as_str())
+                && let Some(roles) = self.rehearse(job, &target)?
+            {
+                self.to_run.push(target);
+                reached.extend(roles);
+            }
+        }
         Ok(())
     }
 
-    fn add_unless_it_wants_input(&mut self, job: &Job, target: Target) -> Result<bool> {
-        let store = Store::load(job.project.clone(), Rc::clone(&job.request), false)?;
-        let mut probe = WantsInput::default();
-        let outcome = run_target(&mut Runner::new(&store, OnFailure::GoOn, &mut probe), &target, job.project.files());
-        let Some(reason) = probe.reason else {
-            self.to_run.push(target);
-            return outcome.map(|()| true);
-        };
-        self.skipped.push(Skipped { target: job.project.files().display(target.path().unwrap_or_default()), reason });
-        Ok(false)
+    /// The roles that a target reaches. If it wants input instead, it is listed as skipped.
+    fn rehearse(&mut self, job: &Job, target: &Target) -> Result<Option<FxHashSet<Rc<str>>>> {
+        let (store, files, mut rehearsal) = (job.store()?, job.project.files(), Rehearsal::default());
+        let outcome = run_target(&mut Runner::new(&store, OnFailure::GoOn, &mut rehearsal), target, files);
+        let Some(reason) = rehearsal.wants else { return outcome.map(|()| Some(rehearsal.roles)) };
+        self.skipped.push(Skipped { target: files.display(target.path().unwrap_or_default()), reason });
+        Ok(None)
     }
+}
+
+/// The names that only other roles set, and the arguments that a lone role requires.
+fn inputs(set_anywhere: &FxHashSet<Name>, own: &Survey, project: &Project) -> Layer {
+    let specification =
+        own.roles.first().and_then(|(_, role)| role.specification.as_ref()?.value.field("options")?.as_dict());
+    let required = specification.into_iter().flat_map(|options| options.iter());
+    let required = required.filter(|(_, option)| option.field("required") == Some(&true.into()));
+    let mut names: Vec<_> = set_anywhere.difference(&own.names_set(project)).copied().collect();
+    names.sort_by_cached_key(|name| name.text());
+    let mut layer = Layer::default();
+    for name in names {
+        layer.set(name, Unknown::new(&name.text(), None).or_undefined().into(), None, Rung::RoleDefaults);
+    }
+    for name in required.map(|(name, _)| name.to_text()) {
+        layer.set(Name::new(&name), Unknown::new(&name, None).into(), None, Rung::RoleDefaults);
+    }
+    layer
 }
 
 /// Whether a playbook does nothing but import another.
 fn only_imports(project: &Project, file: &str) -> bool {
     project.playbook(file).is_ok_and(|playbook| playbook.entries.len() == 1)
-}
-
-impl Contents {
-    fn add_folder(&mut self, project: &Project, folder: &str, named: &str) -> Result<()> {
-        let before = (self.roles.len(), self.playbooks.len());
-        self.add_roles(project, folder, 0)?;
-        if !project.is_role(folder) || has_roles_folder(project, folder) {
-            self.playbooks.extend(
-                [folder, &path::join(folder, "playbooks")].into_iter().flat_map(|it| playbooks_in(project, it)),
-            );
-        }
-        if before == (self.roles.len(), self.playbooks.len()) && !self.roles.contains(folder) {
-            return Err(Error::new(ErrorKind::Usage, format!("`{named}` holds no role and no playbook")));
-        }
-        let ancestors = std::iter::successors(Some(folder), |folder| (*folder != "/").then(|| path::parent(folder)));
-        let above_roles = ancestors.into_iter().find(|ancestor| path::file_name(ancestor) == "roles").map(path::parent);
-        let own =
-            if has_roles_folder(project, folder) || !self.playbooks.is_empty() { Some(folder) } else { above_roles };
-        self.projects.extend([project.files().working_dir.clone()].into_iter().chain(own.map(str::to_owned)));
-        Ok(())
-    }
-
-    fn add_roles(&mut self, project: &Project, folder: &str, depth: usize) -> Result<()> {
-        let files = project.files();
-        let is_role =
-            project.is_role(folder) && !has_roles_folder(project, folder) && playbooks_in(project, folder).is_empty();
-        let is_role = is_role
-            || (project.is_role(folder)
-                && !project.loader.vars_files(&path::join(folder, "tasks"), "main")?.is_empty());
-        if is_role {
-            self.roles.insert(folder.to_owned());
-        }
-        for name in files.list(folder)? {
-            let inner = path::join(folder, &name);
-            let is_passed_over =
-                name.starts_with('.') || PASSED_OVER.contains(&&*name) || ROLE_PARTS.contains(&&*name) && is_role;
-            let is_plain_folder = files.is_folder(&inner)
-                && files.is_allowed(&inner)
-                && !path::is_within(&files.world.real_path(folder), &files.world.real_path(&inner));
-            if is_plain_folder && !is_passed_over && depth < DEEPEST_ROLE {
-                files.budget.spend(100)?;
-                self.add_roles(project, &inner, depth + 1)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-fn has_roles_folder(project: &Project, folder: &str) -> bool {
-    project.files().is_folder(&path::join(folder, "roles"))
-}
-
-/// A file that cannot be parsed counts if its text has a play's `hosts`, so that its error is reported.
-fn playbooks_in(project: &Project, folder: &str) -> Vec<String> {
-    let files = project.files();
-    let names = files.list(folder).unwrap_or_default().into_iter();
-    let yaml = names.filter(|name| !name.starts_with('.') && matches!(path::extension(name), Some("yml" | "yaml")));
-    let starts_a_play = |line: &str| line.starts_with("- hosts:") || line.starts_with("  hosts:");
-    let is_playbook = |file: &String| match project.loader.node(file) {
-        Ok(node) => node.is_some_and(|node| Playbook::looks_like_one(&node)),
-        Err(_) => files
-            .read(file)
-            .is_ok_and(|it| it.text.contains("\n- ") | it.text.starts_with("- ") && it.text.lines().any(starts_a_play)),
-    };
-    yaml.map(|name| path::join(folder, &name)).filter(is_playbook).collect()
 }
 
 fn role_by_name(project: &Project, name: &str) -> Option<String> {

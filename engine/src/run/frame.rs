@@ -91,6 +91,10 @@ impl Frame {
         std::iter::successors(self.link.as_deref(), |link| link.outer.as_deref())
     }
 
+    pub fn role_folders(&self) -> impl Iterator<Item = &Rc<str>> {
+        self.roles.iter().map(|used| &used.role.path)
+    }
+
     pub fn role_name(&self) -> Option<&str> {
         Some(&self.roles.last()?.role.name)
     }

@@ -9,11 +9,11 @@ use super::strategy::{Lane, PlayState};
 use super::{Event, OnFailure, Runner, roles};
 use crate::builtins::{LookupHost, to_bool};
 use crate::config::Gathering;
-use crate::inventory::HostId;
+use crate::inventory::{self, HostId};
 use crate::project::{Action, Entry, Keywords, Play, Setting, Task};
 use crate::source::{At, Error, ErrorKind, Result, Span, path};
 use crate::value::{Kind, Layer, Rung, Unknown, Value};
-use crate::vars::{Mode, PlayVariables, Stack, View};
+use crate::vars::{Mode, PlayVariables, Shelf, Stack, View};
 
 /// What `import_playbook` hands down to the plays that it brings in.
 #[derive(Clone, Default)]
@@ -21,6 +21,7 @@ struct Imports {
     frame: Frame,
     /// Innermost first, which is weakest first.
     vars: Vec<Rc<Layer>>,
+    inputs: Option<Rc<Layer>>,
 }
 
 impl Runner<'_> {
@@ -32,10 +33,10 @@ impl Runner<'_> {
         self.run_entries(file, &imports).or_else(|error| self.refuse(error, None))
     }
 
-    /// Runs a play that no file holds.
-    pub fn run_lone_play(&mut self, play: Play, folder: &str) -> Result<()> {
+    /// Runs a play that no file holds. `inputs` stand below every other variable.
+    pub fn run_lone_play(&mut self, play: Play, folder: &str, inputs: Option<&Rc<Layer>>) -> Result<()> {
         self.store.enter_playbook(folder);
-        self.run_play(&Rc::new(play), &Imports::default())
+        self.run_play(&Rc::new(play), &Imports { inputs: inputs.cloned(), ..Imports::default() })
     }
 
     fn run_entries(&mut self, file: &str, imports: &Imports) -> Result<()> {
@@ -101,7 +102,13 @@ impl Runner<'_> {
         let vars = play.keywords.vars.iter().cloned().chain(imports.vars.iter().cloned()).chain([self.prompted(play)]);
         let mut magic = roles::role_names(&[]);
         magic.definitions.extend(Layer::of_magic([("environment", Value::list(Vec::new()))]).definitions);
-        self.store.play.replace(PlayVariables { vars: vars.collect(), magic, ..PlayVariables::default() });
+        let role_defaults = Shelf::new(imports.inputs.iter().cloned());
+        self.store.play.replace(PlayVariables {
+            role_defaults,
+            vars: vars.collect(),
+            magic,
+            ..PlayVariables::default()
+        });
         self.play.vars_files = self.read_vars_files(None)?;
         let nodes = self.plan_play(play, &frame)?;
         if !self.choose_hosts(play)? {
@@ -201,17 +208,22 @@ impl Runner<'_> {
             self.observer.see(&Event::Unsupported { at: None, what: "play whose hosts are unknown" })?;
             return Ok(false);
         };
-        let is_written_list = play.hosts.value.as_list().is_some();
-        let unnamed = (!is_written_list).then(|| patterns.to_text());
-        let patterns = match patterns.as_list() {
-            Some(list) => list.iter().map(Value::to_text).collect::<Vec<_>>().join(","),
-            None => patterns.to_text(),
+        let listed: Vec<_> = patterns
+            .as_list()
+            .map_or(std::slice::from_ref(&patterns), |list| list)
+            .iter()
+            .map(Value::to_text)
+            .collect();
+        let unnamed = if play.hosts.value.as_list().is_some() { listed.join(",") } else { patterns.to_text() };
+        let patterns = match &listed[..] {
+            [only] => only.clone(),
+            several => several.iter().flat_map(|pattern| inventory::terms(pattern)).collect::<Vec<_>>().join(","),
         };
         let hosts = self.store.inventory().matching_within_limit(&patterns).at(&play.hosts.span)?;
         self.observer.see(&Event::PlayStarted { play, patterns: &patterns, hosts: &hosts, view: &view })?;
         let name = self.play_setting(play.keywords.name.as_ref()).ok().flatten();
         let name = name.or_else(|| play.keywords.name.as_ref()?.value.as_written().map(Value::from));
-        let name = name.unwrap_or_else(|| unnamed.as_deref().unwrap_or(&patterns).into());
+        let name = name.unwrap_or_else(|| unnamed.into());
         self.store
             .play
             .borrow_mut()
