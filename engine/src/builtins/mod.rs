@@ -25,15 +25,19 @@ pub(crate) use host::{LookupHost, PluginKind};
 pub(crate) use lookups::search::{data_folders, missing_file};
 pub(crate) use registry::{catalog, check_exists};
 
-use crate::jinja::Args;
+use crate::jinja::{Args, verbatim};
 use crate::source::Result;
 use crate::value::{List, ListKind, Value};
 
 pub(crate) fn filter(host: &dyn LookupHost, name: &str, value: Value, args: Args) -> Result<Value> {
+    let dialect = host.dialect();
     Ok(match registry::call(host, PluginKind::Filter, name, value, args)? {
         // Ansible turns the ranges and views that a filter gives into lists.
         Value::List(list) if !(matches!(list.kind, ListKind::List | ListKind::Set) || list.kind.is_tuple()) => {
             List::new(list.to_vec(), ListKind::List, list.rest().cloned()).into()
+        }
+        result if (dialect.verbatim_text || dialect.jinja2_native) && verbatim::FILTERS.contains(&name) => {
+            verbatim::marked(&result, dialect)
         }
         result => result,
     })

@@ -100,12 +100,13 @@ fn config(syntax: &Syntax) -> Result<SyntaxConfig, minijinja::Error> {
 }
 
 /// More digits than this may not fit the lexer's 128 bits.
-const MOST_DIGITS: usize = 38;
+const MOST_DIGITS: usize = 32;
 
 /// Blanks out escapes that only Python knows, spaces outside ASCII, and the digits of huge integers.
 fn masked(text: &str) -> Cow<'_, str> {
     let is_huge = |run: &[u8]| run.len() > MOST_DIGITS;
-    if text.is_ascii() && !text.contains('\\') && !text.as_bytes().split(|byte| !byte.is_ascii_digit()).any(is_huge) {
+    if text.is_ascii() && !text.contains('\\') && !text.as_bytes().split(|byte| !byte.is_ascii_hexdigit()).any(is_huge)
+    {
         return text.into();
     }
     let mut copy = String::with_capacity(text.len());
@@ -117,8 +118,9 @@ fn masked(text: &str) -> Cow<'_, str> {
             copy.push_str(&rest[..2]);
         } else if first == '\\' {
             copy.push('?');
-        } else if first.is_ascii_digit() {
-            length = rest.bytes().take_while(u8::is_ascii_digit).count();
+        } else if first.is_ascii_digit() || (first.is_ascii_hexdigit() && copy.ends_with("0x")) {
+            let radix = if copy.ends_with("0x") { 16 } else { 10 };
+            length = rest.chars().take_while(|digit| digit.is_digit(radix)).count();
             copy.extend(rest[..length].chars().map(|digit| if length > MOST_DIGITS { '0' } else { digit }));
         } else if first.is_whitespace() && !first.is_ascii() {
             copy.extend(std::iter::repeat_n(' ', length));

@@ -11,7 +11,7 @@ pub(crate) mod tree;
 pub(crate) mod verbatim;
 pub(crate) mod walk;
 
-pub(crate) use eval::{Conventions, Evaluator, Need, Output, Written, is_blank, read_variable, text_size};
+pub(crate) use eval::{Conventions, Evaluator, Need, Output, Written, read_variable, text_size};
 pub(crate) use parser::parse;
 pub(crate) use scope::{Args, Doubt, Rendered, Scope, Stretch, StretchKind};
 pub(crate) use syntax::{Backslashes, Delimiters, Entry, Syntax};

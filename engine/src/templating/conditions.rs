@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::config::Dialect;
 use crate::jinja::tree::{Expr, ExprKind, Template};
-use crate::jinja::{Entry, Need, Scope, Syntax, is_blank, parse};
+use crate::jinja::{Entry, Need, Scope, Syntax, parse};
 use crate::source::{Budget, Error, ErrorKind, Result, Snippet};
 use crate::value::{Kind, Truth, Value, has_template_markers, ops};
 
@@ -136,7 +136,7 @@ fn answer(value: &Value, snippet: &Rc<Snippet>, expr: Option<&Expr>, dialect: &D
     if !dialect.strict_conditionals || matches!(value, Value::Bool(_) | Value::Unknown(_)) {
         return ops::truth(value);
     }
-    if is_blank(value) {
+    if value.is_blank() {
         let error = Error::new(ErrorKind::Conditional, "this condition gives no value when its `if` is false");
         return Err(error.help("add `else false`"));
     }

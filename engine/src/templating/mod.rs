@@ -17,7 +17,7 @@ use typing::{Purpose, Typing};
 use crate::jinja::tree::{Expr, ExprKind, Template};
 use crate::jinja::{Entry, Evaluator, Need, Output, Rendered, Scope, Syntax, Written, parse, read_variable};
 use crate::source::{At, Result, Snippet};
-use crate::value::{Kind, Map, TextKey, Undefined, Value, ops};
+use crate::value::{Kind, Map, TextKey, Value, ops};
 
 /// A templated string from YAML. The result is never undefined, and holds no object.
 pub(crate) fn string(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Value> {
@@ -43,7 +43,7 @@ fn templated(snippet: &Rc<Snippet>, scope: &dyn Scope, purpose: Purpose) -> Resu
         _ => None,
     };
     let value = match known {
-        Some(Value::Undefined(undefined)) if !matches!(*undefined, Undefined::Blank(_)) => {
+        Some(ref value @ Value::Undefined(ref undefined)) if !value.is_blank() => {
             return Err(undefined.error().at(snippet.place(expr.at.range())));
         }
         Some(value) => value,
@@ -60,7 +60,7 @@ pub(crate) fn file(snippet: &Rc<Snippet>, options: &Map, scope: &dyn Scope) -> R
     let template = parse(snippet, &syntax, budget)?;
     let purpose = match options.get(&TextKey("convert_data")).map(ops::is_true).transpose()? {
         None => Purpose::File,
-        Some(converts) if converts || dialect.typed_results => Purpose::Argument,
+        Some(converts) if (converts && !dialect.jinja2_native) || dialect.typed_results => Purpose::Argument,
         Some(_) => Purpose::LookedUpText,
     };
     let typing = Typing::new(snippet, &template, &syntax, scope, purpose);
@@ -74,6 +74,9 @@ pub(crate) fn file(snippet: &Rc<Snippet>, options: &Map, scope: &dyn Scope) -> R
         Written::One(value, _) => value.usual().is_some_and(|usual| usual.kind() != Some(Kind::Text)),
         Written::Text(_) => false,
     };
+    if let (Written::One(value, place), true) = (&written, dialect.typed_results) {
+        printing::storable(value.clone(), budget).at(place.clone())?;
+    }
     let ending = typing.missing_newlines(out.usual_text());
     if !ending.is_empty() && !(is_value && dialect.typed_results) {
         let end = snippet.text.len();

@@ -1,7 +1,7 @@
 //! Prepares a value to leave a template, inside text or as its result.
 
 use crate::config::Dialect;
-use crate::jinja::{is_blank, text_size};
+use crate::jinja::text_size;
 use crate::source::{Budget, ErrorKind, Result};
 use crate::value::{Dict, Holds, List, ListKind, Unknown, Value, attempt, ops};
 
@@ -15,7 +15,7 @@ pub(super) fn with_usual(unknown: &Unknown, change: impl FnOnce(&Value) -> Resul
 pub(super) fn printable(value: &Value, dialect: &Dialect, budget: &Budget) -> Result<Value> {
     match value {
         Value::None => Ok("".into()),
-        _ if is_blank(value) || (dialect.typed_results && value.is_omit()) => Ok("".into()),
+        _ if value.is_blank() || (dialect.typed_results && value.is_omit()) => Ok("".into()),
         Value::Undefined(undefined) => Err(undefined.error()),
         Value::Bytes(bytes) if dialect.prints_bytes_as_text => Ok(decoded(bytes)),
         Value::Unknown(unknown) => with_usual(unknown, |usual| printable(usual, dialect, budget)).map(Value::from),
@@ -37,7 +37,7 @@ fn decoded(bytes: &[u8]) -> Value {
 pub(super) fn checked(value: &Value, dialect: &Dialect) -> Result<Value> {
     fn check(value: &Value) -> Result<()> {
         match value {
-            _ if !value.holds().any(Holds::UNDEFINED) || is_blank(value) => Ok(()),
+            _ if !value.holds().any(Holds::UNDEFINED) || value.is_blank() => Ok(()),
             Value::List(list) => list.iter().try_for_each(check),
             Value::Dict(dict) => dict.values().try_for_each(check),
             _ => value.defined().map(drop),
@@ -64,7 +64,7 @@ pub(super) fn storable(value: Value, budget: &Budget) -> Result<Value> {
     let special = Holds::OBJECT | Holds::UNDEFINED | Holds::SPECIAL_LIST;
     match &value {
         Value::Bytes(bytes) => Ok(decoded(bytes)),
-        Value::Undefined(undefined) if is_blank(&value) => Err(undefined.error().help("add `else ''`, or `else omit`")),
+        Value::Undefined(undefined) if value.is_blank() => Err(undefined.error().help("add `else ''`, or `else omit`")),
         Value::Unknown(unknown) if unknown.usual.is_some() || unknown.may_be_undefined => {
             let unknown = with_usual(unknown, |usual| storable(usual.clone(), budget))?;
             Ok(Unknown { may_be_undefined: false, ..unknown }.into())

@@ -9,8 +9,8 @@ use super::printing::{self, with_usual};
 use crate::config::Dialect;
 use crate::jinja::tree::{ExprKind, Template};
 use crate::jinja::verbatim::looks_parsable;
-use crate::jinja::{Conventions, Scope, Syntax, Written, is_blank, verbatim};
-use crate::source::{At, Result, Snippet};
+use crate::jinja::{Conventions, Scope, Syntax, Written, verbatim};
+use crate::source::{At, ErrorKind, Result, Snippet};
 use crate::value::literal::{self, Extras};
 use crate::value::{Holds, Kind, ListKind, Part, Unknown, Value, markup, ops};
 
@@ -35,11 +35,20 @@ pub(super) struct Typing<'a> {
 
 impl Conventions for Typing<'_> {
     fn printable(&self, value: &Value) -> Result<Value> {
+        if value.is_none() && self.prints_null() {
+            return Ok(value.clone());
+        }
         printing::printable(value, self.dialect, self.scope.budget())
     }
 
+    fn prints_null(&self) -> bool {
+        self.is_native()
+    }
+
     fn captured(&self, written: Written) -> Result<Value> {
-        if self.dialect.parses_set_blocks && self.converts() && !self.is_native() {
+        if self.dialect.typed_results {
+            Ok(written.into_value())
+        } else if self.dialect.parses_set_blocks && self.converts() && !self.is_native() {
             self.each(written, |value| self.converted(value))
         } else {
             self.returned(written)
@@ -49,6 +58,14 @@ impl Conventions for Typing<'_> {
     fn returned(&self, written: Written) -> Result<Value> {
         match written {
             _ if self.dialect.typed_results => Ok(printing::unrolled(written.into_value())),
+            _ if self.is_native() && !self.dialect.jinja2_v2 => self.each(written, |value| self.native(value)),
+            Written::One(ref value, ref place)
+                if self.is_native() && value.kind().is_some_and(|it| it != Kind::Text) =>
+            {
+                let message = "with `jinja2_native`, this version can print only strings in a macro or block";
+                Err(value.blame(ErrorKind::Type, message).help("add `| string`").at(place.clone()))
+            }
+            Written::Nothing => Ok("".into()),
             _ => self.each(written, |value| self.text(value)),
         }
     }
@@ -79,7 +96,7 @@ impl<'a> Typing<'a> {
     }
 
     fn is_native(&self) -> bool {
-        self.dialect.jinja2_native && self.converts()
+        self.dialect.jinja2_native && self.converts() && !self.dialect.typed_results
     }
 
     /// Applies a change to what was written, and places its error.
@@ -108,7 +125,7 @@ impl<'a> Typing<'a> {
             _ => self.converted(value),
         })?;
         let value = self.with_newlines(markup::plain(value));
-        Ok(if self.purpose == Purpose::LookedUpText && self.dialect.verbatim_text {
+        Ok(if self.purpose == Purpose::LookedUpText && (self.dialect.verbatim_text || self.dialect.jinja2_native) {
             verbatim::marked(&value, self.dialect)
         } else {
             value
@@ -209,7 +226,7 @@ impl<'a> Typing<'a> {
         };
         let may_be_undefined = unknown.may_be_undefined && self.purpose == Purpose::Variable;
         let converted = with_usual(unknown, |usual| match usual {
-            Value::Undefined(_) if may_be_undefined && !is_blank(usual) => Ok(usual.clone()),
+            Value::Undefined(_) if may_be_undefined && !usual.is_blank() => Ok(usual.clone()),
             _ => self.converted(usual.clone()),
         });
         Ok(Unknown { may_be_undefined, ..converted?.of_kind(kind) })
@@ -226,8 +243,12 @@ impl<'a> Typing<'a> {
                 let kind = unknown.kind.filter(|kind| *kind != Kind::Text);
                 with_usual(unknown, |usual| self.native(usual.clone()))?.of_kind(kind).into()
             }
-            _ if is_blank(&value) => "".into(),
-            _ => printing::unrolled(printing::checked(&ops::materialize(&value)?, self.dialect)?),
+            _ if value.is_blank() => "".into(),
+            _ => {
+                let value = ops::materialize(&value)?;
+                value.wholly_defined()?;
+                printing::unrolled(value)
+            }
         })
     }
 }

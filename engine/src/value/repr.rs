@@ -122,7 +122,7 @@ impl Printer {
                 Ok(dict @ Value::Dict(_)) => self.repr(&dict),
                 _ => self.put(object.repr()),
             },
-            Value::Undefined(undefined) if matches!(**undefined, super::Undefined::Blank(_)) => self.put("Undefined"),
+            Value::Undefined(_) if value.is_blank() => self.put("Undefined"),
             Value::Undefined(_) => self.put("AnsibleUndefined"),
             Value::Unknown(unknown) => self.unknown(unknown, Self::repr, "'"),
         }

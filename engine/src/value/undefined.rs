@@ -58,3 +58,10 @@ impl Undefined {
         }
     }
 }
+
+impl Value {
+    /// Whether it is Jinja's lenient kind of undefined, which is false and prints as nothing.
+    pub fn is_blank(&self) -> bool {
+        matches!(self, Self::Undefined(undefined) if matches!(**undefined, Undefined::Blank(_)))
+    }
+}

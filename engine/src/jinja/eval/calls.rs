@@ -4,9 +4,9 @@ use super::expressions::size_in_steps;
 use super::functions::Function;
 use super::loops::LoopState;
 use super::macros::Closure;
-use super::{Evaluator, Need, is_blank};
+use super::{Evaluator, Need};
+use crate::jinja::Args;
 use crate::jinja::tree::{Argument, Expr, ExprKind, Extent, Passing, Plugin};
-use crate::jinja::{Args, verbatim};
 use crate::source::{ErrorKind, Result, Snippet, bail};
 use crate::value::methods::{self, Method};
 use crate::value::{Dict, Kind, List, Undefined, Unknown, Value, has_template_markers, ops};
@@ -23,7 +23,7 @@ impl Args {
     }
 
     fn first_undefined(&self) -> Option<&Value> {
-        self.values().find(|value| value.is_undefined() && !is_blank(value))
+        self.values().find(|value| value.is_undefined() && !value.is_blank())
     }
 }
 
@@ -69,7 +69,7 @@ impl Evaluator<'_> {
             Err(unknown) => return Ok(unknown),
         };
         let name = filter.short_name();
-        if is_blank(&value) {
+        if value.is_blank() {
             match name {
                 "default" | "d" | "mandatory" if self.dialect.guards_pass_blanks && args.values().count() < 2 => {
                     return Ok(value);
@@ -97,9 +97,7 @@ impl Evaluator<'_> {
         self.placed(self.budget.spend(1 + size_in_steps(&result)), filter.at)?;
         let result = match result {
             Value::Undefined(it) if it.error().place.is_none() => Undefined::Failed(blame(self, it.error())).into(),
-            _ if self.dialect.verbatim_text && verbatim::FILTERS.contains(&&*filter.name) => {
-                verbatim::marked(&result, self.dialect)
-            }
+
             _ if GUARDS.contains(&name) || name == "ternary" => result,
             _ => self.distinct(result, &value),
         };
@@ -228,7 +226,8 @@ impl Evaluator<'_> {
                     literals.push(template);
                 }
             });
-            if !literals.is_empty() {
+            let is_built = matches!(argument.value.kind, ExprKind::Concat(_) | ExprKind::Binary(..));
+            if !(literals.is_empty() || (is_built && self.dialect.trusted_templates)) {
                 *value = self.flowing(self.expanded(value, &literals, argument.value.at))?;
             }
         }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
+use super::Evaluator;
 use super::doubt::Fork;
-use super::{Evaluator, is_blank};
 use crate::jinja::tree::{Comparison, Expr, ExprKind, Extent};
 use crate::source::Result;
 use crate::value::{Kind, Map, Truth, Undefined, Value, ops};
@@ -29,7 +29,7 @@ impl Need {
 }
 
 impl Evaluator<'_> {
-    /// An expression's value. Unless any will do, it is not undefined, though it may be [blank](is_blank).
+    /// An expression's value. Unless any will do, it is not undefined, though it may be [blank](Value::is_blank).
     #[inline]
     pub(super) fn value(&mut self, expr: &Expr, need: Need) -> Result<Value> {
         let value = self.reference(expr, need)?;
@@ -49,7 +49,7 @@ impl Evaluator<'_> {
         };
         match value {
             Value::Bool(_) => Ok(value),
-            Value::Undefined(ref undefined) if need != Need::Anything && !is_blank(&value) => {
+            Value::Undefined(ref undefined) if need != Need::Anything && !value.is_blank() => {
                 Err(self.blame(undefined.error(), expr.at, &[]))
             }
             _ if need == Need::Truth => {
@@ -65,7 +65,7 @@ impl Evaluator<'_> {
     }
 
     fn truth_of(&self, value: &Value, at: Extent) -> Result<Truth> {
-        if is_blank(value) { Ok(Truth::No) } else { self.placed(ops::truth(value), at) }
+        self.placed(ops::truth(value), at)
     }
 
     fn compound(&mut self, expr: &Expr, need: Need) -> Result<Value> {
@@ -157,7 +157,7 @@ impl Evaluator<'_> {
     /// The value before a dot or bracket.
     pub(super) fn owner(&mut self, expr: &Expr, need: Need) -> Result<Value> {
         let owner = self.reference(expr, need.of_part())?;
-        if is_blank(&owner) {
+        if owner.is_blank() {
             owner.defined()?;
         }
         Ok(self.latest(owner))
@@ -222,10 +222,8 @@ impl Evaluator<'_> {
         let (mut values, mut size) = (Vec::with_capacity(pieces.len()), 0usize);
         for piece in pieces {
             let value = self.value(piece, Need::Operand)?;
-            if !is_blank(&value) {
-                size = size.saturating_add(text_size(&value));
-                values.push(value);
-            }
+            size = size.saturating_add(text_size(&value));
+            values.push(value);
         }
         let allowed = self.budget.text_size(size).and_then(|()| self.budget.spend(size / 64));
         self.placed(allowed.and_then(|()| ops::concat(&values)), at)
@@ -318,10 +316,7 @@ impl Evaluator<'_> {
 fn compare(comparison: Comparison, left: &Value, right: &Value) -> Result<Truth> {
     use Comparison::{Equal, Greater, GreaterOrEqual, In, Less, LessOrEqual, NotEqual, NotIn};
     match comparison {
-        Equal | NotEqual if is_blank(left) || is_blank(right) => {
-            Ok(((is_blank(left) && is_blank(right)) == (comparison == Equal)).into())
-        }
-        In | NotIn if is_blank(right) => Ok((comparison == NotIn).into()),
+        In | NotIn if right.is_blank() => Ok((comparison == NotIn).into()),
         Equal => ops::equals(left, right),
         NotEqual => ops::equals(left, right).map(|equal| !equal),
         Less => ops::less(left, right),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::doubt::{Fork, Slot};
 use super::names::{Cell, content};
-use super::{Evaluator, Need, Output, is_blank};
+use super::{Evaluator, Need, Output};
 use crate::jinja::Args;
 use crate::jinja::tree::{Expr, ExprKind, Extent, Loop, Statement};
 use crate::source::{Error, ErrorKind, Result, Snippet, bail};
@@ -177,6 +177,7 @@ impl Evaluator<'_> {
     /// The dict in `name.items()`, if the template may change it.
     fn viewed_dict(&mut self, expr: &Expr) -> Result<Option<Value>> {
         if self.changes.is_expected
+            && !self.dialect.views_are_lists
             && let ExprKind::Call(callee, _) = &expr.kind
             && let ExprKind::Attribute(owner, method) = &callee.kind
             && matches!((&owner.kind, method.as_str()), (ExprKind::Name(_), Some("items" | "keys" | "values")))
@@ -223,10 +224,10 @@ impl Evaluator<'_> {
         let outer_jumps = std::mem::replace(&mut self.jumps, jumps);
         let outcome = self.turns(&state, &walk, out);
         self.jumps = outer_jumps;
-        let end = state.position.take();
-        outcome?;
+        state.position.take();
+        let has_finished_turn = outcome?;
         let Some(otherwise) = &tree.otherwise else { return Ok(()) };
-        self.branch(end.is_empty(end.before), tree.items.at, out, &mut |this, is_empty, out| {
+        self.branch(!has_finished_turn, tree.items.at, out, &mut |this, is_empty, out| {
             if !is_empty {
                 return Ok(());
             }
@@ -237,7 +238,8 @@ impl Evaluator<'_> {
         })
     }
 
-    fn turns(&mut self, state: &Rc<LoopState>, walk: &Walk, out: &mut Output) -> Result<()> {
+    /// Runs the turns, and says whether one ran to its end: as in Jinja, the `else` body runs unless one did.
+    fn turns(&mut self, state: &Rc<LoopState>, walk: &Walk, out: &mut Output) -> Result<Truth> {
         let tree = &*state.tree;
         let mut turns: Vec<Turn> = walk.items.iter().map(|item| (item.clone(), Truth::Yes)).collect();
         turns.extend(walk.items.rest().into_iter().flat_map(|rest| unknown_turns(rest)));
@@ -251,7 +253,7 @@ impl Evaluator<'_> {
             turns.iter().for_each(|(_, is_taken)| position.after.count(is_taken, 1));
             position.cause = turns.iter().find_map(|(_, is_taken)| cause_of(is_taken));
         }
-        let (mut index, mut length) = (0, walk.items.len());
+        let (mut index, mut length, mut has_finished_turn) = (0, walk.items.len(), Truth::No);
         while let Some(turn) = turns.get(index) {
             index += 1;
             self.budget.spend(1)?;
@@ -275,9 +277,11 @@ impl Evaluator<'_> {
                 position.next = turns.get(index).cloned();
             }
             let condition = tree.filter.as_ref().filter(|_| index <= length).map_or(tree.items.at, |filter| filter.at);
-            self.branch(goes_on.and(is_taken.clone()), condition, out, &mut |this, runs, out| {
+            let runs = goes_on.and(is_taken.clone());
+            self.branch(runs.clone(), condition, out, &mut |this, runs, out| {
                 if runs { this.turn(state, &turn.0, walk.is_secret, out) } else { Ok(()) }
             })?;
+            has_finished_turn = has_finished_turn.or(runs.and(!self.skips_rest().unwrap_or(Truth::No)));
             let mut position = state.position.borrow_mut();
             position.before.count(&is_taken, 1);
             position.cause = position.cause.take().or_else(|| cause_of(&is_taken));
@@ -286,7 +290,7 @@ impl Evaluator<'_> {
                 turns.extend(self.appended(walk, &mut length)?);
             }
         }
-        Ok(())
+        Ok(has_finished_turn)
     }
 
     /// The turns for items that the body added to the list being walked. A dict must not change its size.
@@ -385,7 +389,7 @@ impl Evaluator<'_> {
 }
 
 fn items_of(value: &Value) -> Result<Rc<List>> {
-    if is_blank(value) { ops::iterate(&Value::list(Vec::new())) } else { ops::iterate(value) }
+    if value.is_blank() { ops::iterate(&Value::list(Vec::new())) } else { ops::iterate(value) }
 }
 
 fn cause_of(truth: &Truth) -> Option<Rc<Cause>> {

@@ -38,6 +38,9 @@ pub(crate) trait Conventions {
     /// A value as it should be turned into text. Fails if it must not be printed.
     fn printable(&self, value: &Value) -> Result<Value>;
 
+    /// Whether null is printed as any other value is. If not, it counts as nothing.
+    fn prints_null(&self) -> bool;
+
     /// The value of what a `set` or `filter` block wrote.
     fn captured(&self, written: Written) -> Result<Value>;
 
@@ -223,9 +226,4 @@ impl Drop for Evaluator<'_> {
             cell.take();
         }
     }
-}
-
-/// Whether it is what an inline `if` without `else` gives: Jinja's lenient kind of undefined.
-pub(crate) fn is_blank(value: &Value) -> bool {
-    matches!(value, Value::Undefined(undefined) if matches!(**undefined, Undefined::Blank(_)))
 }

@@ -112,7 +112,7 @@ impl Output {
         self.push(text, budget, || (from(), StretchKind::Literal))
     }
 
-    /// Writes an expression's value. Null writes nothing.
+    /// Writes an expression's value.
     pub(super) fn print(
         &mut self,
         value: Value,
@@ -121,7 +121,7 @@ impl Output {
         conventions: &dyn Conventions,
         budget: &Budget,
     ) -> Result<()> {
-        if value.is_none() {
+        if value.is_none() && !conventions.prints_null() {
             return Ok(());
         }
         let printed = Printed { value, from, is_secret };

@@ -166,19 +166,18 @@ impl Parser<'_> {
     }
 
     fn each(&mut self, at: Extent) -> Result<StatementKind> {
+        let was_in_loop = std::mem::replace(&mut self.is_in_loop, true);
         let target = self.targets(false)?;
         let mut given = Vec::new();
         target.names(&mut |name| given.push(name));
-        if given.contains(&Name::new("loop")) {
-            return Err(self.error(self.previous, "a loop variable cannot be named `loop`"));
-        }
+
         given.push(Name::new("loop"));
         self.expect("in")?;
         let items = self.tuple(false)?;
         let filter = if self.eat("if") { Some(self.expression()?) } else { None };
         let is_recursive = self.eat("recursive");
 
-        let (before, was_in_loop) = (self.mentions, std::mem::replace(&mut self.is_in_loop, true));
+        let before = self.mentions;
         let frame = Frame::new(given, self.inner_body(at, &["else", "endfor"])?);
         self.is_in_loop = was_in_loop;
         let after = self.mentions;
@@ -202,6 +201,7 @@ impl Parser<'_> {
             name @ ("true" | "True" | "false" | "False" | "none" | "None") => {
                 Err(self.error(self.previous, format!("`{name}` cannot be set")))
             }
+            "loop" if self.is_in_loop => Err(self.error(self.previous, "inside a loop, `loop` cannot be set")),
             name => Ok(Name::new(name)),
         }
     }
@@ -210,7 +210,8 @@ impl Parser<'_> {
     fn targets(&mut self, with_fields: bool) -> Result<Target> {
         let start = self.current.at;
         let first = self.target(with_fields)?;
-        if self.word() != "," {
+        let with_fields = with_fields && !self.syntax.is_v2;
+        if self.word() != "," || (matches!(first, Target::Field(..)) && !with_fields) {
             return Ok(first);
         }
         let mut targets = vec![first];

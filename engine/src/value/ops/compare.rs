@@ -18,6 +18,7 @@ pub(crate) fn truth(value: &Value) -> Result<Truth> {
         Value::Dict(dict) => !dict.is_empty(),
         Value::Big(_) | Value::Date(_) | Value::Pending(_) => true,
         Value::Object(object) => object.is_mapping() || value.as_object() != Some(&Duration { micros: 0 }),
+        Value::Undefined(_) if value.is_blank() => false,
         Value::Undefined(undefined) => return Err(undefined.error()),
         Value::Unknown(unknown) => unknown.kind == Some(Kind::Date) || unknown.known_parts().any(|it| !it.is_empty()),
     };
@@ -53,6 +54,9 @@ fn is_numeric(kind: Option<Kind>) -> bool {
 pub(crate) fn equals(a: &Value, b: &Value) -> Result<Truth> {
     if is_plain(a) && is_plain(b) {
         return Ok((a == b).into());
+    }
+    if a.is_blank() || b.is_blank() {
+        return Ok((a.is_blank() && b.is_blank()).into());
     }
     if are_certainly_different(a.defined()?, b.defined()?) || are_certainly_different(b, a) {
         return Ok(Truth::No);

@@ -30,7 +30,9 @@ fn print_loaded(values: &[Value], separator: &str, write: fn(&mut Printer, &Valu
     let mut printer = Printer::with_holes();
     for (at, value) in values.iter().enumerate() {
         printer.written.push_str(if at == 0 { "" } else { separator });
-        write(&mut printer, value.defined()?);
+        if !value.is_blank() {
+            write(&mut printer, value.defined()?);
+        }
     }
     let Some(unknown) = values.iter().find_map(Value::first_unknown) else { return Ok(printer.written.into()) };
     let usual = values.iter().map(Value::usual).collect::<Option<Vec<_>>>();
