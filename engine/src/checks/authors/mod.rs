@@ -1,0 +1,87 @@
+//! Checks of the inventory itself: mistakes of its author that Ansible runs past without an error.
+//!
+//! None of them is worth a false alarm, so wherever the evidence is incomplete they say nothing.
+
+mod booleans;
+mod ineffective_setting;
+mod inventory_structure;
+mod kubekey_cluster;
+mod mentions;
+mod settings;
+mod split_network;
+mod string_as_boolean;
+mod switches;
+#[cfg(test)]
+mod tests;
+mod unused_variable;
+
+use std::rc::Rc;
+
+use inventory_structure::Structure;
+use mentions::Mentions;
+use settings::Settings;
+use string_as_boolean::TextBooleans;
+use switches::Skips;
+
+use super::{Check, Draft, Ending, Findings, Rule};
+use crate::api::{Report, Severity};
+use crate::run::Event;
+use crate::source::{Result, Span};
+use crate::vars::Store;
+
+pub(super) static RULES: [&Rule; 6] = [
+    &inventory_structure::RULE,
+    &unused_variable::RULE,
+    &ineffective_setting::RULE,
+    &string_as_boolean::RULE,
+    &kubekey_cluster::RULE,
+    &split_network::RULE,
+];
+
+pub(super) struct Authors {
+    settings: Settings,
+    structure: Structure,
+    text_booleans: TextBooleans,
+    skips: Skips,
+}
+
+impl Authors {
+    /// Must be made before the run, which may add hosts and groups.
+    pub fn new(store: &Rc<Store>, playbook_dir: &str) -> Result<Self> {
+        let settings = Settings::new(store, playbook_dir)?;
+        Ok(Self {
+            structure: Structure::new(&store.inventory()),
+            text_booleans: TextBooleans::new(&settings),
+            skips: Skips::default(),
+            settings,
+        })
+    }
+}
+
+impl Check for Authors {
+    fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
+        self.structure.see(event);
+        if !self.settings.by_name.is_empty() {
+            self.skips.see(event);
+        }
+        self.text_booleans.see(event, findings)
+    }
+
+    fn finish(&mut self, ending: &Ending<'_>, findings: &mut Findings, _: &mut Report) -> Result<()> {
+        for cluster in &ending.store.inventory().clusters {
+            kubekey_cluster::check(cluster, findings);
+            split_network::check(cluster, findings);
+        }
+        let mentions = Mentions::new(ending, self.settings.by_name.keys().map(|name| name.text()));
+        self.structure.finish(ending, &self.settings, &mentions, findings)?;
+        if ending.survey.tasks.is_empty() {
+            return Ok(());
+        }
+        unused_variable::check(ending, &self.settings, &mentions, findings);
+        ineffective_setting::check(ending, &self.settings, &mentions, &self.skips, findings)
+    }
+}
+
+fn warn(findings: &mut Findings, rule: &'static Rule, span: &Span, draft: Draft) {
+    findings.report(rule, Severity::Warning, Some(span), None, || draft);
+}

@@ -1,0 +1,74 @@
+//! `unused-variable`: the user sets a name that nothing reads.
+
+use rustc_hash::FxHashSet;
+
+use super::mentions::{Found, Mentions, words};
+use super::settings::{Setting, Settings};
+use super::warn;
+use crate::checks::{Draft, Ending, Findings, Rule};
+use crate::source::near_miss;
+
+pub(super) static RULE: Rule = Rule {
+    name: "unused-variable",
+    about: "The user sets a variable that nothing in the project or the inventory reads.",
+    page: include_str!("pages/unused-variable.md"),
+};
+
+/// Past this many findings the inventory is meant for another project too, and each search for a near miss is wasted.
+const MOST_SUGGESTIONS: usize = 200;
+
+pub(super) fn check(ending: &Ending<'_>, settings: &Settings, mentions: &Mentions<'_>, findings: &mut Findings) {
+    let store = ending.store;
+    // A file that could not be read may hold the missing use.
+    if !ending.survey.faults.is_empty() || store.project.loader.has_locked_files() {
+        return;
+    }
+    let unread = settings.by_name.iter().filter(|(name, places)| {
+        let text = name.text();
+        !store.was_read(**name)
+            && !places.iter().any(is_anchor)
+            && words(&text).map(|(_, word)| word).eq([&*text])
+            && !mentions.near().may_read(&text)
+            && mentions.far().is_some_and(|far| !far.may_read(&text))
+    });
+    let mut vocabulary = None;
+    for (count, (name, places)) in unread.enumerate() {
+        let Some(first) = places.first() else { continue };
+        let mut draft = Draft::new(format!("nothing reads `{name}`"));
+        if places.len() > 1 {
+            draft.note("set in", format!("{} places", places.len()));
+        }
+        let known = vocabulary.get_or_insert_with(|| names_in(mentions.near(), settings));
+        let meant = (count < MOST_SUGGESTIONS).then(|| meant(&name.text(), known)).flatten();
+        draft.help = meant.map(|meant| format!("did you mean `{meant}`?"));
+        warn(findings, &RULE, &first.span, draft);
+    }
+}
+
+/// A value with a YAML anchor is used wherever its alias is.
+fn is_anchor(setting: &Setting) -> bool {
+    setting.span.file.text[setting.span.end as usize..].trim_start_matches([':', ' ']).starts_with('&')
+}
+
+/// The words of the project that could be variables, sorted, without those that only the user's own files hold.
+fn names_in<'a>(found: &'a Found, settings: &Settings) -> Vec<&'a str> {
+    let users: FxHashSet<_> = settings.by_name.values().flatten().map(|setting| &setting.span.file.path).collect();
+    let lines = found.files.iter().filter(|file| !users.contains(&file.path) && !file.is_secret).flat_map(|file| file.text.lines());
+    let names = lines.flat_map(|line| {
+        let is_templated = line.contains('{');
+        words(line).map(|(_, word)| word).filter(move |word| is_templated || word.contains('_'))
+    });
+    let mut names = Vec::from_iter(names.chain(["ansible_host", "ansible_port", "ansible_user"]).collect::<FxHashSet<_>>());
+    names.sort_unstable();
+    names
+}
+
+fn meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let letters = |name: &str| name.replace('_', "").to_lowercase();
+    let wanted = letters(name);
+    let others = || known.iter().copied().filter(|other| *other != name && other.len().abs_diff(name.len()) <= 2);
+    near_miss(name, others()).or_else(|| others().find(|other| letters(other) == wanted)).or_else(|| {
+        // In a long name two slips still leave no doubt, as in `_enable` for `_enabled` with one more typo.
+        others().filter(|_| name.len() >= 12).find(|other| strsim::osa_distance(other, name) == 2)
+    })
+}
