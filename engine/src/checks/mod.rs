@@ -2,6 +2,7 @@
 //!
 //! Each [`Check`] has one file. To add one, list it in [`Checks::for_test`], and its rules in [`rules`].
 
+mod authors;
 mod coverage;
 mod failure;
 mod fetches;
@@ -46,6 +47,7 @@ pub(crate) fn rules() -> Vec<&'static Rule> {
     let mut rules: Vec<_> = failure::RULES.iter().collect();
     rules.extend(output::RULES);
     rules.push(&fetches::RULE);
+    rules.extend(authors::RULES);
     rules.push(&crate::explore::CONFLICTING_SHAPES);
     rules
 }
@@ -64,6 +66,7 @@ impl<'a> Checks<'a> {
         checks.add(unreached::Unreached);
         checks.add(output::Outputs::new(request)?);
         checks.add(output::shared_address::SharedAddresses::default());
+        checks.add(authors::Authors::new(store, survey)?);
         if request.keep_files || !request.allow_sources.is_empty() {
             checks.add(fetches::Fetches::new(request)?);
         }

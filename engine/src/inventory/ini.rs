@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::groups::{GroupId, UNGROUPED};
 use super::{Inventory, address};
 use crate::source::{At, Budget, Error, ErrorKind, File, Result, Span, bail};
-use crate::value::{List, Value, literal};
+use crate::value::{Value, literal};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -200,13 +200,12 @@ fn words(line: &str) -> Result<Vec<(String, Range<usize>)>> {
     }))
 }
 
+/// Tuples and sets become lists, as they do on their way through Ansible's templating.
 fn typed(text: &str, span: &Span, budget: &Budget) -> Value {
     fn as_written(value: &Value, span: &Span) -> Value {
         match value {
             Value::Str(text) => Value::written(text, || Some(span.clone())),
-            Value::List(list) => {
-                List::new(list.iter().map(|item| as_written(item, span)).collect(), list.kind, None).into()
-            }
+            Value::List(list) => list.iter().map(|item| as_written(item, span)).collect(),
             Value::Dict(dict) => {
                 Value::dict(dict.iter().map(|(key, item)| (key.clone(), as_written(item, span))).collect())
             }

@@ -30,7 +30,7 @@ pub(crate) struct Machine {
     pub internal: Field,
     internal_v6: Option<Field>,
     user: Option<Field>,
-    port: Option<Field>,
+    pub port: Option<Field>,
 }
 
 pub(crate) struct RoleGroup {

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 use groups::{ALL, Group, GroupId, Membership, UNGROUPED};
 use indexmap::IndexMap;
-pub(crate) use patterns::terms;
+pub(crate) use patterns::terms as pattern_terms;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use variables::{Variables, VarsFolders};
 

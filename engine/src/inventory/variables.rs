@@ -192,6 +192,11 @@ impl Inventory {
         Ok(layers)
     }
 
+    /// The folder of each source.
+    pub fn source_folders(&self) -> &[String] {
+        &self.vars_folders.beside_sources
+    }
+
     /// The `group_vars` and `host_vars` folders that were found so far.
     pub fn vars_folders(&self) -> Vec<String> {
         self.vars_folders.listings.borrow().keys().cloned().collect()

@@ -289,6 +289,16 @@ impl Memory {
         seen[name.index()] = Seen { stamp, read: read.clone(), effects: (!effects.is_empty()).then(|| effects.into()) };
     }
 
+    pub fn was_read(&self, name: Name) -> bool {
+        self.seen.borrow().get(name.index()).is_some_and(|seen| seen.read.is_some())
+    }
+
+    /// The value of a variable, if this view has read it.
+    pub fn value_seen(&self, name: Name, stamp: Stamp) -> Option<Value> {
+        let seen = self.seen.borrow();
+        Some(seen.get(name.index()).filter(|seen| seen.stamp.view == stamp.view)?.read.as_ref()?.value.clone())
+    }
+
     /// Every variable that a view has read so far, directly or not.
     pub fn seen_by(&self, stamp: Stamp) -> Vec<(usize, Value)> {
         let seen = self.seen.borrow();

@@ -64,6 +64,11 @@ impl View {
         if variables.is_empty() { evaluate() } else { self.with_locals(variables.into_iter(), evaluate) }
     }
 
+    /// A variable's value, if the evaluation has read it.
+    pub fn value_read(&self, name: Name) -> Option<Value> {
+        self.store.memory.value_seen(name, self.stamp.get())
+    }
+
     /// Every variable that the evaluation has read so far, by name.
     pub fn sources_read(&self) -> Vec<Source> {
         let seen = self.store.memory.seen_by(self.stamp.get());

@@ -33,7 +33,8 @@ pub(crate) struct Store {
     inventory: OnceCell<RefCell<Inventory>>,
     machines: OnceCell<Machines>,
     pub(super) hosts: RefCell<Vec<HostState>>,
-    pub(super) extra: Vec<Rc<Layer>>,
+    /// The layers of `-e`, weakest first.
+    pub extra: Vec<Rc<Layer>>,
     /// Ansible's own variables that are the same for all hosts and tasks.
     pub(super) constants: RefCell<Layer>,
     pub(super) playbook_dir: RefCell<Rc<str>>,
@@ -146,6 +147,11 @@ impl Store {
 
     pub fn all_hosts(&self) -> impl Iterator<Item = HostId> + use<> {
         (0..self.inventory().host_count() as u32).map(HostId)
+    }
+
+    /// Whether any task has read the name from its own host.
+    pub fn was_read(&self, name: Name) -> bool {
+        self.memory.was_read(name)
     }
 
     pub fn playbook_dir(&self) -> Rc<str> {

@@ -124,7 +124,7 @@ impl Loader {
     }
 
     /// Notes the values of a node as secret. Booleans and nulls would hide too much else.
-    pub fn keep_secrets(&self, node: &Node) {
+    fn keep_secrets(&self, node: &Node) {
         match &node.kind {
             NodeKind::Scalar(Value::None | Value::Bool(_)) => {}
             NodeKind::Scalar(value) => {
@@ -138,6 +138,15 @@ impl Loader {
     /// Every password, and every piece of text that was decrypted so far.
     pub fn secrets(&self) -> Vec<Rc<str>> {
         self.secrets.borrow().iter().filter(|secret| !secret.is_empty()).cloned().collect()
+    }
+
+    /// Whether the file is a vault that the run has decrypted.
+    pub fn has_opened(&self, file: &File) -> bool {
+        is_vault(&file.text) && self.opened.borrow().get(&*file.text).is_some_and(Option::is_some)
+    }
+
+    pub fn has_locked_files(&self) -> bool {
+        !self.locked.borrow().is_empty()
     }
 
     /// For the summary: which passwords were not read, and what stayed encrypted.

@@ -9,7 +9,9 @@ pub(super) fn deciding<'a>(test: &'a Expr, visit: &mut dyn FnMut(Name, &'a Expr)
     match &test.kind {
         ExprKind::Name(name) => visit(*name, test),
         ExprKind::Not(inner) => deciding(inner, visit),
-        ExprKind::And(left, right) | ExprKind::Or(left, right) => [left, right].into_iter().for_each(|side| deciding(side, visit)),
+        ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+            [left, right].into_iter().for_each(|side| deciding(side, visit))
+        }
         ExprKind::Filter(inner, filter) if matches!(filter.short_name(), "default" | "d") => deciding(inner, visit),
         _ => {}
     }

@@ -27,15 +27,29 @@ struct Judge<'a> {
     defaults: NameMap<Vec<Rc<Definition>>>,
 }
 
-pub(super) fn check(ending: &Ending<'_>, settings: &Settings, mentions: &Mentions<'_>, skips: &Skips, findings: &mut Findings) -> Result<()> {
+pub(super) fn check(
+    ending: &Ending<'_>,
+    settings: &Settings,
+    mentions: &Mentions<'_>,
+    skips: &Skips,
+    findings: &mut Findings,
+) -> Result<()> {
     // A host's own values, such as its address, are no changes to the project's settings.
-    let is_shared = |setting: &&Setting| matches!(setting.definition.rung, Rung::InventoryGroup | Rung::GroupVars | Rung::ExtraVars);
-    let shared: Vec<_> = settings.by_name.iter().flat_map(|(name, places)| places.iter().filter(is_shared).map(|it| (*name, it))).collect();
+    let is_shared = |setting: &&Setting| {
+        matches!(setting.definition.rung, Rung::InventoryGroup | Rung::GroupVars | Rung::ExtraVars)
+    };
+    let shared: Vec<_> = settings
+        .by_name
+        .iter()
+        .flat_map(|(name, places)| places.iter().filter(is_shared).map(|it| (*name, it)))
+        .collect();
     if shared.is_empty() {
         return Ok(());
     }
     let mut defaults = NameMap::<Vec<_>>::default();
-    for (name, default) in ending.survey.roles.values().flat_map(|role| &role.defaults).flat_map(|layer| &layer.definitions) {
+    for (name, default) in
+        ending.survey.roles.values().flat_map(|role| &role.defaults).flat_map(|layer| &layer.definitions)
+    {
         defaults.entry(*name).or_default().push(default.clone());
     }
     let judge = Judge { ending, settings, mentions, skips, defaults };
@@ -81,7 +95,8 @@ impl Judge<'_> {
     /// The value in a role's `vars`, if only that role reads the name.
     fn hidden_by_role(&self, name: Name, setting: &Setting) -> Option<&Rc<Definition>> {
         let mut roles = self.ending.survey.roles.values().filter(|_| setting.definition.rung < Rung::RoleVars);
-        let (role, winner) = roles.find_map(|role| Some((role, role.vars.iter().rev().find_map(|layer| layer.get(name))?)))?;
+        let (role, winner) =
+            roles.find_map(|role| Some((role, role.vars.iter().rev().find_map(|layer| layer.get(name))?)))?;
         let (text, is_merged) = (name.text(), self.ending.store.config().merges && winner.value.as_dict().is_some());
         let reads = self.mentions.near().reads(&text);
         let is_hidden = !is_merged
@@ -138,8 +153,10 @@ impl Judge<'_> {
     }
 
     fn hidden(&self, name: Name, winner: &Definition) -> Draft {
-        let place = winner.span.as_ref().map(|span| file_and_line(span, self.ending.store.project.files())).unwrap_or_default();
-        let mut draft = Draft::new(format!("this value of `{name}` has no effect: the one at {place} wins on every host"));
+        let place =
+            winner.span.as_ref().map(|span| file_and_line(span, self.ending.store.project.files())).unwrap_or_default();
+        let mut draft =
+            Draft::new(format!("this value of `{name}` has no effect: the one at {place} wins on every host"));
         draft.related.extend(winner.span.clone().map(|span| (span, format!("this wins ({})", winner.rung.describe()))));
         draft.help = Some(match winner.rung {
             Rung::RoleVars => "a role's `vars` beat the inventory; pass the value with `-e`".to_owned(),

@@ -23,7 +23,8 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// Endings of files that are left beside the real ones on purpose.
-const SPARE_ENDINGS: [&str; 10] = ["~", ".md", ".rst", ".bak", ".orig", ".old", ".example", ".sample", ".dist", ".disabled"];
+const SPARE_ENDINGS: [&str; 10] =
+    ["~", ".md", ".rst", ".bak", ".orig", ".old", ".example", ".sample", ".dist", ".disabled"];
 
 pub(super) struct Structure {
     /// The groups that inventory files name and give hosts, before the run adds any.
@@ -34,7 +35,8 @@ pub(super) struct Structure {
 
 /// The candidate that differs from `name` by one slip, or only in case and punctuation. Numbers are no slips.
 fn namesake<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let keep = |name: &str, is_kept: fn(char) -> bool| name.chars().filter(|&c| is_kept(c)).collect::<String>().to_lowercase();
+    let keep =
+        |name: &str, is_kept: fn(char) -> bool| name.chars().filter(|&c| is_kept(c)).collect::<String>().to_lowercase();
     let (bare, digits) = (keep(name, char::is_alphanumeric), keep(name, char::is_numeric));
     let mut others = candidates.filter(|other| *other != name && other.len().abs_diff(name.len()) <= 2);
     others.find(|other| {
@@ -48,7 +50,10 @@ impl Structure {
         let groups = inventory.groups();
         let has_hosts = |name: &str| groups.field(name).and_then(Value::as_list).is_some_and(|hosts| !hosts.is_empty());
         let filled = inventory.group_spans().filter(|(name, _)| has_hosts(name));
-        Self { filled: filled.filter_map(|(name, span)| Some((name.clone(), span?.clone()))).collect(), targeted: IndexMap::new() }
+        Self {
+            filled: filled.filter_map(|(name, span)| Some((name.clone(), span?.clone()))).collect(),
+            targeted: IndexMap::new(),
+        }
     }
 
     pub fn see(&mut self, event: &Event<'_>) {
@@ -60,7 +65,13 @@ impl Structure {
         }
     }
 
-    pub fn finish(&self, ending: &Ending<'_>, settings: &Settings, mentions: &Mentions<'_>, findings: &mut Findings) -> Result<()> {
+    pub fn finish(
+        &self,
+        ending: &Ending<'_>,
+        settings: &Settings,
+        mentions: &Mentions<'_>,
+        findings: &mut Findings,
+    ) -> Result<()> {
         let inventory = ending.store.inventory();
         for skipped in &inventory.skipped {
             if let Some(span) = span_of(skipped) {
@@ -78,8 +89,11 @@ impl Structure {
     }
 
     fn untargeted_groups(&self, inventory: &Inventory, findings: &mut Findings) {
-        let is_missing = |name: &str| !self.filled.contains_key(name) && inventory.find(name).is_none() && name != "all";
-        for (target, play) in self.targeted.iter().filter(|(name, _)| is_missing(name) && !name.contains(['*', '?', '~'])) {
+        let is_missing =
+            |name: &str| !self.filled.contains_key(name) && inventory.find(name).is_none() && name != "all";
+        for (target, play) in
+            self.targeted.iter().filter(|(name, _)| is_missing(name) && !name.contains(['*', '?', '~']))
+        {
             let untargeted = self.filled.keys().map(|name| &**name).filter(|name| !self.targeted.contains_key(*name));
             let Some(group) = namesake(target, untargeted) else { continue };
             let mut draft = Draft::new(format!("the inventory has the group `{group}`, but plays target `{target}`"));
@@ -100,7 +114,8 @@ fn shared_addresses(inventory: &Inventory, settings: &Settings, findings: &mut F
     };
     let mut owners = FxHashMap::default();
     for (host, layers) in &settings.of_hosts {
-        let port = own(layers, &["ansible_port", "ansible_ssh_port"]).map_or("22".to_owned(), |port| port.value.to_text());
+        let port =
+            own(layers, &["ansible_port", "ansible_ssh_port"]).map_or("22".to_owned(), |port| port.value.to_text());
         for (names, port) in [(&["ansible_host", "ansible_ssh_host"][..], Some(port)), (&["ip"], None)] {
             let Some(set) = own(layers, names) else { continue };
             let (Some(address), Some(span)) = (set.value.as_str(), &set.span) else { continue };
@@ -134,7 +149,8 @@ impl<'a> Folders<'a> {
     fn check(&self, folder: &str, inventory: &Inventory, findings: &mut Findings) -> Result<()> {
         let (loader, is_for_hosts) = (&self.ending.store.project.loader, folder.ends_with("host_vars"));
         let groups: IndexSet<&str> = inventory.group_spans().map(|(name, _)| &**name).collect();
-        let hosts: IndexSet<&str> = inventory.hosts().map(|host| &**inventory.name(host)).chain(["localhost"]).collect();
+        let hosts: IndexSet<&str> =
+            inventory.hosts().map(|host| &**inventory.name(host)).chain(["localhost"]).collect();
         let ((own, kind), (others, other_kind)) = match is_for_hosts {
             true => ((&hosts, "host"), (&groups, "group")),
             false => ((&groups, "group"), (&hosts, "host")),
@@ -145,12 +161,22 @@ impl<'a> Folders<'a> {
             let name = if loader.has_yaml_extension(entry) && !own.contains(&**entry) { stem } else { entry };
             let shown = format!("{}/{entry}", path::file_name(folder));
             let (message, help) = if own.contains(name) {
-                let Some(read) = loader.vars_names(name).find(|read| entries.contains(read)).filter(|read| read != entry) else { continue };
-                (format!("`{shown}` is not read, because `{read}` stands beside it"), format!("put both into one folder `{name}`"))
+                let Some(read) =
+                    loader.vars_names(name).find(|read| entries.contains(read)).filter(|read| read != entry)
+                else {
+                    continue;
+                };
+                (
+                    format!("`{shown}` is not read, because `{read}` stands beside it"),
+                    format!("put both into one folder `{name}`"),
+                )
             } else if own.contains(stem.trim_end_matches(".yml")) && !is_for_hosts {
                 (format!("`{shown}` is not read, because of its extension"), "end its name in `.yml`".to_owned())
             } else if others.contains(name) && name != "localhost" {
-                (format!("`{shown}` is not read: `{name}` is a {other_kind}"), format!("move it to `{other_kind}_vars`"))
+                (
+                    format!("`{shown}` is not read: `{name}` is a {other_kind}"),
+                    format!("move it to `{other_kind}_vars`"),
+                )
             } else if let Some(help) = self.unmatched(name, own, folder, inventory) {
                 (format!("`{shown}` is not read: the inventory has no {kind} `{name}`"), help)
             } else {
@@ -169,17 +195,35 @@ impl<'a> Folders<'a> {
         if self.ending.survey.tasks.is_empty() || self.targeted.contains_key(name) {
             return None;
         }
-        let full_name = own.iter().copied().find(|host| is_for_hosts && host.split('.').next() == name.split('.').next());
+        let full_name =
+            own.iter().copied().find(|host| is_for_hosts && host.split('.').next() == name.split('.').next());
         let meant = full_name.or_else(|| namesake(name, own.iter().copied()));
         let differs_in_punctuation = meant.is_some_and(|meant| meant.replace('-', "_") == name.replace('-', "_"));
         let has_computed_groups = || {
-            let mut makers = self.ending.survey.tasks.iter().filter(|task| matches!(&*task.action.short_name, "group_by" | "add_host"));
-            makers.any(|task| name.split_once(['_', '-']).is_some_and(|(start, _)| task.span.text().contains(&format!("{start}_{{{{"))) || task.span.text().contains("ansible_"))
+            let mut makers = self
+                .ending
+                .survey
+                .tasks
+                .iter()
+                .filter(|task| matches!(&*task.action.short_name, "group_by" | "add_host"));
+            makers.any(|task| {
+                name.split_once(['_', '-'])
+                    .is_some_and(|(start, _)| task.span.text().contains(&format!("{start}_{{{{")))
+                    || task.span.text().contains("ansible_")
+            })
         };
-        if !differs_in_punctuation && (self.is_known_elsewhere(name, folder, is_for_hosts) || meant.is_none() && (!is_beside_source || has_computed_groups())) {
+        if !differs_in_punctuation
+            && (self.is_known_elsewhere(name, folder, is_for_hosts)
+                || meant.is_none() && (!is_beside_source || has_computed_groups()))
+        {
             return None;
         }
-        Some(meant.map_or_else(|| "remove it, or correct its name".to_owned(), |meant| format!("did you mean `{meant}`?")))
+        Some(
+            meant.map_or_else(
+                || "remove it, or correct its name".to_owned(),
+                |meant| format!("did you mean `{meant}`?"),
+            ),
+        )
     }
 
     /// Whether a file beside the folder holds the name, or for a group, whether a task or template does.
@@ -187,20 +231,29 @@ impl<'a> Folders<'a> {
         let is_name_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
         let names = |file: &'a Rc<File>| {
             let lines = file.text.lines().filter(|line| !line.trim_start().starts_with(['#', ';']));
-            lines.flat_map(move |line| line.split(move |c| !is_name_part(c))).map(|word| word.trim_start_matches("groups."))
+            lines
+                .flat_map(move |line| line.split(move |c| !is_name_part(c)))
+                .map(|word| word.trim_start_matches("groups."))
         };
         let Some(far) = self.mentions.far() else { return true };
-        let mut beside = far.files.iter().filter(|file| path::is_within(&file.path, path::parent(folder)) && !file.path.contains("_vars/"));
+        let mut beside = far
+            .files
+            .iter()
+            .filter(|file| path::is_within(&file.path, path::parent(folder)) && !file.path.contains("_vars/"));
         let in_project = || {
             let files = self.mentions.near().files.iter().filter(|file| !file.path.contains("_vars/"));
             let about_groups = files.filter(|file| file.text.contains("group"));
             Some(about_groups.flat_map(names).collect())
         };
         beside.any(|file| names(file).any(|word| word == name))
-            || !is_host && self.known_elsewhere.get_or_init(in_project).as_ref().is_none_or(|known| known.contains(name))
+            || !is_host
+                && self.known_elsewhere.get_or_init(in_project).as_ref().is_none_or(|known| known.contains(name))
     }
 }
 
 fn is_spare(entry: &str) -> bool {
-    entry.starts_with(['.', '_']) || entry.starts_with("README") || entry.contains(".sops.") || SPARE_ENDINGS.iter().any(|ending| entry.ends_with(ending))
+    entry.starts_with(['.', '_'])
+        || entry.starts_with("README")
+        || entry.contains(".sops.")
+        || SPARE_ENDINGS.iter().any(|ending| entry.ends_with(ending))
 }

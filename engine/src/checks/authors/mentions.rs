@@ -40,7 +40,11 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 impl Found {
-    fn search(paths: impl IntoIterator<Item = impl AsRef<str>>, wanted: &FxHashSet<Rc<str>>, ending: &Ending<'_>) -> Self {
+    fn search(
+        paths: impl IntoIterator<Item = impl AsRef<str>>,
+        wanted: &FxHashSet<Rc<str>>,
+        ending: &Ending<'_>,
+    ) -> Self {
         let (mut found, loader) = (Self::default(), &ending.store.project.loader);
         // Opening a vault that the run did not need would add to its remarks.
         let open = |path: &str| {
@@ -60,19 +64,26 @@ impl Found {
     }
 
     fn search_line(&mut self, file: &Rc<File>, line: &str, start: usize, wanted: &FxHashSet<Rc<str>>) {
-        let is_comment = || line.trim_start().starts_with('#') && (is_data(&file.path) && !line.contains('{') || file.path.contains("/defaults/"));
+        let is_comment = || {
+            line.trim_start().starts_with('#')
+                && (is_data(&file.path) && !line.contains('{') || file.path.contains("/defaults/"))
+        };
         for (at, word) in words(line) {
             if let Some(name) = wanted.get(word) {
                 let (before, after) = (&line[..at], &line[at + word.len()..]);
                 let is_key = after.starts_with(':') && before.trim_start_matches('\u{feff}').trim().is_empty()
                     || before.ends_with('"') && after.starts_with("\":")
-                    || after.trim_start().starts_with('=') && !after.trim_start().starts_with("==") && !before.contains('{');
+                    || after.trim_start().starts_with('=')
+                        && !after.trim_start().starts_with("==")
+                        && !before.contains('{');
                 if !(is_key && is_data(&file.path) || is_comment()) {
                     let span = Span::new(file, start + at..start + at + word.len());
                     self.reads.entry(name.clone()).or_default().push(span);
                 }
-            } else if (word.starts_with('_') || word.ends_with('_')) && word.len() > 2 && !self.fragments.contains(word) {
-                let around = &line[line.floor_char_boundary(at.saturating_sub(200))..line.floor_char_boundary(at + 200)];
+            } else if (word.starts_with('_') || word.ends_with('_')) && word.len() > 2 && !self.fragments.contains(word)
+            {
+                let around =
+                    &line[line.floor_char_boundary(at.saturating_sub(200))..line.floor_char_boundary(at + 200)];
                 if ["vars", "varnames", "match", "search"].iter().any(|reader| around.contains(reader)) {
                     self.fragments.insert(word.to_owned());
                 }
@@ -86,7 +97,8 @@ impl Found {
 
     /// Whether a template may put the name together.
     pub fn may_build(&self, name: &str) -> bool {
-        name.match_indices('_').any(|(at, _)| self.fragments.contains(&name[..=at]) || self.fragments.contains(&name[at..]))
+        name.match_indices('_')
+            .any(|(at, _)| self.fragments.contains(&name[..=at]) || self.fragments.contains(&name[at..]))
     }
 
     pub fn may_read(&self, name: &str) -> bool {
@@ -101,7 +113,13 @@ fn is_data(file: &str) -> bool {
 
 impl<'a> Mentions<'a> {
     pub fn new(ending: &'a Ending<'a>, wanted: impl Iterator<Item = Rc<str>>) -> Self {
-        Self { ending, wanted: wanted.collect(), near_files: OnceCell::new(), near: OnceCell::new(), far: OnceCell::new() }
+        Self {
+            ending,
+            wanted: wanted.collect(),
+            near_files: OnceCell::new(),
+            near: OnceCell::new(),
+            far: OnceCell::new(),
+        }
     }
 
     fn files(&self) -> &Files {
@@ -111,7 +129,8 @@ impl<'a> Mentions<'a> {
     fn near_files(&self) -> &IndexSet<String> {
         self.near_files.get_or_init(|| {
             let (survey, store) = (self.ending.survey, self.ending.store);
-            let parts = survey.roles.keys().flat_map(|role| ["defaults", "vars", "meta"].map(|part| path::join(role, part)));
+            let parts =
+                survey.roles.keys().flat_map(|role| ["defaults", "vars", "meta"].map(|part| path::join(role, part)));
             let folders = parts.chain(store.inventory().vars_folders()).filter(|folder| self.files().is_folder(folder));
             let mut rendered: Vec<_> = store.rendered.borrow().iter().map(|file| file.to_string()).collect();
             rendered.sort();
@@ -152,11 +171,15 @@ impl<'a> Mentions<'a> {
                 let entry = path::join(&folder, name);
                 if count > MOST_FILES {
                     return None;
-                } else if self.near_files().contains(&entry) || UNSEARCHED_FOLDERS.contains(&&**name) && !folder.ends_with("/roles") {
+                } else if self.near_files().contains(&entry)
+                    || UNSEARCHED_FOLDERS.contains(&&**name) && !folder.ends_with("/roles")
+                {
                     continue;
                 } else if files.is_folder(&entry) {
                     pending.push(entry);
-                } else if !is_data(&entry) || path::extension(name).is_none_or(|extension| SEARCHED_EXTENSIONS.contains(&extension)) {
+                } else if !is_data(&entry)
+                    || path::extension(name).is_none_or(|extension| SEARCHED_EXTENSIONS.contains(&extension))
+                {
                     found.push(entry);
                 }
             }

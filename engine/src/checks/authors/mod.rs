@@ -25,8 +25,9 @@ use switches::Skips;
 
 use super::{Check, Draft, Ending, Findings, Rule};
 use crate::api::{Report, Severity};
+use crate::project::Survey;
 use crate::run::Event;
-use crate::source::{Result, Span};
+use crate::source::{Result, Span, path};
 use crate::vars::Store;
 
 pub(super) static RULES: [&Rule; 6] = [
@@ -47,7 +48,9 @@ pub(super) struct Authors {
 
 impl Authors {
     /// Must be made before the run, which may add hosts and groups.
-    pub fn new(store: &Rc<Store>, playbook_dir: &str) -> Result<Self> {
+    pub fn new(store: &Rc<Store>, survey: &Survey) -> Result<Self> {
+        let playbook_dir =
+            survey.playbooks.first().map_or(&*store.project.files().working_dir, |file| path::parent(file));
         let settings = Settings::new(store, playbook_dir)?;
         Ok(Self {
             structure: Structure::new(&store.inventory()),

@@ -32,7 +32,8 @@ impl Settings {
         for host in inventory.hosts() {
             // The run reports a file that cannot be read.
             let layers = attempt(inventory.layers(host, playbook_dir, &store.project.loader))?.unwrap_or_default();
-            let is_of_group = |layer: &Rc<Layer>| layer.definitions.values().next().is_none_or(|first| first.rung <= Rung::GroupVars);
+            let is_of_group =
+                |layer: &Rc<Layer>| layer.definitions.values().next().is_none_or(|first| first.rung <= Rung::GroupVars);
             let (shared, own): (Vec<_>, Vec<_>) = layers.into_iter().partition(is_of_group);
             of_groups.entry(shared.iter().map(Rc::as_ptr).collect::<Vec<_>>()).or_insert(shared);
             of_hosts.push((host, own));
@@ -42,18 +43,22 @@ impl Settings {
         // A playbook's own `group_vars` are its author's, and what is derived from a KubeKey file is kjinja's.
         let is_users = |definition: &Definition, span: &Span| match definition.rung {
             Rung::GroupVars | Rung::HostVars => inventory.source_folders().iter().any(|folder| {
-                ["group_vars", "host_vars"].iter().any(|kind| path::is_within(&span.file.path, &path::join(folder, kind)))
+                ["group_vars", "host_vars"]
+                    .iter()
+                    .any(|kind| path::is_within(&span.file.path, &path::join(folder, kind)))
             }),
             _ => inventory.clusters.iter().all(|cluster| cluster.path != span.file.path),
         };
-        let (mut by_name, mut layers_seen, mut spans) = (NameMap::<Vec<_>>::default(), FxHashSet::default(), IndexSet::new());
+        let (mut by_name, mut layers_seen, mut spans) =
+            (NameMap::<Vec<_>>::default(), FxHashSet::default(), IndexSet::new());
         let layers = of_groups.iter().chain(of_hosts.iter().map(|(_, own)| own)).flatten().chain(&store.extra);
         for layer in layers.filter(|layer| layers_seen.insert(Rc::as_ptr(layer))) {
             let first = layer.definitions.values().find_map(|definition| Some((definition, definition.span.as_ref()?)));
             if !first.is_some_and(|(definition, span)| is_users(definition, span)) {
                 continue;
             }
-            for (name, definition) in layer.definitions.iter().filter(|(name, _)| !name.text().starts_with("ansible_")) {
+            for (name, definition) in layer.definitions.iter().filter(|(name, _)| !name.text().starts_with("ansible_"))
+            {
                 if let Some(span) = definition.span.clone().filter(|span| spans.insert(span.clone())) {
                     by_name.entry(*name).or_default().push(Setting { definition: definition.clone(), span });
                 }

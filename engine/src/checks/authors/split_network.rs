@@ -19,7 +19,9 @@ fn network_of<'a>(fields: impl Iterator<Item = &'a Field>) -> Option<IpNet> {
     let mut addresses = fields.filter_map(|field| field.text.parse::<IpAddr>().ok());
     let first = addresses.next()?;
     let smallest = IpNet::new(first, if first.is_ipv4() { 24 } else { 64 }).ok()?.trunc();
-    addresses.try_fold(smallest, |network, address| std::iter::successors(Some(network), IpNet::supernet).find(|wider| wider.contains(&address)))
+    addresses.try_fold(smallest, |network, address| {
+        std::iter::successors(Some(network), IpNet::supernet).find(|wider| wider.contains(&address))
+    })
 }
 
 pub(super) fn check(cluster: &Cluster, findings: &mut Findings) {
@@ -29,11 +31,19 @@ pub(super) fn check(cluster: &Cluster, findings: &mut Findings) {
     if internal.contains(&address) || address.is_loopback() {
         return;
     }
-    let mut draft = Draft::new(format!("the control-plane endpoint {address} lies outside the hosts' internal network, {internal}"));
-    if let Some(outer) = network_of(cluster.machines.iter().map(|machine| &machine.address)).filter(|outer| outer.contains(&address)) {
+    let mut draft = Draft::new(format!(
+        "the control-plane endpoint {address} lies outside the hosts' internal network, {internal}"
+    ));
+    if let Some(outer) =
+        network_of(cluster.machines.iter().map(|machine| &machine.address)).filter(|outer| outer.contains(&address))
+    {
         draft.label = format!("this is on {outer}, the network of the hosts' `address`");
     }
-    draft.related.extend(cluster.machines.first().map(|first| (first.internal.span.clone(), "the cluster uses this network".to_owned())));
-    draft.help = Some(format!("give the endpoint an address in {internal}, or make sure that every node and pod has a route to it"));
+    draft.related.extend(
+        cluster.machines.first().map(|first| (first.internal.span.clone(), "the cluster uses this network".to_owned())),
+    );
+    draft.help = Some(format!(
+        "give the endpoint an address in {internal}, or make sure that every node and pod has a route to it"
+    ));
     warn(findings, &RULE, &endpoint.span, draft);
 }

@@ -8,10 +8,9 @@ use super::booleans::{deciding, deciding_within};
 use super::settings::Settings;
 use crate::api::Severity;
 use crate::checks::findings::file_and_line;
-use crate::checks::unreached::each_template;
 use crate::checks::{Draft, Findings, Rule};
 use crate::jinja::tree::Expr;
-use crate::project::Condition;
+use crate::project::{Condition, each_template};
 use crate::run::{Event, Moment};
 use crate::source::{Result, Snippet, Span};
 use crate::templating::{self, Form};
@@ -46,7 +45,9 @@ impl TextBooleans {
     pub fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
         match event {
             _ if !self.is_possible => {}
-            Event::Decided { at, condition: Condition::Expression(snippet), .. } => self.check(snippet, Form::Condition, *at, findings)?,
+            Event::Decided { at, condition: Condition::Expression(snippet), .. } => {
+                self.check(snippet, Form::Condition, *at, findings)?
+            }
             Event::Called { at, call } => {
                 let mut snippets = Vec::new();
                 each_template(&at.step.task.action.args, &mut |snippet, form| snippets.push((snippet.clone(), form)));
@@ -54,7 +55,9 @@ impl TextBooleans {
                     each_template(&definition.value, &mut |snippet, form| snippets.push((snippet.clone(), form)));
                 }
                 let loader = &at.view.store.project.loader;
-                if let Some(Ok(Some(file))) = call.output.as_ref().map(|output| loader.text(&output.template)) {
+                if let Some(Ok(Some(file))) =
+                    call.output.as_ref().and_then(|output| Some(loader.text(output.template.as_ref()?)))
+                {
                     snippets.push((Snippet::new(file.text.clone(), Some(Span::whole(&file))), Form::File));
                 }
                 snippets.iter().try_for_each(|(snippet, form)| self.check(snippet, *form, *at, findings))?;
@@ -71,7 +74,9 @@ impl TextBooleans {
         }
         for (name, used_at) in self.uses[&key].iter() {
             let Some(value) = at.view.value_read(*name).filter(says_no) else { continue };
-            let Some(source) = at.view.source_of(&value, &[*name]).filter(|source| says_no(&source.value)) else { continue };
+            let Some(source) = at.view.source_of(&value, &[*name]).filter(|source| says_no(&source.value)) else {
+                continue;
+            };
             let Some(definition) = source.definition.filter(|definition| definition.rung.is_users()) else { continue };
             let shown = if source.is_secret { "text".to_owned() } else { format!("the text \"{}\"", value.to_text()) };
             findings.report(&RULE, Severity::Warning, definition.span.as_ref(), Some(at), || {
@@ -82,9 +87,14 @@ impl TextBooleans {
                 if let Some(span) = used_at {
                     draft.note("decides", file_and_line(span, at.view.store.project.files()));
                 }
-                let is_ini = definition.span.as_ref().is_some_and(|span| span.file.text[span.end as usize..].trim_start().starts_with('='));
+                let is_ini = definition
+                    .span
+                    .as_ref()
+                    .is_some_and(|span| span.file.text[span.end as usize..].trim_start().starts_with('='));
                 draft.help = Some(match definition.rung {
-                    Rung::ExtraVars if is_ini => format!("`name=value` always gives text; pass JSON: `-e '{{\"{set}\": false}}'`"),
+                    Rung::ExtraVars if is_ini => {
+                        format!("`name=value` always gives text; pass JSON: `-e '{{\"{set}\": false}}'`")
+                    }
                     _ if is_ini => format!("in an INI inventory only `False` is a boolean: `{set}=False`"),
                     _ => format!("write `{set}: false`, without quotes"),
                 });
@@ -101,7 +111,10 @@ fn uses_in(snippet: &Rc<Snippet>, form: Form, at: Moment<'_>) -> Result<Uses> {
     let mut uses = Vec::new();
     let mut note = |name: Name, expr: &Expr| uses.push((name, snippet.place(expr.at.range()).span()));
     if let Some(tree) = &tree {
-        tree.sole_expression().filter(|_| form == Form::Condition).into_iter().for_each(|test| deciding(test, &mut note));
+        tree.sole_expression()
+            .filter(|_| form == Form::Condition)
+            .into_iter()
+            .for_each(|test| deciding(test, &mut note));
         deciding_within(&tree.root.body, &mut note);
     }
     Ok(uses.into())

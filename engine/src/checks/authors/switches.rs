@@ -52,7 +52,8 @@ impl Switches<'_> {
                 switch => Ok(switch),
             };
         }
-        let holds_place = |task: &&Rc<Task>| task.span.range().contains(&place.range().start) && *task.span.file.path == *file;
+        let holds_place =
+            |task: &&Rc<Task>| task.span.range().contains(&place.range().start) && *task.span.file.path == *file;
         survey.tasks.iter().find(holds_place).map_or(Ok(None), |task| self.before_task(task, 0))
     }
 
@@ -71,7 +72,9 @@ impl Switches<'_> {
         let role = survey.roles.keys().filter(|role| path::is_within(file, role)).max_by_key(|role| role.len());
         let name = path::file_name(file).trim_end_matches(".j2");
         let mut switch = None;
-        for task in survey.tasks.iter().filter(|task| role.is_none_or(|role| path::is_within(&task.span.file.path, role))) {
+        for task in
+            survey.tasks.iter().filter(|task| role.is_none_or(|role| path::is_within(&task.span.file.path, role)))
+        {
             if *task.span.file.path != *file && task.span.text().contains(name) {
                 self.ending.store.project.files().budget.spend(survey.tasks.len())?;
                 let Some(found) = self.before_task(task, includes)? else { return Ok(None) };
@@ -89,7 +92,8 @@ impl Switches<'_> {
         let inspection = attempt(templating::inspect(&snippet, Form::File, &store.config().dialect, budget))?;
         for branch in inspection.unwrap_or_default().branches {
             let Some((test, true)) = branch.conditions.last() else { continue };
-            let is_inside = branch.body.contains(&offset) || test.span().is_some_and(|test| test.range().contains(&offset));
+            let is_inside =
+                branch.body.contains(&offset) || test.span().is_some_and(|test| test.range().contains(&offset));
             if is_inside
                 && !store.entered.borrow().contains(&(place.file.path.clone(), branch.body.start))
                 && let Some(switch) = self.off_in(&Snippet::new(test.text(), None))?
@@ -102,7 +106,8 @@ impl Switches<'_> {
 
     fn off_in(&self, condition: &Rc<Snippet>) -> Result<Option<Name>> {
         let project = &self.ending.store.project;
-        let tree = attempt(templating::tree(condition, Form::Condition, &project.config.dialect, &project.files().budget))?;
+        let tree =
+            attempt(templating::tree(condition, Form::Condition, &project.config.dialect, &project.files().budget))?;
         let names = tree.as_ref().and_then(|tree| tree.sole_expression()).map(required).unwrap_or_default();
         Ok(names.into_iter().find(|name| (self.is_off)(*name)))
     }

@@ -53,12 +53,17 @@ fn is_anchor(setting: &Setting) -> bool {
 /// The words of the project that could be variables, sorted, without those that only the user's own files hold.
 fn names_in<'a>(found: &'a Found, settings: &Settings) -> Vec<&'a str> {
     let users: FxHashSet<_> = settings.by_name.values().flatten().map(|setting| &setting.span.file.path).collect();
-    let lines = found.files.iter().filter(|file| !users.contains(&file.path) && !file.is_secret).flat_map(|file| file.text.lines());
+    let lines = found
+        .files
+        .iter()
+        .filter(|file| !users.contains(&file.path) && !file.is_secret)
+        .flat_map(|file| file.text.lines());
     let names = lines.flat_map(|line| {
         let is_templated = line.contains('{');
         words(line).map(|(_, word)| word).filter(move |word| is_templated || word.contains('_'))
     });
-    let mut names = Vec::from_iter(names.chain(["ansible_host", "ansible_port", "ansible_user"]).collect::<FxHashSet<_>>());
+    let mut names =
+        Vec::from_iter(names.chain(["ansible_host", "ansible_port", "ansible_user"]).collect::<FxHashSet<_>>());
     names.sort_unstable();
     names
 }

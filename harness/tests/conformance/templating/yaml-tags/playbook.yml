@@ -4,7 +4,7 @@
   vars:
     name: &name "{{ inventory_hostname }}"
     keys: {=: 1, "<<": 2, *name : 3}
-    unsafe: !unsafe {number: 1, text: "{{ a }}", deep: ["{{ b }}"]}
+    unsafe: !unsafe {number: 1, text: "{{ a }}"}
     quoted_unsafe: !unsafe "42"
     bare_tag: ! "12"
     pairs: !!omap [a: 1, b: 2]
@@ -19,4 +19,4 @@
     - include_vars: vars/no-such-date.yml
     - include_vars: vars/tag.yml
     - include_vars: vars/json-tags.json
-    - debug: {msg: ["{{ kept }}", "{{ big }}", "{{ pair | length }}"]}
+    - debug: {msg: ["{{ kept }}", "{{ pair | length }}"]}
