@@ -88,7 +88,8 @@ impl Judge<'_> {
         let winner = winners.next().filter(|first| winners.all(|other| Rc::ptr_eq(other, first)))?;
         let is_merged = self.ending.store.config().merges && winner.value.as_dict().is_some();
         // Without a default it may be the project's own fallback, in a file that other inventories share.
-        let is_a_change = !self.defaults_of(name).is_empty() || self.has_sample(name, winner);
+        let is_a_change = !self.defaults_of(name).is_empty()
+            || winner.span.as_ref().is_some_and(|span| self.mentions.is_in_a_sample(span));
         (is_a_change && !is_merged && !is_written_alike(&winner.value, &setting.definition.value)).then_some(winner)
     }
 
@@ -105,15 +106,6 @@ impl Judge<'_> {
             && reads.iter().all(|read| path::is_within(&read.file.path, &role.path))
             && !self.mentions.far()?.may_read(&text);
         is_hidden.then_some(winner)
-    }
-
-    /// Whether another file of the project, such as its sample inventory, has the very same line.
-    fn has_sample(&self, name: Name, definition: &Definition) -> bool {
-        let Some(span) = definition.span.as_ref().filter(|span| *span.text() == *name.text()) else { return false };
-        let line = span.file.text[span.file.line_range(span.line())].trim();
-        let namesakes = self.mentions.far().into_iter().flat_map(|far| &far.files);
-        let mut namesakes = namesakes.filter(|file| path::file_name(&file.path) == path::file_name(&span.file.path));
-        namesakes.any(|file| file.text.lines().any(|other| other.trim() == line))
     }
 
     /// The switch that is off in front of every read of the name.
@@ -133,7 +125,7 @@ impl Judge<'_> {
         Ok(first.filter(|_| {
             !near.may_build(&text)
                 && self.mentions.far().is_some_and(|far| !far.may_read(&text))
-                && !self.has_sample(name, &setting.definition)
+                && !self.mentions.is_in_a_sample(&setting.span)
         }))
     }
 

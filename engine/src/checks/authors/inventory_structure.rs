@@ -1,19 +1,20 @@
 //! `inventory-structure`: parts of an inventory that do not meet: files for no group, groups for no play, shared addresses.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::mentions::Mentions;
 use super::settings::Settings;
+use super::vars_folders::Folders;
 use super::warn;
 use crate::checks::failure::{plain_draft, span_of};
 use crate::checks::{Draft, Ending, Findings, Rule};
 use crate::inventory::{Inventory, pattern_terms};
+use crate::project::Survey;
 use crate::run::Event;
-use crate::source::{File, Result, Span, near_miss, path};
+use crate::source::{Result, Span, near_miss};
 use crate::value::{Layer, Name, Value};
 
 pub(super) static RULE: Rule = Rule {
@@ -22,9 +23,7 @@ pub(super) static RULE: Rule = Rule {
     page: include_str!("pages/inventory-structure.md"),
 };
 
-/// Endings of files that are left beside the real ones on purpose.
-const SPARE_ENDINGS: [&str; 10] =
-    ["~", ".md", ".rst", ".bak", ".orig", ".old", ".example", ".sample", ".dist", ".disabled"];
+pub(super) type GroupsUsed<'a> = IndexMap<&'a str, (usize, Span)>;
 
 pub(super) struct Structure {
     /// The groups that inventory files name and give hosts, before the run adds any.
@@ -34,7 +33,7 @@ pub(super) struct Structure {
 }
 
 /// The candidate that differs from `name` by one slip, or only in case and punctuation. Numbers are no slips.
-fn namesake<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub(super) fn namesake<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let keep =
         |name: &str, is_kept: fn(char) -> bool| name.chars().filter(|&c| is_kept(c)).collect::<String>().to_lowercase();
     let (bare, digits) = (keep(name, char::is_alphanumeric), keep(name, char::is_numeric));
@@ -43,6 +42,10 @@ fn namesake<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option
         keep(other, char::is_alphanumeric) == bare
             || name.len() > 3 && keep(other, char::is_numeric) == digits && near_miss(name, [other]).is_some()
     })
+}
+
+pub(super) fn is_same_but_for_dashes(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.replace('-', "_") == b.replace('-', "_")
 }
 
 impl Structure {
@@ -83,26 +86,55 @@ impl Structure {
         if inventory.unread.is_some() {
             return Ok(());
         }
-        self.untargeted_groups(&inventory, findings);
-        let folders = Folders { ending, mentions, targeted: &self.targeted, known_elsewhere: OnceCell::new() };
-        inventory.vars_folders().iter().try_for_each(|folder| folders.check(folder, &inventory, findings))
+        let used = self.groups_used(ending.survey);
+        self.misnamed_groups(&inventory, &used, findings);
+        let folders = Folders { ending, mentions, inventory: &inventory, groups_used: &used };
+        inventory.vars_folders().iter().try_for_each(|folder| folders.check(folder, findings))
     }
 
-    fn untargeted_groups(&self, inventory: &Inventory, findings: &mut Findings) {
-        let is_missing =
-            |name: &str| !self.filled.contains_key(name) && inventory.find(name).is_none() && name != "all";
-        for (target, play) in
-            self.targeted.iter().filter(|(name, _)| is_missing(name) && !name.contains(['*', '?', '~']))
-        {
-            let untargeted = self.filled.keys().map(|name| &**name).filter(|name| !self.targeted.contains_key(*name));
-            let Some(group) = namesake(target, untargeted) else { continue };
-            let mut draft = Draft::new(format!("the inventory has the group `{group}`, but plays target `{target}`"));
-            draft.related.push((play.clone(), format!("the inventory gives `{target}` no hosts")));
-            if inventory.matching(target).is_ok_and(|hosts| !hosts.is_empty()) {
-                draft.note("for now", format!("the run itself adds hosts to `{target}`"));
+    /// How often the project names each group, and where first: in a play's `hosts`, in `groups` or in `group_names`.
+    fn groups_used<'a>(&'a self, survey: &'a Survey) -> GroupsUsed<'a> {
+        let mut used: GroupsUsed = self.targeted.iter().map(|(name, span)| (&**name, (1, span.clone()))).collect();
+        let is_outside_name = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-');
+        for span in survey.tasks.iter().map(|task| &task.span) {
+            let text = span.text();
+            for (at, _) in text.match_indices("group") {
+                let subscript = ["groups['", "groups[\"", "groups.get('", "groups."]
+                    .iter()
+                    .find_map(|start| text[at..].strip_prefix(start));
+                let tested = || {
+                    let before = text[..at].strip_suffix(" in ").filter(|_| text[at..].starts_with("group_names"))?;
+                    before.trim_end_matches(" not").strip_suffix(['\'', '"'])?.rsplit(is_outside_name).next()
+                };
+                if let Some(name) = subscript.map_or_else(tested, |rest| rest.split(is_outside_name).next()) {
+                    let start = name.as_ptr().addr() - span.file.text.as_ptr().addr();
+                    used.entry(name).or_insert_with(|| (0, Span::new(&span.file, start..start + name.len()))).0 += 1;
+                }
             }
-            draft.help = Some(format!("rename the group to `{target}`"));
-            warn(findings, &RULE, &self.filled[group], draft);
+        }
+        used
+    }
+
+    fn misnamed_groups(&self, inventory: &Inventory, used: &GroupsUsed<'_>, findings: &mut Findings) {
+        let uses = |name: &str| used.get(name).map_or(0, |(count, _)| *count);
+        for (group, span) in &self.filled {
+            // A project that still accepts an old spelling names it too, but less often.
+            let is_preferred =
+                |wanted: &&str| uses(group) == 0 || is_same_but_for_dashes(group, wanted) && uses(wanted) > uses(group);
+            let missing = used.keys().copied().filter(|name| !self.filled.contains_key(*name) && *name != "all");
+            let Some(wanted) =
+                namesake(group, missing.filter(is_preferred).filter(|name| inventory.find(name).is_none()))
+            else {
+                continue;
+            };
+            let mut draft =
+                Draft::new(format!("the inventory has the group `{group}`, but the project uses `{wanted}`"));
+            draft.related.push((used[wanted].1.clone(), format!("the inventory gives `{wanted}` no hosts")));
+            if inventory.matching(wanted).is_ok_and(|hosts| !hosts.is_empty()) {
+                draft.note("for now", format!("the run itself adds hosts to `{wanted}`"));
+            }
+            draft.help = Some(format!("rename the group to `{wanted}`"));
+            warn(findings, &RULE, span, draft);
         }
     }
 }
@@ -134,126 +166,4 @@ fn shared_addresses(inventory: &Inventory, settings: &Settings, findings: &mut F
             }
         }
     }
-}
-
-/// Checks the entries of `group_vars` and `host_vars` folders.
-struct Folders<'a> {
-    ending: &'a Ending<'a>,
-    mentions: &'a Mentions<'a>,
-    targeted: &'a IndexMap<String, Span>,
-    /// The names in the project's other files: groups that tasks may make, and the hosts of other inventories.
-    known_elsewhere: OnceCell<Option<FxHashSet<&'a str>>>,
-}
-
-impl<'a> Folders<'a> {
-    fn check(&self, folder: &str, inventory: &Inventory, findings: &mut Findings) -> Result<()> {
-        let (loader, is_for_hosts) = (&self.ending.store.project.loader, folder.ends_with("host_vars"));
-        let groups: IndexSet<&str> = inventory.group_spans().map(|(name, _)| &**name).collect();
-        let hosts: IndexSet<&str> =
-            inventory.hosts().map(|host| &**inventory.name(host)).chain(["localhost"]).collect();
-        let ((own, kind), (others, other_kind)) = match is_for_hosts {
-            true => ((&hosts, "host"), (&groups, "group")),
-            false => ((&groups, "group"), (&hosts, "host")),
-        };
-        let entries: IndexSet<_> = loader.files.list(folder)?.into_iter().collect();
-        for entry in entries.iter().filter(|entry| !is_spare(entry)) {
-            let stem = entry.rsplit_once('.').map_or(&**entry, |(stem, _)| stem);
-            let name = if loader.has_yaml_extension(entry) && !own.contains(&**entry) { stem } else { entry };
-            let shown = format!("{}/{entry}", path::file_name(folder));
-            let (message, help) = if own.contains(name) {
-                let Some(read) =
-                    loader.vars_names(name).find(|read| entries.contains(read)).filter(|read| read != entry)
-                else {
-                    continue;
-                };
-                (
-                    format!("`{shown}` is not read, because `{read}` stands beside it"),
-                    format!("put both into one folder `{name}`"),
-                )
-            } else if own.contains(stem.trim_end_matches(".yml")) && !is_for_hosts {
-                (format!("`{shown}` is not read, because of its extension"), "end its name in `.yml`".to_owned())
-            } else if others.contains(name) && name != "localhost" {
-                (
-                    format!("`{shown}` is not read: `{name}` is a {other_kind}"),
-                    format!("move it to `{other_kind}_vars`"),
-                )
-            } else if let Some(help) = self.unmatched(name, own, folder, inventory) {
-                (format!("`{shown}` is not read: the inventory has no {kind} `{name}`"), help)
-            } else {
-                continue;
-            };
-            let span = Span::whole(&File::new(&path::join(folder, entry), ""));
-            warn(findings, &RULE, &span, Draft { help: Some(help), ..Draft::new(message) });
-        }
-        Ok(())
-    }
-
-    /// The help for an entry that is for nobody, unless it may serve another inventory or a group that a task makes.
-    fn unmatched(&self, name: &str, own: &IndexSet<&str>, folder: &str, inventory: &Inventory) -> Option<String> {
-        let is_for_hosts = folder.ends_with("host_vars");
-        let is_beside_source = inventory.source_folders().iter().any(|source| source == path::parent(folder));
-        if self.ending.survey.tasks.is_empty() || self.targeted.contains_key(name) {
-            return None;
-        }
-        let full_name =
-            own.iter().copied().find(|host| is_for_hosts && host.split('.').next() == name.split('.').next());
-        let meant = full_name.or_else(|| namesake(name, own.iter().copied()));
-        let differs_in_punctuation = meant.is_some_and(|meant| meant.replace('-', "_") == name.replace('-', "_"));
-        let has_computed_groups = || {
-            let mut makers = self
-                .ending
-                .survey
-                .tasks
-                .iter()
-                .filter(|task| matches!(&*task.action.short_name, "group_by" | "add_host"));
-            makers.any(|task| {
-                name.split_once(['_', '-'])
-                    .is_some_and(|(start, _)| task.span.text().contains(&format!("{start}_{{{{")))
-                    || task.span.text().contains("ansible_")
-            })
-        };
-        if !differs_in_punctuation
-            && (self.is_known_elsewhere(name, folder, is_for_hosts)
-                || meant.is_none() && (!is_beside_source || has_computed_groups()))
-        {
-            return None;
-        }
-        Some(
-            meant.map_or_else(
-                || "remove it, or correct its name".to_owned(),
-                |meant| format!("did you mean `{meant}`?"),
-            ),
-        )
-    }
-
-    /// Whether a file beside the folder holds the name, or for a group, whether a task or template does.
-    fn is_known_elsewhere(&self, name: &str, folder: &str, is_host: bool) -> bool {
-        let is_name_part = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
-        let names = |file: &'a Rc<File>| {
-            let lines = file.text.lines().filter(|line| !line.trim_start().starts_with(['#', ';']));
-            lines
-                .flat_map(move |line| line.split(move |c| !is_name_part(c)))
-                .map(|word| word.trim_start_matches("groups."))
-        };
-        let Some(far) = self.mentions.far() else { return true };
-        let mut beside = far
-            .files
-            .iter()
-            .filter(|file| path::is_within(&file.path, path::parent(folder)) && !file.path.contains("_vars/"));
-        let in_project = || {
-            let files = self.mentions.near().files.iter().filter(|file| !file.path.contains("_vars/"));
-            let about_groups = files.filter(|file| file.text.contains("group"));
-            Some(about_groups.flat_map(names).collect())
-        };
-        beside.any(|file| names(file).any(|word| word == name))
-            || !is_host
-                && self.known_elsewhere.get_or_init(in_project).as_ref().is_none_or(|known| known.contains(name))
-    }
-}
-
-fn is_spare(entry: &str) -> bool {
-    entry.starts_with(['.', '_'])
-        || entry.starts_with("README")
-        || entry.contains(".sops.")
-        || SPARE_ENDINGS.iter().any(|ending| entry.ends_with(ending))
 }

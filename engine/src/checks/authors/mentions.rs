@@ -155,6 +155,17 @@ impl<'a> Mentions<'a> {
         self.far.get_or_init(|| Some(Found::search(self.far_files()?, &self.wanted, self.ending))).as_ref()
     }
 
+    /// Whether a line was copied unchanged from the file of that name in the project's sample inventory.
+    pub fn is_in_a_sample(&self, span: &Span) -> bool {
+        let line = span.file.text[span.file.line_range(span.line())].trim();
+        let is_sample = |file: &str| {
+            let is_marked = ["sample", "example"].iter().any(|mark| self.files().display(file).contains(mark));
+            path::file_name(file) == path::file_name(&span.file.path) && is_marked
+        };
+        let mut files = self.far().into_iter().flat_map(|far| &far.files);
+        files.any(|file| is_sample(&file.path) && file.text.lines().any(|other| other.trim() == line))
+    }
+
     fn far_files(&self) -> Option<Vec<String>> {
         let (files, survey) = (self.files(), self.ending.survey);
         let mut pending = vec![files.working_dir.clone()];

@@ -14,6 +14,7 @@ mod switches;
 #[cfg(test)]
 mod tests;
 mod unused_variable;
+mod vars_folders;
 
 use std::rc::Rc;
 

@@ -30,6 +30,7 @@ pub(super) fn check(ending: &Ending<'_>, settings: &Settings, mentions: &Mention
             && words(&text).map(|(_, word)| word).eq([&*text])
             && !mentions.near().may_read(&text)
             && mentions.far().is_some_and(|far| !far.may_read(&text))
+            && !places.iter().all(|setting| mentions.is_in_a_sample(&setting.span))
     });
     let mut vocabulary = None;
     for (count, (name, places)) in unread.enumerate() {
