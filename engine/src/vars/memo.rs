@@ -293,10 +293,10 @@ impl Memory {
         self.seen.borrow().get(name.index()).is_some_and(|seen| seen.read.is_some())
     }
 
-    /// The value of a variable, if this view has read it.
+    /// The value of a variable, if this view has read it, or a template file that it rendered under a later stamp.
     pub fn value_seen(&self, name: Name, stamp: Stamp) -> Option<Value> {
         let seen = self.seen.borrow();
-        Some(seen.get(name.index()).filter(|seen| seen.stamp.view == stamp.view)?.read.as_ref()?.value.clone())
+        Some(seen.get(name.index()).filter(|seen| seen.stamp.view >= stamp.view)?.read.as_ref()?.value.clone())
     }
 
     /// Every variable that a view has read so far, directly or not.

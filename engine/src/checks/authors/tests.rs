@@ -43,7 +43,10 @@ fn with_all(variables: &str) -> String {
 
 #[test]
 fn a_name_that_nothing_reads_is_unused() {
-    assert_snapshot!(with_all("proxy_mdoe: iptables\n# {{ nothing }} reads proxy_mod\nleft_over: 1"), @"");
+    assert_snapshot!(with_all("proxy_mdoe: iptables\n# {{ nothing }} reads proxy_mod\nleft_over: 1"), @r"
+    inventory/group_vars/all.yml:1:1 warning unused-variable [] nothing reads `proxy_mdoe`
+    inventory/group_vars/all.yml:3:1 warning unused-variable [] nothing reads `left_over`
+    ");
     let report = report(ROLE, json!({"inventories": ["inventory/hosts"], "extra_vars": ["proxy_mdoe=1"]}));
     assert_eq!(report.findings[0].help.as_deref(), Some("did you mean `proxy_mode`?"));
 }
@@ -56,7 +59,10 @@ fn a_name_that_anything_may_read_is_used() {
 
 #[test]
 fn a_hidden_change_names_the_winner() {
-    assert_snapshot!(with_all("proxy_mode: iptables\napp_port: 8080\n#- inventory/group_vars/app_servers.yml\nproxy_mode: ipvs"), @"");
+    assert_snapshot!(with_all("proxy_mode: iptables\napp_port: 8080\n#- inventory/group_vars/app_servers.yml\nproxy_mode: ipvs"), @r"
+    inventory/group_vars/all.yml:1:1 warning ineffective-setting [] this value of `proxy_mode` has no effect: the one at inventory/group_vars/app_servers.yml:1 wins on every host
+    inventory/group_vars/all.yml:2:1 warning ineffective-setting [] this value of `app_port` has no effect: the one at roles/app/vars/main.yml:1 wins on every host
+    ");
 }
 
 #[test]
@@ -68,13 +74,19 @@ fn a_fallback_or_an_unchanged_default_is_no_hidden_change() {
 
 #[test]
 fn a_setting_behind_a_switch_names_it_until_it_is_on() {
-    assert_snapshot!(with_all("oidc_url: https://a\nbackup_target: /b"), @"");
+    assert_snapshot!(with_all("oidc_url: https://a\nbackup_target: /b"), @r"
+    inventory/group_vars/all.yml:1:1 warning ineffective-setting [] `oidc_url` has no effect while `oidc_auth` is off
+    inventory/group_vars/all.yml:2:1 warning ineffective-setting [] `backup_target` has no effect while `backup_enabled` is off
+    ");
     assert_eq!(with_all("oidc_url: https://a\noidc_auth: true\nbackup_target: /b\nbackup_enabled: true"), "");
 }
 
 #[test]
 fn the_text_false_is_reported_where_it_decides() {
-    assert_snapshot!(findings("", &["metrics_enabled=false oidc_auth=no backup_enabled=false"]), @"");
+    assert_snapshot!(findings("", &["metrics_enabled=false oidc_auth=no backup_enabled=false"]), @r#"
+    --extra-vars:1:1 warning string-as-boolean [web1] `metrics_enabled` is the text "false", which counts as true
+    --extra-vars:1:23 warning string-as-boolean [web1] `oidc_auth` is the text "no", which counts as true
+    "#);
     assert_eq!(findings("", &[r#"{"metrics_enabled": false}"#]), "");
 }
 
@@ -88,7 +100,13 @@ fn files_that_are_never_read_are_named() {
         "group_vars/web1.yml",
         "host_vars/web9.yml",
     ];
-    assert_snapshot!(findings(&entries.map(|entry| format!("#- inventory/{entry}\n---\n")).concat(), &[]), @"");
+    assert_snapshot!(findings(&entries.map(|entry| format!("#- inventory/{entry}\n---\n")).concat(), &[]), @r"
+    inventory/group_vars/all.txt:1:1 warning inventory-structure [] `group_vars/all.txt` is not read: it has the wrong extension
+    inventory/group_vars/all.yml:1:1 warning inventory-structure [] `group_vars/all.yml` is not read: `all` stands beside it
+    inventory/group_vars/app-servers.yml:1:1 warning inventory-structure [] `group_vars/app-servers.yml` is not read: the inventory has no group `app-servers`
+    inventory/group_vars/web1.yml:1:1 warning inventory-structure [] `group_vars/web1.yml` is not read: `web1` is a host
+    inventory/host_vars/web9.yml:1:1 warning inventory-structure [] `host_vars/web9.yml` is not read: the inventory has no host `web9`
+    ");
 }
 
 #[test]
@@ -102,7 +120,10 @@ fn files_for_another_inventory_or_a_group_of_the_project_are_left_alone() {
 fn a_misnamed_group_and_a_shared_address_are_named() {
     let project = "#- site.yml\n- {hosts: all, gather_facts: false, tasks: [{command: a, when: \"'app_servers' in group_names\"}, command: b]}
 #- hosts.ini\n[app-servers]\na ansible_host=192.0.2.1\nb ansible_host=192.0.2.1\nc ansible_host=192.0.2.1 ansible_port=2222";
-    assert_snapshot!(check(project, json!({})), @"");
+    assert_snapshot!(check(project, json!({})), @r"
+    hosts.ini:3:3 warning inventory-structure [] `b` has the same `ansible_host` as `a`, 192.0.2.1
+    hosts.ini:1:2 warning inventory-structure [] the inventory has the group `app-servers`, but the project uses `app_servers`
+    ");
     assert_eq!(check(&project.replace("app-", "app_").replace("b ansible_host=192.0.2.1", ""), json!({})), "");
 }
 
@@ -128,7 +149,14 @@ fn a_kubekey_cluster_is_checked_in_itself() {
     let rest = "roleGroups: {etcd: [n1, n2], worker: ['n[1:4]']}
 controlPlaneEndpoint: {address: 192.0.2.10}
 network: {kubePodsCIDR: 198.51.0.0/16, kubeServiceCIDR: 198.51.7.0/24}";
-    assert_snapshot!(cluster("address: 192.0.2.2, internalAddress: 198.51.100.1", rest), @"");
+    assert_snapshot!(cluster("address: 192.0.2.2, internalAddress: 198.51.100.1", rest), @r"
+    cluster.yaml:6:55 error kubekey-cluster [] `n2` has the same `internalAddress` as the earlier host `n1`
+    cluster.yaml:7:41 error kubekey-cluster [] `n3` is in the role group `worker`, but not among the hosts
+    cluster.yaml:9:27 error kubekey-cluster [] the pod network 198.51.0.0/16 holds 198.51.100.1, an address of the nodes' network
+    cluster.yaml:9:59 error kubekey-cluster [] the service network 198.51.7.0/24 overlaps the pod network 198.51.0.0/16
+    cluster.yaml:7:16 warning kubekey-cluster [] etcd has 2 members, which survive no more failures than 1 would
+    cluster.yaml:8:35 warning split-network [] the control-plane endpoint 192.0.2.10 lies outside the hosts' internal network, 198.51.100.0/24
+    ");
 }
 
 #[test]
