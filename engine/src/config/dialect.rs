@@ -117,7 +117,6 @@ switches! {
     loops_take_a_dict_whole: 19.., "`with_items` gives a dict as one item, rather than its keys.";
     label_errors_fail: 0..=18, "A loop's label that cannot be templated fails the item.";
     first_found_keeps_dots: 0..=12, "The path that `first_found` gives keeps its `..` parts.";
-    absent_inventory_dir_is_text: 0..=12, "A host list's `inventory_dir` is the text `None`.";
     defers_failures: 19.., "A variable, filter, test or call that fails gives a value, which fails only where it is used.";
     guards_pass_blanks: 19.., "`default` and `mandatory` do not take what an `if` without `else` gives for undefined.";
 }

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 use groups::{ALL, Group, GroupId, Membership, UNGROUPED};
 use indexmap::IndexMap;
-pub(crate) use patterns::terms as pattern_terms;
+pub(crate) use patterns::terms;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use variables::{Variables, VarsFolders};
 
@@ -53,8 +53,6 @@ pub(crate) trait Evaluator {
 #[derive(Clone)]
 struct Host {
     name: Rc<str>,
-    /// Where it is first named.
-    span: Option<Span>,
     /// Those that list it themselves, sorted.
     groups: Vec<GroupId>,
     variables: Variables,
@@ -143,11 +141,6 @@ impl Inventory {
         self.localhost_name.get().filter(|_| host.is_implicit).unwrap_or(&host.name)
     }
 
-    /// Where an inventory file first names the host.
-    pub fn host_span(&self, host: HostId) -> Option<&Span> {
-        self.hosts[host.index()].span.as_ref()
-    }
-
     /// `inventory_hostname_short`.
     pub fn short_name(&self, host: HostId) -> &str {
         let name = self.name(host);
@@ -224,8 +217,7 @@ impl Inventory {
         }
         self.budget.hosts(self.host_ids.len() + 1)?;
         let variables = Variables::of(self.origin.clone());
-        let mut host =
-            Host { name: name.into(), span: span.cloned(), groups: Vec::new(), variables, is_implicit: false };
+        let mut host = Host { name: name.into(), groups: Vec::new(), variables, is_implicit: false };
         if let Some(port) = port {
             host.variables.set("ansible_port", port.into(), span, Rung::InventoryHost, false);
         }
@@ -258,7 +250,7 @@ impl Inventory {
         ] {
             variables.set(name, value, None, Rung::InventoryHost, false);
         }
-        let host = Host { name: "localhost".into(), span: None, groups: Vec::new(), variables, is_implicit: true };
+        let host = Host { name: "localhost".into(), groups: Vec::new(), variables, is_implicit: true };
         self.localhost = Some(self.push(host));
     }
 

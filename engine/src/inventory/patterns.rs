@@ -1,21 +1,33 @@
 //! Host patterns, as in a play's `hosts` and `--limit`: `web:&prod:!web[0]`, `db*`, `~(a|b)\d`.
 
-use super::groups::Ordered;
+use super::groups::{ALL, Ordered};
 use super::{HostId, Inventory, address};
 use crate::builtins::regex;
 use crate::source::{Error, ErrorKind, Files, Result, Wildcard, bail};
 
+/// The order in which a glob or regular expression meets the hosts.
+#[derive(Clone, Copy)]
+enum Order {
+    FirstMention,
+    OfAll,
+}
+
 impl Inventory {
     /// The hosts of a pattern, whatever the limit. Join a list of patterns with commas.
     pub fn matching(&self, pattern: &str) -> Result<Vec<HostId>> {
-        Ok(self.evaluate(&terms(pattern))?.into_iter().collect())
+        Ok(self.evaluate(&terms(pattern), Order::FirstMention)?.into_iter().collect())
+    }
+
+    /// As the `inventory_hostnames` lookup matches, which knows the hosts only from `groups`.
+    pub fn matching_in_groups(&self, pattern: &str) -> Result<Vec<HostId>> {
+        Ok(self.evaluate(&terms(pattern), Order::OfAll)?.into_iter().collect())
     }
 
     /// The hosts of a pattern that `--limit` leaves.
     pub fn matching_within_limit(&self, pattern: &str) -> Result<Vec<HostId>> {
         let mut hosts = self.matching(pattern)?;
         if let Some(limit) = &self.limit {
-            let allowed = self.evaluate(limit)?;
+            let allowed = self.evaluate(limit, Order::FirstMention)?;
             hosts.retain(|host| allowed.contains(host));
         }
         Ok(hosts)
@@ -55,7 +67,7 @@ impl Inventory {
     }
 
     /// Unions come first, then intersections, then exclusions, whatever their order.
-    fn evaluate(&self, terms: &[impl AsRef<str>]) -> Result<Ordered<HostId>> {
+    fn evaluate(&self, terms: &[impl AsRef<str>], order: Order) -> Result<Ordered<HostId>> {
         let (filters, mut unions): (Vec<_>, Vec<_>) =
             terms.iter().map(AsRef::as_ref).partition(|term| term.starts_with(['&', '!']));
         if unions.is_empty() {
@@ -66,20 +78,20 @@ impl Inventory {
             // A host's name wins over a group's.
             match self.host_ids.get(term) {
                 Some(&host) => hosts.extend([host]),
-                None => hosts.extend(self.term(term)?),
+                None => hosts.extend(self.term(term, order)?),
             }
         }
         for filter in filters {
-            let named = Ordered::from_iter(self.term(&filter[1..])?);
+            let named = Ordered::from_iter(self.term(&filter[1..], order)?);
             self.budget.spend(hosts.len() / 8)?;
             hosts.retain(|host| named.contains(host) == filter.starts_with('&'));
         }
         Ok(hosts)
     }
 
-    fn term(&self, term: &str) -> Result<Vec<HostId>> {
+    fn term(&self, term: &str, order: Order) -> Result<Vec<HostId>> {
         let (name, subscript) = split_subscript(term);
-        let hosts = self.named(name)?;
+        let hosts = self.named(name, order)?;
         self.budget.spend(1 + hosts.len() / 8)?;
         Ok(match subscript.filter(|_| !hosts.is_empty()) {
             None => hosts,
@@ -95,7 +107,7 @@ impl Inventory {
     }
 
     /// The hosts of the groups that match, and then, unless a plain name found a group, the hosts that match.
-    fn named(&self, pattern: &str) -> Result<Vec<HostId>> {
+    fn named(&self, pattern: &str, order: Order) -> Result<Vec<HostId>> {
         if !pattern.starts_with('~') && !pattern.contains(['*', '?', '[']) {
             let members = self.groups.get_index_of(pattern).map(|group| self.members(group).0.to_vec());
             let host = self.find(pattern).filter(|_| members.is_none() || pattern.contains('.'));
@@ -120,7 +132,11 @@ impl Inventory {
                 self.budget.items(hosts.len())?;
             }
         }
-        for host in self.hosts() {
+        let candidates = match order {
+            Order::FirstMention => self.hosts().collect(),
+            Order::OfAll => self.members(ALL).0.clone(),
+        };
+        for &host in candidates.iter() {
             if is_match(self.name(host))? {
                 hosts.push(host);
             }

@@ -76,7 +76,8 @@ impl Reader<'_> {
     }
 
     fn host_list(&mut self, list: &str) -> Result<()> {
-        self.inventory.set_origin(Some(list), self.inventory.dialect.absent_inventory_dir_is_text.then_some("None"));
+        // Ansible turns the folder that a host list lacks into text.
+        self.inventory.set_origin(Some(list), Some("None"));
         for entry in list.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
             let (name, port) =
                 if entry.contains('[') && !entry.starts_with('[') { (entry, None) } else { address::split_port(entry) };

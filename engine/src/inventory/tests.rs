@@ -163,7 +163,7 @@ fn a_kubekey_cluster_becomes_kubesprays_groups_without_its_passwords() {
         "['etcd', 'k8s_cluster', 'kube_control_plane', 'kube_node']"
     );
     assert_eq!([0, 1].map(|host| inventory.interfaces(HostId(host))), [Some(("192.0.2.1", "10.0.0.1")), None]);
-    assert!(!inventory.host_span(HostId(0)).unwrap().file.text.contains("nter2"));
+    assert!(!inventory.clusters[0].machines[0].name.span.file.text.contains("nter2"));
     let broken = load("cluster.yaml", &text.replace("2\"}", "2}")).err().unwrap();
     assert!(broken.place.as_ref().unwrap().span().unwrap().file.is_secret);
 }

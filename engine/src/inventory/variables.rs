@@ -147,12 +147,6 @@ impl Inventory {
         Ok(layers)
     }
 
-    /// The variables of `all` and of one group, weakest first.
-    pub fn group_layers(&self, group: &str, playbook_dir: &str, loader: &Loader) -> Result<Vec<Rc<Layer>>> {
-        let group = self.find_group(group).filter(|&group| group != ALL);
-        self.layers_of_groups(group.as_slice(), playbook_dir, loader)
-    }
-
     fn layers_of_groups(&self, groups: &[GroupId], playbook_dir: &str, loader: &Loader) -> Result<Vec<Rc<Layer>>> {
         let folders = &self.vars_folders;
         let unread = self.unread.clone().map(|unknown| Rc::new(Layer { unread: Some(unknown), ..Layer::default() }));

@@ -201,7 +201,7 @@ impl LookupHost for View {
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Value>> {
         self.store.memory.note_read_elsewhere(self.store.names.groups);
         let Some(inventory) = self.store.loaded_inventory() else { return Ok(Vec::new()) };
-        Ok(inventory.matching(pattern)?.into_iter().map(|host| inventory.name(host).clone().into()).collect())
+        Ok(inventory.matching_in_groups(pattern)?.into_iter().map(|host| inventory.name(host).clone().into()).collect())
     }
 
     fn env(&self, name: &str) -> Value {

@@ -11,7 +11,7 @@ use super::vars_folders::Folders;
 use super::warn;
 use crate::checks::failure::{plain_draft, span_of};
 use crate::checks::{Draft, Ending, Findings, Rule};
-use crate::inventory::{Inventory, pattern_terms};
+use crate::inventory::{self, Inventory};
 use crate::project::Survey;
 use crate::run::Event;
 use crate::source::{Result, Span, near_miss};
@@ -61,7 +61,7 @@ impl Structure {
 
     pub fn see(&mut self, event: &Event<'_>) {
         if let Event::PlayStarted { play, patterns, .. } = event {
-            for term in pattern_terms(patterns) {
+            for term in inventory::terms(patterns) {
                 let name = term.trim_start_matches(['!', '&']).split('[').next().unwrap_or_default();
                 self.targeted.entry(name.to_owned()).or_insert_with(|| play.hosts.span.clone());
             }
