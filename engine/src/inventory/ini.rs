@@ -93,6 +93,14 @@ impl Reader<'_> {
                     return Err(invalid("expected `name=value` in a `:vars` section"));
                 };
                 let value = typed(value.trim(), &within(line, name.len() + 1..text.len()), &self.inventory.budget);
+                let comment = text
+                    .rfind(" #")
+                    .filter(|_| value.as_written().is_some_and(|kept| text.ends_with(kept) && kept.contains(" #")));
+                self.inventory.skipped.extend(comment.map(|at| {
+                    invalid("in a `:vars` section, Ansible keeps this comment as part of the value")
+                        .at(within(line, at + 1..text.len()))
+                        .help("move the comment to a line of its own, or put the value in quotes")
+                }));
                 let name = name.trim();
                 self.inventory.set_group_variable(self.group, name, value, &within(line, 0..name.len()))
             }

@@ -67,7 +67,7 @@ pub(crate) struct Inventory {
     pub unsupported: Vec<String>,
     /// Set when a script, plugin or locked vault may set any name. It is in every host's layers too.
     pub unread: Option<Rc<Unknown>>,
-    /// What Ansible skips with no more than a warning.
+    /// What Ansible skips or misreads with no more than a warning.
     pub skipped: Vec<Error>,
     /// The KubeKey files among the sources.
     pub clusters: Vec<Rc<kubekey::Cluster>>,

@@ -151,6 +151,16 @@ fn mistakes_are_named_at_their_line() {
 }
 
 #[test]
+fn what_ansible_misreads_in_silence_is_noted() {
+    let lines = |name, text| {
+        let skipped = load(name, text).unwrap().skipped;
+        skipped.iter().map(|note| note.place.as_ref().unwrap().span().unwrap().line()).collect::<Vec<_>>()
+    };
+    assert_eq!(lines("hosts", "h\n[all:vars]\na=eu # why\nb=7 # why\nc='x #y'"), [3]);
+    assert_eq!(lines("hosts.yml", "all:\n  vars:\n    a=1\n  host: x\n  hosts:\n    h\n    i"), [3, 4, 6]);
+}
+
+#[test]
 fn a_kubekey_cluster_becomes_kubesprays_groups_without_its_passwords() {
     let text = "apiVersion: kubekey.kubesphere.io/v1alpha2\nkind: Cluster\nspec:
   hosts:

@@ -87,12 +87,17 @@ impl Reader<'_> {
     }
 
     /// The names in a group's section, each with what it holds. A bare name stands for itself.
-    fn entries<'n>(&self, key: &Node, section: &'n Node) -> Result<Vec<(&'n Node, Option<&'n Node>)>> {
+    fn entries<'n>(&mut self, key: &Node, section: &'n Node) -> Result<Vec<(&'n Node, Option<&'n Node>)>> {
         if section.is_map() || section.is_null() {
             Ok(section.entries().iter().map(|(name, body)| (name, Some(body))).collect())
         } else if self.is_listing && section.is_list() {
             Ok(section.items().iter().map(|name| (name, None)).collect())
-        } else if section.as_str().is_some() {
+        } else if let Some(text) = section.as_str() {
+            if key.as_str() == Some("vars") && text.contains([':', '=']) {
+                let message = "Ansible takes all of this for the name of one variable".to_owned();
+                let help = "write `name: value`, with an ordinary space after the colon";
+                self.inventory.skipped.push(invalid(message, &section.span).help(help));
+            }
             Ok(vec![(section, None)])
         } else {
             Err(invalid(format!("`{}` must be a dict, but this is {}", key.span.text(), section.describe()), &key.span)

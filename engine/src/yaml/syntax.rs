@@ -24,8 +24,12 @@ pub(super) fn explain(file: &Rc<File>, base: usize, problem: &Problem) -> Error 
     let value = value_of(text);
     let indentation = &text[..text.len() - text.trim_start().len()];
 
-    let (at, (message, help)) = if let Some(marker) = conflict_marker(&file.text) {
+    let (at, (message, help)) = if let Some(marker) = line_starting_with(&file.text, "<<<<<<< ") {
         (marker, ("this file holds a merge conflict", "resolve it, and remove the marker lines"))
+    } else if let Some(fence) = line_starting_with(&file.text, "```").filter(|&fence| fence <= offset) {
+        (fence, ("this is a Markdown code fence, not YAML", "remove the lines of backticks"))
+    } else if let Some(colon) = file.text[..line.end].rfind(":\u{a0}") {
+        (colon + 1, ("a no-break space follows this colon", "replace it with an ordinary space"))
     } else if found == Some('\t') || problem.text.contains("tab character") {
         let tab = text.find('\t').filter(|_| found != Some('\t')).map_or(offset, |tab| line.start + tab);
         (tab, ("YAML does not allow a tab here", "use spaces instead"))
@@ -92,6 +96,6 @@ fn value_of(line: &str) -> &str {
     }
 }
 
-fn conflict_marker(text: &str) -> Option<usize> {
-    text.match_indices("<<<<<<< ").map(|(at, _)| at).find(|&at| at == 0 || text[..at].ends_with('\n'))
+fn line_starting_with(text: &str, start: &str) -> Option<usize> {
+    text.match_indices(start).map(|(at, _)| at).find(|&at| at == 0 || text[..at].ends_with('\n'))
 }

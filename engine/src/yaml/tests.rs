@@ -102,6 +102,8 @@ fn syntax_errors_name_their_cause() {
         "a: \u{1}",
         "a: [1, 2\nb: 3",
         "a: &x [*x]",
+        "```yaml\na: 1\n```",
+        "a:\u{a0}1\nb: 2",
     ];
     insta::assert_snapshot!(texts.map(failure).join("\n"), @r"
     1:4 YAML reads a value that starts with `{{` as a dict, not as a template
@@ -122,6 +124,8 @@ fn syntax_errors_name_their_cause() {
     1:4 YAML does not allow this control character
     2:2 invalid YAML: did not find expected ',' or ']' while parsing a flow sequence that starts on line 1
     1:8 this alias lies inside the value that it names
+    1:1 this is a Markdown code fence, not YAML
+    1:3 a no-break space follows this colon
     ");
 }
 
