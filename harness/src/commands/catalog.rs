@@ -8,7 +8,7 @@ use crate::cli::Cli;
 use crate::console::HEADING;
 use crate::failure::Result;
 use crate::outcome::Verdict;
-use crate::settings::{FILE_NAME, SCHEMA, SettingsFile, check_rule};
+use crate::settings::{FILE_NAME, SCHEMA, SettingsFile, find_rule};
 use crate::world::Disk;
 use crate::{Context, examples};
 
@@ -78,9 +78,8 @@ pub struct Rule {
 
 impl Rule {
     pub fn run(&self, context: &Context) -> Result<Verdict> {
-        check_rule(&self.name)?;
-        let pages = Catalog::built_in().rules.into_iter().filter(|rule| rule.name == self.name).map(|rule| rule.page);
-        context.console.print(&(pages.collect::<String>().trim_end().to_owned() + "\n")).map(|()| Verdict::Passed)
+        let Entry { name, about, page, .. } = find_rule(&self.name)?;
+        context.console.print(&format!("# {name}\n\n{about}\n\n{}\n", page.trim_end())).map(|()| Verdict::Passed)
     }
 }
 

@@ -11,7 +11,7 @@ use kjinja_engine::{EntryKind, Excerpt, Limits, Request, World};
 pub use self::flags::RunFlags;
 use self::layer::Layer;
 use crate::failure::{Failure, Result};
-use crate::settings::{Expectation, FILE_NAME, FailOn, Level, Settings, SettingsFile, check_rule};
+use crate::settings::{Expectation, FILE_NAME, FailOn, Level, Settings, SettingsFile, find_rule};
 use crate::world::Disk;
 use crate::{examples, paths};
 
@@ -76,7 +76,7 @@ impl<'a> Planner<'a> {
     fn new(flags: &'a RunFlags, disk: &Disk) -> Result<Self> {
         let (mut disk, mut typed) = (disk.clone(), flags.settings.clone());
         for (name, level) in &flags.rule {
-            check_rule(name)?;
+            find_rule(name)?;
             typed.rules.insert(name.clone(), *level);
         }
         let in_folder = |disk: &Disk, folder: &str| {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::check_rule;
+use super::find_rule;
 use crate::failure::{Failure, Result};
 
 /// Something that must be true of a run. It has exactly one of finding, task and file.
@@ -63,7 +63,7 @@ impl Expectation {
     /// Refuses keys that would have no effect, so that nothing passes unchecked.
     pub(super) fn validate(&self) -> Result<()> {
         if let Subject::Finding(rule) = self.subject()? {
-            check_rule(rule)?;
+            find_rule(rule)?;
         }
         let is_running_task = self.task.is_some() && self.status != Some(TaskStatus::Skipped);
         let needs = [

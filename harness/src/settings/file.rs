@@ -2,7 +2,7 @@
 
 use kjinja_engine::Excerpt;
 
-use super::{Settings, check_rule, place};
+use super::{Settings, find_rule, place};
 use crate::failure::{Failure, Result};
 use crate::paths;
 use crate::world::Disk;
@@ -73,7 +73,7 @@ impl SettingsFile {
 
     fn validate(&self, settings: &Settings, section: &[&str]) -> Result<()> {
         for rule in settings.rules.keys() {
-            check_rule(rule).map_err(|failure| failure.at(self.excerpt(section, &["rules", rule])))?;
+            find_rule(rule).map_err(|failure| failure.at(self.excerpt(section, &["rules", rule])))?;
         }
         for (index, expectation) in settings.expect.iter().enumerate() {
             let place = || self.excerpt(section, &["expect", &index.to_string()]);

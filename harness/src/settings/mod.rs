@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use clap::{Args, ValueEnum};
-use kjinja_engine::{Catalog, Severity};
+use kjinja_engine::{Catalog, Entry, Severity};
 use serde::{Deserialize, Deserializer, de};
 
 pub use self::expectation::{Expectation, Subject, TaskStatus};
@@ -200,10 +200,10 @@ impl Level {
     }
 }
 
-pub fn check_rule(name: &str) -> Result<()> {
+pub fn find_rule(name: &str) -> Result<Entry> {
     let rules = Catalog::built_in().rules;
-    let names = || rules.iter().map(|rule| rule.name.as_str());
-    if names().any(|known| known == name) { Ok(()) } else { Err(Failure::unknown("rule", name, names())) }
+    let found = rules.iter().find(|rule| rule.name == name).cloned();
+    found.ok_or_else(|| Failure::unknown("rule", name, rules.iter().map(|rule| rule.name.as_str())))
 }
 
 fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {

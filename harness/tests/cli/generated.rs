@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use kjinja_engine::{Catalog, Entry, Limits};
 
-use crate::support::REPOSITORY;
+use crate::support::{Project, REPOSITORY};
 
 const NOTICE: &str = "<!-- Generated from the engine's tables by `UPDATE_GENERATED=1 cargo test`. -->\n";
 
@@ -37,10 +37,14 @@ fn each_rule_has_its_page() {
     let rules = Catalog::built_in().rules;
     let index = table(&rules, |name| format!("[`{name}`]({name}.md)"));
     check("rules/README.md", &format!("{NOTICE}# Rules\n\n`kjinja rule NAME` prints a rule's page.\n\n{index}"));
+    let project = Project::new("");
     let mut pages = BTreeSet::from(["README.md".to_owned()]);
     for rule in rules {
         assert!(!rule.page.trim().is_empty(), "`{}` has no page", rule.name);
-        check(&format!("rules/{}.md", rule.name), &format!("{NOTICE}{}\n", rule.page.trim_end()));
+        check(
+            &format!("rules/{}.md", rule.name),
+            &format!("{NOTICE}{}", project.run(&format!("rule {}", rule.name)).exits(0).out),
+        );
         pages.insert(rule.name + ".md");
     }
     for entry in fs::read_dir(docs("rules")).unwrap().map(Result::unwrap) {

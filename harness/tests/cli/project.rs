@@ -29,6 +29,20 @@ fn a_bare_test_follows_the_project_of_the_settings() {
 }
 
 #[test]
+fn a_collections_playbook_runs_on_the_ansible_that_the_collection_asks_for() {
+    let project = Project::new(
+        "#- upstream/galaxy.yml
+{namespace: lab, name: tools}
+#- upstream/meta/runtime.yml
+requires_ansible: '>=2.16.4'
+#- upstream/playbooks/hello.yml
+- {hosts: all, tasks: [ping: ]}
+",
+    );
+    project.run("test lab.tools.hello --project upstream -i web1,").exits(0).says("ansible  2.16.4");
+}
+
+#[test]
 fn tools_get_paths_from_where_kjinja_was_started() {
     let project = own_inventory();
     let run = project.shell("mv ../upstream . && kjinja test site.yml --project upstream -i hosts.ini --format short");
