@@ -61,7 +61,7 @@ impl Console {
 pub fn written(result: io::Result<()>) -> Result<()> {
     match result {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::new(format!("cannot write the output: {}", error.kind())))
+            Err(Failure::new(format!("cannot write the output: {error}")))
         }
         _ => Ok(()),
     }

@@ -19,7 +19,7 @@ impl Failure {
 
     /// ``cannot VERB `PATH`: CAUSE``
     pub fn io(verb: &str, path: &str, error: &io::Error) -> Self {
-        Self::new(format!("cannot {verb} `{path}`: {}", error.kind()))
+        Self::new(format!("cannot {verb} `{path}`: {error}"))
     }
 
     /// A name that is not among the known ones. Suggests the nearest, else lists them.
