@@ -11,9 +11,9 @@ mod api;
 mod builtins;
 mod checks;
 mod config;
+mod explore;
 #[cfg(test)]
 mod fixture;
-mod explore;
 mod inventory;
 mod jinja;
 mod job;

@@ -28,6 +28,10 @@ use crate::failure::Result;
 use crate::outcome::Verdict;
 use crate::world::Disk;
 
+/// A run makes millions of small values, and the system allocator spends a sixth of its time on them.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// What every command starts from.
 struct Context {
     console: Console,

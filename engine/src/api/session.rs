@@ -40,7 +40,11 @@ impl Session {
         self.run(request, |job| job.trace(each))
     }
 
-    pub(super) fn run<T>(&self, request: &Request, work: impl FnOnce(&Job) -> crate::source::Result<T>) -> Result<T, Refusal> {
+    pub(super) fn run<T>(
+        &self,
+        request: &Request,
+        work: impl FnOnce(&Job) -> crate::source::Result<T>,
+    ) -> Result<T, Refusal> {
         let budget = Rc::new(Budget::new(request.limits.clone()));
         let files = Rc::new(Files::new(self.world.clone(), self.cache.clone(), budget));
         Job::new(&files, request).and_then(|job| work(&job)).map_err(|error| checks::refusal(&error, &files))

@@ -11,7 +11,7 @@ use crate::run::{Event, Failure, Handling, Moment};
 use crate::source::{Error, ErrorKind, File, Result, Snippet, Span};
 use crate::templating;
 use crate::value::{Map, Name, Pending, Rung, Undefined, Value};
-use crate::vars::{Mode, Store, Taint, TemplateVariables, View};
+use crate::vars::{Store, Taint, TemplateVariables, View};
 
 /// How far back the variables that a value was built from are followed.
 const DEEPEST: usize = 4;
@@ -163,7 +163,7 @@ fn origin(view: &View, name: Name, span: Option<&Span>, rung: Rung, value: serde
 /// The variables that a variable's own template reads.
 fn reads_of(view: &View, name: Name) -> Vec<Name> {
     let Some(winner) = view.definitions(name).into_iter().next() else { return Vec::new() };
-    view.reads_during(|| view.template(&winner.definition.value, Mode::Variable)).1
+    view.reads_of(&winner.definition.value)
 }
 
 fn add_sources(view: &View, names: &[Name], depth: usize, origins: &mut Vec<Origin>) {

@@ -30,11 +30,20 @@ impl Job {
             request.targets.iter().map(|target| files.absolute(target)).filter(|it| files.exists(it)).collect();
         let folder_of =
             |target: &String| if files.is_folder(target) { target.clone() } else { path::parent(target).to_owned() };
-        let folders: Vec<_> = named.iter().map(folder_of).collect();
+        let mut folders: Vec<_> = named.iter().map(folder_of).collect();
         folders.iter().for_each(|folder| files.allow(folder));
-        let config = Rc::new(Config::load(files, request.ansible_version.as_deref(), &folders)?);
-        let loader = Rc::new(Loader::new(files.clone(), &request.vault_ids, &config)?);
-        Ok(Self { request: Rc::new(request.clone()), project: Rc::new(Project::new(loader, config)) })
+        let load = |folders: &[String]| -> Result<Project> {
+            let config = Rc::new(Config::load(files, request.ansible_version.as_deref(), folders)?);
+            Ok(Project::new(Rc::new(Loader::new(files.clone(), &request.vault_ids, &config)?), config))
+        };
+        let mut project = load(&folders)?;
+        // The configuration finds a collection, and the collection then decides the version of Ansible.
+        if named.len() < request.targets.len() {
+            let in_collections = request.targets.iter().filter_map(|target| project.collection_playbook(target));
+            folders.extend(in_collections.map(|(file, _)| folder_of(&file)));
+            project = load(&folders)?;
+        }
+        Ok(Self { request: Rc::new(request.clone()), project: Rc::new(project) })
     }
 
     pub fn test(&self) -> Result<Report> {
@@ -94,7 +103,7 @@ impl Job {
                 let within_limit: rustc_hash::FxHashSet<_> =
                     store.inventory().matching_within_limit("all")?.into_iter().collect();
                 for (host, cached) in store.all_hosts().zip(cache).filter(|(host, _)| !within_limit.contains(host)) {
-                    store.change_host(host, |state| *state = cached.clone());
+                    store.restore_facts(host, cached);
                 }
             }
             run_target(&mut runner, target, files)?;

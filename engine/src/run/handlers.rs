@@ -108,7 +108,7 @@ impl Runner<'_> {
     /// A notice that no handler answers ends an Ansible run.
     pub(super) fn check_notice(&self, notice: &str) -> Result<()> {
         let handlers = &self.play.handlers;
-        let may_be_unread = self.store.play.borrow().unread.is_some();
+        let may_be_unread = self.store.play().unread.is_some();
         if !self.project.config.error_on_missing_handler
             || may_be_unread
             || !handlers.reached_by(notice, true).is_empty()

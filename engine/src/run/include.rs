@@ -140,7 +140,7 @@ impl Runner<'_> {
             if stops_host {
                 failed.push(lane.host);
             } else {
-                self.store.play.borrow_mut().unread = Some(Rc::new(Unknown::new("unreadable-file", None)));
+                self.store.play_mut().unread = Some(Rc::new(Unknown::new("unreadable-file", None)));
             }
         }
         self.spread_failure(step, lanes, &failed, false);

@@ -81,7 +81,7 @@ impl Runner<'_> {
             faults.push(error);
             return Ok(());
         }
-        self.store.play.borrow_mut().unread = Some(Rc::new(Unknown::new("unreadable-file", None)));
+        self.store.play_mut().unread = Some(Rc::new(Unknown::new("unreadable-file", None)));
         self.refuse(error, None)
     }
 

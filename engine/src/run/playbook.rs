@@ -60,7 +60,7 @@ impl Runner<'_> {
         let mut imports = outer.clone();
         imports.frame.inherit(keywords);
         imports.vars.splice(0..0, keywords.vars.clone());
-        self.store.play.replace(PlayVariables { vars: imports.vars.clone(), ..PlayVariables::default() });
+        *self.store.play_mut() = PlayVariables { vars: imports.vars.clone(), ..PlayVariables::default() };
         let view = View::of_play(&self.store, Rc::default(), &[]);
         let written = view.template(&name.value, Mode::Strict).at(&name.span)?.to_text();
         let written = written.trim();
@@ -103,12 +103,8 @@ impl Runner<'_> {
         let mut magic = roles::role_names(&[]);
         magic.definitions.extend(Layer::of_magic([("environment", Value::list(Vec::new()))]).definitions);
         let role_defaults = Shelf::new(imports.inputs.iter().cloned());
-        self.store.play.replace(PlayVariables {
-            role_defaults,
-            vars: vars.collect(),
-            magic,
-            ..PlayVariables::default()
-        });
+        *self.store.play_mut() =
+            PlayVariables { role_defaults, vars: vars.collect(), magic, ..PlayVariables::default() };
         self.play.vars_files = self.read_vars_files(None)?;
         let nodes = self.plan_play(play, &frame)?;
         if !self.choose_hosts(play)? {
@@ -224,12 +220,7 @@ impl Runner<'_> {
         let name = self.play_setting(play.keywords.name.as_ref()).ok().flatten();
         let name = name.or_else(|| play.keywords.name.as_ref()?.value.as_written().map(Value::from));
         let name = name.unwrap_or_else(|| unnamed.into());
-        self.store
-            .play
-            .borrow_mut()
-            .magic
-            .definitions
-            .extend(Layer::of_magic([("ansible_play_name", name)]).definitions);
+        self.store.play_mut().magic.definitions.extend(Layer::of_magic([("ansible_play_name", name)]).definitions);
         (self.play.hosts, self.play.patterns) = (hosts, patterns);
         self.publish_all_hosts();
         Ok(true)
@@ -298,8 +289,8 @@ impl Runner<'_> {
     /// The names in `vars_files` may hang on a host's inventory variables and facts, so they follow its facts.
     pub(super) fn refresh_vars_files(&mut self, host: HostId) -> Result<()> {
         let layers = self.read_vars_files(Some(host))?;
-        if !layers.is_empty() || !self.store.host(host).vars_files.is_empty() {
-            self.store.change_host(host, |state| state.vars_files = layers);
+        if !layers.is_empty() || !self.play.vars_files.is_empty() || !self.store.host(host).vars_files.is_empty() {
+            self.store.set_vars_files(host, layers, &self.play.vars_files);
         }
         Ok(())
     }

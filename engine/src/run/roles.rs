@@ -138,7 +138,7 @@ impl Runner<'_> {
             self.play.roles.push(used.clone());
         }
         let dialect = self.dialect();
-        let mut variables = self.store.play.borrow_mut();
+        let mut variables = self.store.play_mut();
         let with_dependencies = || used.all_dependencies().into_iter().chain([&**used]);
         let add = |shelf: &mut Shelf, layers: Vec<_>| {
             *shelf = Shelf::new(std::mem::take(&mut shelf.layers).into_iter().chain(layers))

@@ -109,7 +109,7 @@ impl Runner<'_> {
 
     pub(super) fn publish_all_hosts(&self) {
         let all = Layer::of_magic([("ansible_play_hosts_all", self.names_of(&self.play.hosts))]);
-        self.store.play.borrow_mut().magic.definitions.extend(all.definitions);
+        self.store.play_mut().magic.definitions.extend(all.definitions);
     }
 
     /// Sets `ansible_play_hosts` and its like.
@@ -117,7 +117,7 @@ impl Runner<'_> {
         let is_left = |host: &HostId| !self.failed.contains(host) && self.play.is_running(*host);
         let left = |hosts: &[HostId]| self.names_of(&hosts.iter().copied().filter(is_left).collect::<Vec<_>>());
         let batch = left(&self.play.batch);
-        let mut variables = self.store.play.borrow_mut();
+        let mut variables = self.store.play_mut();
         let is_whole = self.failed.is_empty() && self.play.halted.is_empty();
         let all =
             variables.magic.get(Name::new("ansible_play_hosts_all")).filter(|_| is_whole).map(|all| all.value.clone());

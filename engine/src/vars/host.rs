@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::Taint;
+use super::sharing::Class;
 use crate::source::Span;
 use crate::value::{Cause, Definition, Dict, Layer, Name, NameMap, Rung, Unknown, Value};
 
@@ -78,7 +79,8 @@ pub(crate) struct HostState {
     /// Of the running play.
     pub vars_files: Vec<Rc<Layer>>,
     /// For the running playbook; read from the inventory on first use.
-    pub(super) inventory: OnceCell<Vec<Rc<Layer>>>,
+    pub(super) inventory: Option<Vec<Rc<Layer>>>,
+    pub(super) class: Class,
     namespaced_facts: OnceCell<Value>,
 }
 

@@ -41,7 +41,9 @@ impl View {
             visit(Tier::Layers(&stack.role_params))?;
         }
         let host_in_play = host.filter(|_| !self.reads_vars_files.get());
-        if let Some(host) = host_in_play {
+        // No task has written a name that does not vary.
+        let may_be_written = name.is_none_or(|name| store.memory.sharing.varies(name));
+        if let Some(host) = host_in_play.filter(|_| may_be_written) {
             visit(Tier::Slots(&host.set))?;
             visit(Tier::Slots(&host.included))?;
         }
@@ -53,10 +55,10 @@ impl View {
             visit(Tier::Layers(&play.vars))?;
         }
         if let Some(host) = host {
-            if store.config().inject_facts || name == Some(store.names.ansible_local) {
+            if may_be_written && (store.config().inject_facts || name == Some(store.names.ansible_local)) {
                 visit(Tier::Slots(&host.facts))?;
             }
-            visit(Tier::Layers(host.inventory.get().map_or(&[], Vec::as_slice)))?;
+            visit(Tier::Layers(host.inventory.as_deref().unwrap_or_default()))?;
         }
         if let Some(stack) = stack {
             visit(Tier::Shelf(&stack.role_defaults))?;
@@ -122,6 +124,9 @@ impl View {
 
     /// Why a name that nothing sets might be set all the same.
     pub(super) fn unread_source(&self, name: Name) -> Option<Rc<Unknown>> {
+        if self.store.has_unread_hosts.get() || name.text().starts_with("ansible_") {
+            self.store.memory.sharing.let_vary(name);
+        }
         let unread = self.each_tier(None, |tier| {
             let unread = match tier {
                 Tier::Layers(layers) => layers.iter().find_map(|layer| layer.unread.clone()),

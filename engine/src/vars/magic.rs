@@ -26,6 +26,26 @@ names! {
     ansible_connection
 }
 
+impl Names {
+    /// Those whose value is computed for each host or task.
+    pub fn of_each_host(&self) -> [Name; 12] {
+        [
+            self.inventory_hostname,
+            self.inventory_hostname_short,
+            self.group_names,
+            self.vars,
+            self.ansible_facts,
+            self.ansible_host,
+            self.ansible_ssh_host,
+            self.ansible_user,
+            self.ansible_ssh_user,
+            self.ansible_port,
+            self.ansible_ssh_port,
+            self.ansible_connection,
+        ]
+    }
+}
+
 impl Store {
     /// The tags of `--tags`, else of the configuration.
     pub fn run_tags(&self) -> Vec<String> {

@@ -9,6 +9,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::mappings::{AllVariables, Untemplated};
+use super::sharing::{Footing, Sharing};
 use super::{Mode, View};
 use crate::inventory::HostId;
 use crate::jinja::{Doubt, Scope};
@@ -37,6 +39,8 @@ impl Taint {
     pub(super) const UNTRACKED: Self = Self(16);
     /// A template printed Jinja's own markers, as a `raw` block does.
     pub const MARKERS: Self = Self(32);
+    /// From a name that may differ between hosts or tasks.
+    pub(super) const VARIES: Self = Self(64);
 
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -93,7 +97,8 @@ impl Answer {
     fn is(&self, read: &Result<Option<Read>>) -> bool {
         match (self, read) {
             (Self::Value(then), Ok(Some(now))) => {
-                then.taint.without(Taint::LOCAL) == now.taint.without(Taint::LOCAL) && is_alike(&then.value, &now.value)
+                then.taint.without(Taint::LOCAL | Taint::VARIES) == now.taint.without(Taint::LOCAL | Taint::VARIES)
+                    && is_alike(&then.value, &now.value)
             }
             (Self::Unset, Ok(None)) => true,
             (Self::Failure(message), Err(error)) => **message == *error.message,
@@ -123,9 +128,14 @@ fn is_alike(a: &Value, b: &Value) -> bool {
 pub(super) struct Stamp {
     view: u64,
     locals: u32,
+    footing: Footing,
 }
 
 impl Stamp {
+    pub fn footing(self) -> Footing {
+        self.footing
+    }
+
     pub fn with_other_locals(self) -> Self {
         Self { locals: self.locals + 1, ..self }
     }
@@ -137,6 +147,8 @@ struct Seen {
     stamp: Stamp,
     read: Option<Read>,
     effects: Option<Rc<[Effect]>>,
+    /// Set if it does not vary: the count of changes up to which other views on the same footing can use it.
+    shared_until: Option<u64>,
 }
 
 /// One result of a template, and all that it hangs on.
@@ -161,6 +173,7 @@ struct Results {
 
 #[derive(Default)]
 pub(super) struct Memory {
+    pub sharing: Sharing,
     pub taint: Cell<Taint>,
     pub secrets_read: Cell<usize>,
     pub effects: RefCell<Vec<Effect>>,
@@ -190,9 +203,9 @@ impl Drop for Open<'_> {
 }
 
 impl Memory {
-    pub fn new_stamp(&self) -> Stamp {
+    pub fn new_stamp(&self, footing: Footing) -> Stamp {
         self.views.set(self.views.get() + 1);
-        Stamp { view: self.views.get(), locals: 0 }
+        Stamp { view: self.views.get(), locals: 0, footing }
     }
 
     pub fn start_afresh(&self) {
@@ -214,7 +227,7 @@ impl Memory {
         Mark { reads, elsewhere, effects: self.effects.borrow().len() }
     }
 
-    fn rewind(&self, mark: &Mark) {
+    pub fn rewind(&self, mark: &Mark) {
         self.forget_reads(mark);
         self.forget_reads_elsewhere(mark);
         self.effects.borrow_mut().truncate(mark.effects);
@@ -234,6 +247,7 @@ impl Memory {
 
     pub fn note_read_elsewhere(&self, name: Name) {
         self.elsewhere.borrow_mut().push(name);
+        self.add_taint(Taint::VARIES);
     }
 
     pub fn note_taint(&self, read: &Option<Read>) {
@@ -265,10 +279,17 @@ impl Memory {
 
     /// A variable that this view has read before.
     pub fn recall(&self, name: Name, stamp: Stamp) -> Option<Option<Read>> {
-        let seen = self.seen.borrow();
-        let seen = seen.get(name.index()).filter(|seen| seen.stamp.view == stamp.view)?;
-        if seen.stamp != stamp && seen.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL)) {
+        let mut seen = self.seen.borrow_mut();
+        let seen = seen.get_mut(name.index())?;
+        if seen.stamp.footing == stamp.footing && seen.shared_until == Some(self.sharing.changes()) {
+            seen.stamp = stamp;
+        }
+        let is_local = || seen.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL));
+        if seen.stamp.view != stamp.view || (seen.stamp.locals != stamp.locals && is_local()) {
             return None;
+        }
+        if seen.shared_until != Some(self.sharing.changes()) {
+            self.add_taint(Taint::VARIES);
         }
         if let Some(effects) = &seen.effects {
             self.effects.borrow_mut().extend_from_slice(effects);
@@ -277,16 +298,24 @@ impl Memory {
     }
 
     pub fn keep(&self, name: Name, stamp: Stamp, read: &Option<Read>, mark: &Mark) {
-        // A dict that was read while it was being templated is not yet the variable's value.
-        if matches!(read, Some(Read { value: Value::Object(_), .. })) {
+        // These stand for one moment of one view: `vars`, and a dict that is read while it is being templated.
+        if read.as_ref().is_some_and(|read| {
+            read.value.as_object::<Untemplated>().is_some() || read.value.as_object::<AllVariables>().is_some()
+        }) {
             return;
+        }
+        let varies = self.sharing.varies(name)
+            || read.as_ref().is_some_and(|read| read.taint.has(Taint::VARIES | Taint::UNTRACKED));
+        if varies {
+            self.add_taint(Taint::VARIES);
         }
         let mut seen = self.seen.borrow_mut();
         if seen.len() <= name.index() {
             seen.resize(name.index() + 1, Seen::default());
         }
-        let effects = self.effects_since(mark);
-        seen[name.index()] = Seen { stamp, read: read.clone(), effects: (!effects.is_empty()).then(|| effects.into()) };
+        let effects = (self.effects.borrow().len() > mark.effects).then(|| self.effects_since(mark).into());
+        seen[name.index()] =
+            Seen { stamp, read: read.clone(), effects, shared_until: (!varies).then(|| self.sharing.changes()) };
     }
 
     pub fn was_read(&self, name: Name) -> bool {
@@ -378,10 +407,11 @@ impl View {
                 memory.taint.set(taint);
                 continue;
             }
-            memory.effects.borrow_mut().splice(mark.effects.., result.effects.iter().cloned());
+            memory.effects.borrow_mut().truncate(mark.effects);
+            memory.effects.borrow_mut().extend_from_slice(&result.effects);
             memory.add_taint(result.taint);
             if let Some((names, _)) = &result.elsewhere {
-                memory.elsewhere.borrow_mut().extend(names.iter().map(|(name, _)| *name));
+                names.iter().for_each(|(name, _)| memory.note_read_elsewhere(*name));
             }
             if rank > 0
                 && let Some(used) =

@@ -12,6 +12,7 @@ mod memo;
 mod origin;
 mod plugins;
 mod resolve;
+mod sharing;
 mod stack;
 mod store;
 mod view;

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::mappings::VariablesOf;
-use super::{Taint, View};
+use super::{Mode, Taint, View};
 use crate::inventory::HostId;
 use crate::value::{Definition, Holds, Name, Value};
 
@@ -53,6 +55,15 @@ impl View {
         self.store.memory.reads_since(None)
     }
 
+    /// The variables that a value's own templates read.
+    pub fn reads_of(&self, written: &Value) -> Vec<Name> {
+        let memory = &self.store.memory;
+        let mark = memory.mark();
+        let names = self.reads_during(|| self.template(written, Mode::Variable)).1;
+        memory.rewind(&mark);
+        names
+    }
+
     /// Evaluates, and tells which variables that read by itself.
     pub fn reads_during<T>(&self, evaluate: impl FnOnce() -> T) -> (T, Vec<Name>) {
         let mark = self.store.memory.mark();
@@ -74,6 +85,14 @@ impl View {
         let seen = self.store.memory.seen_by(self.stamp.get());
         let mut sources: Vec<_> =
             seen.iter().filter_map(|(index, _)| self.source_named(Name::from_index(*index))).collect();
+        // What a value was built from is not read again when hosts share it.
+        let mut names: FxHashSet<_> = sources.iter().map(|source| source.name).collect();
+        let mut next = 0;
+        while let Some(source) = sources.get(next).cloned() {
+            let inner = source.definition.iter().flat_map(|definition| self.reads_of(&definition.value));
+            sources.extend(inner.filter(|name| names.insert(*name)).filter_map(|name| self.source_named(name)));
+            next += 1;
+        }
         sources.sort_by_key(|source| source.name.text());
         sources
     }

@@ -1,6 +1,6 @@
 //! Everything that variables are read from, for one run.
 
-use std::cell::{Cell, OnceCell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -23,7 +23,6 @@ pub(crate) struct Store {
     pub request: Rc<Request>,
     /// Whether `lookup('env')` answers for every name, as Ansible does.
     pub reads_environment: bool,
-    pub play: RefCell<PlayVariables>,
     /// The template files that were rendered.
     pub rendered: RefCell<FxHashSet<Rc<str>>>,
     /// The branches of template files that were entered: each file, and where the body starts.
@@ -32,6 +31,9 @@ pub(crate) struct Store {
     pub secrets: RefCell<FxHashSet<Rc<str>>>,
     inventory: OnceCell<RefCell<Inventory>>,
     machines: OnceCell<Machines>,
+    pub(super) play: RefCell<PlayVariables>,
+    /// Whether `include_vars` has failed to read a file on any host.
+    pub(super) has_unread_hosts: Cell<bool>,
     pub(super) hosts: RefCell<Vec<HostState>>,
     /// The layers of `-e`, weakest first.
     pub extra: Vec<Rc<Layer>>,
@@ -59,6 +61,7 @@ impl Store {
             request,
             reads_environment,
             play: RefCell::default(),
+            has_unread_hosts: Cell::new(false),
             rendered: RefCell::default(),
             entered: RefCell::default(),
             secrets: RefCell::default(),
@@ -74,6 +77,7 @@ impl Store {
             epoch: Cell::new(0),
             writes: RefCell::default(),
         });
+        store.names.of_each_host().into_iter().for_each(|name| store.memory.sharing.let_vary(name));
         let (loader, request) = (&store.project.loader, &store.request);
         let mut inventory = Inventory::load(&request.inventories, loader, store.config(), &store)?;
         request.groups.iter().try_for_each(|change| inventory.regroup(change))?;
@@ -87,6 +91,20 @@ impl Store {
         store.inventory.get_or_init(|| RefCell::new(inventory));
         store.change_inventory(|_| ());
         Ok(store)
+    }
+
+    pub fn play(&self) -> Ref<'_, PlayVariables> {
+        self.play.borrow()
+    }
+
+    pub fn play_mut(&self) -> RefMut<'_, PlayVariables> {
+        self.memory.sharing.note_change();
+        self.play.borrow_mut()
+    }
+
+    fn note_change(&self) {
+        self.epoch.set(self.epoch.get() + 1);
+        self.memory.sharing.note_change();
     }
 
     pub fn config(&self) -> &Config {
@@ -117,7 +135,7 @@ impl Store {
         let outcome = change(&mut self.inventory.get().expect("`load` reads the inventory").borrow_mut());
         let count = self.inventory().host_count().max(self.hosts.borrow().len());
         self.hosts.borrow_mut().resize_with(count, HostState::default);
-        self.epoch.set(self.epoch.get() + 1);
+        self.note_change();
         outcome
     }
 
@@ -141,7 +159,7 @@ impl Store {
     /// Forgets the inventory's variables of some hosts, after their groups or the playbook changed.
     pub fn reread_hosts(&self, hosts: impl IntoIterator<Item = HostId>) {
         for host in hosts {
-            self.change_host(host, |state| drop(state.inventory.take()));
+            self.change_host(host, |state| state.inventory = None);
         }
     }
 
@@ -159,6 +177,7 @@ impl Store {
     }
 
     pub fn enter_playbook(&self, folder: &str) {
+        self.memory.sharing.note_change();
         if &*self.playbook_dir.replace(folder.into()) != folder {
             self.reread_hosts(self.all_hosts());
         }
@@ -170,12 +189,30 @@ impl Store {
     }
 
     pub fn change_host(&self, host: HostId, change: impl FnOnce(&mut HostState)) {
-        change(&mut self.hosts.borrow_mut()[host.index()]);
-        self.epoch.set(self.epoch.get() + 1);
+        let state = &mut self.hosts.borrow_mut()[host.index()];
+        change(state);
+        self.has_unread_hosts.set(self.has_unread_hosts.get() || state.unread.is_some());
+        self.note_change();
+    }
+
+    /// Gives a host the facts that an earlier run has cached.
+    pub fn restore_facts(&self, host: HostId, cached: &HostState) {
+        cached.facts.keys().for_each(|name| self.memory.sharing.let_vary(*name));
+        self.change_host(host, |state| *state = cached.clone());
+    }
+
+    /// Sets a host's `vars_files`. `common` are those that the play has whatever the host.
+    pub fn set_vars_files(&self, host: HostId, layers: Vec<Rc<Layer>>, common: &[Rc<Layer>]) {
+        if !layers.iter().map(Rc::as_ptr).eq(common.iter().map(Rc::as_ptr)) {
+            layers.iter().chain(common).for_each(|layer| self.memory.sharing.let_all_vary(layer));
+            self.has_unread_hosts.set(self.has_unread_hosts.get() || layers.iter().any(|layer| layer.unread.is_some()));
+        }
+        self.change_host(host, |state| state.vars_files = layers);
     }
 
     /// Sets a fact or a variable, by the rung of its definition.
     pub fn write(&self, host: HostId, name: Name, write: Write) {
+        self.memory.sharing.let_vary(name);
         let mut writes = self.writes.borrow_mut();
         let is_fact = write.definition.rung == Rung::Facts;
         for name in std::iter::once(name).chain(is_fact.then_some(self.names.ansible_facts)) {
@@ -193,10 +230,12 @@ impl Store {
 
     /// Reads a host's `group_vars` and `host_vars`, unless they are read already.
     pub fn read_inventory_variables(&self, host: HostId) -> Result<()> {
-        if self.host(host).inventory.get().is_none() {
+        if self.host(host).inventory.is_none() {
             let mut layers = self.inventory().layers(host, &self.playbook_dir(), &self.project.loader)?;
             layers.retain(|layer| !layer.is_empty());
-            self.host(host).inventory.get_or_init(|| layers);
+            let state = &mut self.hosts.borrow_mut()[host.index()];
+            state.class = self.memory.sharing.class_of(&layers);
+            state.inventory = Some(layers);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::memo::{Effect, Read, Stamp};
+use super::sharing::Footing;
 use super::{Doubts, Mode, Stack, Store, Taint, Write};
 use crate::inventory::HostId;
 use crate::source::{Error, Result, Span, Step};
@@ -35,7 +36,9 @@ impl View {
         host: Option<HostId>,
         stack: Option<Rc<Stack>>,
         vars_files: Vec<Rc<Layer>>,
+        footing: Option<Footing>,
     ) -> Rc<Self> {
+        let footing = footing.unwrap_or_else(|| store.memory.sharing.footing_of_its_own());
         Rc::new_cyclic(|this| Self {
             store: store.clone(),
             host,
@@ -45,7 +48,7 @@ impl View {
             vars_files,
             reads_vars_files: Cell::new(false),
             this: this.clone(),
-            stamp: Cell::new(store.memory.new_stamp()),
+            stamp: Cell::new(store.memory.new_stamp(footing)),
             locals: RefCell::default(),
             doubts: RefCell::default(),
         })
@@ -54,18 +57,19 @@ impl View {
     /// Starts an evaluation: what earlier views read is forgotten. The host's inventory variables must be read already.
     pub fn new(store: &Rc<Store>, host: Option<HostId>, stack: Rc<Stack>) -> Rc<Self> {
         store.memory.start_afresh();
-        Self::build(store, host, Some(stack), Vec::new())
+        let footing = host.map(|host| store.memory.sharing.footing(&stack, store.host(host).class));
+        Self::build(store, host, Some(stack), Vec::new(), footing)
     }
 
     /// A view for no host, in a play with these `vars_files`.
     pub fn of_play(store: &Rc<Store>, stack: Rc<Stack>, vars_files: &[Rc<Layer>]) -> Rc<Self> {
         store.memory.start_afresh();
-        Self::build(store, None, Some(stack), vars_files.to_vec())
+        Self::build(store, None, Some(stack), vars_files.to_vec(), None)
     }
 
     /// The view in which the name of a play's next `vars_files` entry is templated, after those before it were read.
     pub fn for_vars_files(store: &Rc<Store>, host: Option<HostId>, stack: Rc<Stack>, before: &[Rc<Layer>]) -> Rc<Self> {
-        let view = Self::build(store, host, Some(stack), before.to_vec());
+        let view = Self::build(store, host, Some(stack), before.to_vec(), None);
         view.reads_vars_files.set(true);
         view
     }
@@ -83,7 +87,7 @@ impl View {
     /// What `hostvars[host]` shows.
     pub fn of_host(store: &Rc<Store>, host: HostId) -> Result<Rc<Self>> {
         store.read_inventory_variables(host)?;
-        Ok(Self::build(store, Some(host), None, Vec::new()))
+        Ok(Self::build(store, Some(host), None, Vec::new(), None))
     }
 
     /// Sets a variable above all others, for the rest of this view.
@@ -95,7 +99,8 @@ impl View {
             self.forget_local_values();
         } else {
             locals.push((name, write));
-            self.stamp.set(self.store.memory.new_stamp());
+            self.store.memory.sharing.let_vary(name);
+            self.forget_values();
         }
     }
 
@@ -106,12 +111,16 @@ impl View {
         evaluate: impl FnOnce() -> T,
     ) -> T {
         let (before, stamp) = (self.locals.borrow().clone(), self.stamp.get());
-        self.stamp.set(self.store.memory.new_stamp());
+        self.forget_values();
         variables.for_each(|(name, value)| self.bind(name, value, None, Taint::NONE));
         let outcome = evaluate();
         self.locals.replace(before);
         self.stamp.set(stamp);
         outcome
+    }
+
+    fn forget_values(&self) {
+        self.stamp.set(self.store.memory.new_stamp(self.stamp.get().footing()));
     }
 
     fn forget_local_values(&self) {
@@ -184,6 +193,9 @@ impl View {
         let read = self.evaluate(name, mode);
         // Whoever asked depends on the value alone, however it came about.
         memory.forget_reads_elsewhere(&mark);
+        if memory.sharing.varies(name) {
+            memory.add_taint(Taint::VARIES);
+        }
         let read = read?;
         memory.keep(name, self.stamp.get(), &read, &mark);
         memory.note_taint(&read);
@@ -225,7 +237,10 @@ impl View {
         let mark = memory.mark();
         let outer = memory.taint.replace(Taint::NONE);
         let value = self.template(written, mode);
-        let taint = memory.taint.replace(outer) | write.taint;
+        let mut taint = memory.taint.replace(outer) | write.taint;
+        if taint.has(Taint::UNTRACKED) {
+            taint = taint | Taint::VARIES;
+        }
         memory.forget_reads(&mark);
         let through = |mut error: Error| {
             let host = self.host.filter(|_| self.stack.is_none()).map(|host| self.store.host_name(host));

@@ -5,11 +5,12 @@ mod explain;
 mod naming_tests;
 mod rules;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use explain::Explanation;
 pub(super) use rules::{RULES, rule_of};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Draft, Findings};
 use crate::api::{Finding, Refusal, Severity};
@@ -18,18 +19,22 @@ use crate::run::{Event, Failure, Handling};
 use crate::source::{Error, ErrorKind, Files, Place, Result, Span};
 use crate::value::Name;
 
+type Missing = (Option<Span>, Option<Rc<str>>);
+
 pub(super) struct Failures<'a> {
     survey: &'a Survey,
     /// Every name that some file of the project sets.
     set_somewhere: OnceCell<FxHashSet<Name>>,
+    /// Whether the name that is missing at a place is a typo. Each host would otherwise search all names again.
+    typos: RefCell<FxHashMap<Missing, bool>>,
 }
 
 impl<'a> Failures<'a> {
     pub fn new(survey: &'a Survey) -> Self {
-        Self { survey, set_somewhere: OnceCell::new() }
+        Self { survey, set_somewhere: OnceCell::new(), typos: RefCell::default() }
     }
 
-    fn severity(&self, failure: &Failure<'_>, explanation: &Explanation<'_>) -> Severity {
+    fn severity(&self, failure: &Failure<'_>, explanation: &Explanation<'_>, span: Option<&Span>) -> Severity {
         let is_typo = || {
             let is_set = |name: &str| {
                 let project = failure.view.map(|view| &view.store.project);
@@ -43,7 +48,13 @@ impl<'a> Failures<'a> {
         let is_error = match failure.doubts {
             _ if failure.handling != Handling::Fatal || explanation.is_version_guard() => false,
             Some(doubts) if doubts.is_usual != Some(true) => {
-                failure.error.kind == ErrorKind::TaskFailed || is_typo() || explanation.is_users_value()
+                failure.error.kind == ErrorKind::TaskFailed
+                    || *self
+                        .typos
+                        .borrow_mut()
+                        .entry((span.cloned(), failure.error.missing.clone()))
+                        .or_insert_with(is_typo)
+                    || explanation.is_users_value()
             }
             _ => true,
         };
@@ -74,7 +85,7 @@ impl Check for Failures<'_> {
         }
         let span = span_of(failure.error).or_else(|| Some(failure.at?.step.task.action.name.span.clone()));
         let explanation = Explanation::new(failure);
-        let severity = self.severity(failure, &explanation);
+        let severity = self.severity(failure, &explanation, span.as_ref());
         findings.report(rule_of(failure.error.kind), severity, span.as_ref(), failure.at, || explanation.draft());
         Ok(())
     }
