@@ -99,7 +99,7 @@ data! {
         pub runs: usize,
         /// The runs after it, which only narrowed findings down.
         pub finishing_runs: usize,
-        /// The runs whose settings the project refused. They count for neither findings nor coverage.
+        /// The runs whose settings the project refused. They give no findings.
         pub refused: usize,
         /// Variables that the user must supply with some setting.
         pub needs_input: Vec<NeededInput>,

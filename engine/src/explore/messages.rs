@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::changes::{Changes, Names};
 use crate::api::{Blocker, Finding, Location, Refusal, Report};
 
+/// A file as reports name it, and a line.
+pub(super) type Line = (String, usize);
+
 /// Names a task or branch to reach, or a value to try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct GoalId(pub u64);
@@ -53,8 +56,16 @@ pub(super) struct Observed {
     pub wishes: Vec<Wish>,
     /// Goals for which a way was looked for.
     pub studied: Vec<GoalId>,
-    /// For each skipped task, by file and line: the condition that was false.
-    pub blocked: Vec<((String, usize), Blocker)>,
+    pub blocked: Vec<Blocked>,
+}
+
+/// A task that was skipped on every host.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Blocked {
+    pub task: Line,
+    /// How many of its conditions held, where most did.
+    pub depth: usize,
+    pub blocker: Blocker,
 }
 
 /// In the order in which they are tried.
@@ -64,6 +75,8 @@ pub(super) enum Aim {
     Task,
     Branch,
     Value,
+    /// A `fail` task. Reaching it spoils the trial for all other aims.
+    Refusal,
     System,
     SystemOnOneHost,
 }

@@ -48,7 +48,11 @@ impl Bundle {
                 .any(|(knob, choice)| other.get(knob).map_or(depends_on.contains(knob.name()), |it| it != choice))
         };
         let added = wish.changes.keys().filter(|knob| !self.changes.contains_key(knob)).count();
-        if !self.wishes.is_empty() && self.changes.len() + added > room
+        let is_for_refusal = |wish: &Wish| wish.aim == Aim::Refusal;
+        if self
+            .wishes
+            .first()
+            .is_some_and(|first| self.changes.len() + added > room || is_for_refusal(first) != is_for_refusal(wish))
             || disturbs(&self.changes, &wish.changes, &wish.depends_on)
             || disturbs(&wish.changes, &self.changes, &self.depends_on)
         {
@@ -111,9 +115,11 @@ impl Goals {
     pub fn note_accepted(&mut self, wishes: Vec<Wish>, reached: &[GoalId]) {
         self.met.extend(reached);
         for wish in wishes {
-            self.met.extend((!matches!(wish.aim, Aim::Task | Aim::Branch)).then_some(wish.goal));
+            self.met.extend((!matches!(wish.aim, Aim::Task | Aim::Branch | Aim::Refusal)).then_some(wish.goal));
             self.open.entry(wish.goal).or_default().attempts += 1;
-            self.accepted.entry(wish.changes.clone()).or_insert(wish);
+            if wish.aim != Aim::Refusal {
+                self.accepted.entry(wish.changes.clone()).or_insert(wish);
+            }
         }
     }
 

@@ -178,9 +178,11 @@ impl Planner {
     }
 
     fn record_refused(&mut self, bundle: Bundle, objections: &[Objection]) {
-        self.counts.refused += 1;
+        self.counts.refused += usize::from(!objections.is_empty());
         let mut has_learned = false;
-        for Objection { blamed, repair, place, .. } in objections {
+        for Objection { task, blamed, repair, place } in objections {
+            self.tally.add_objector(place);
+            self.goals.note_accepted(Vec::new(), &[*task]);
             has_learned |= self.lessons.learn(blamed, repair.as_ref());
             let supplied = repair.iter().flat_map(|repair| repair.iter());
             for (knob, _) in supplied.filter(|(knob, choice)| **choice == Choice::input(knob.name())) {

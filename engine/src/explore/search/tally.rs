@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 
-use super::super::messages::Observed;
-use crate::api::{Blocker, Coverage, FileLines, Reach, Unsupported};
+use super::super::messages::{Blocked, Line, Observed};
+use crate::api::{Blocker, Coverage, FileLines, Location, Reach, Unsupported};
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -13,8 +13,7 @@ pub(super) struct Tally {
     lines: BTreeMap<String, BTreeMap<usize, bool>>,
     templates: BTreeSet<String>,
     unsupported: IndexMap<String, usize>,
-    /// By the task's file and line.
-    blocked: BTreeMap<(String, usize), Blocker>,
+    blocked: BTreeMap<Line, Blocked>,
 }
 
 impl Tally {
@@ -30,13 +29,16 @@ impl Tally {
             let most = self.unsupported.entry(what.clone()).or_default();
             *most = (*most).max(*count);
         }
-        for (task, blocker) in &observed.blocked {
-            // Of a task's conditions, the last one that was false is the one that no change got past.
-            let known = self.blocked.entry(task.clone()).or_insert_with(|| blocker.clone());
-            if (blocker.file == task.0, blocker.line) > (known.file == task.0, known.line) {
-                *known = blocker.clone();
+        for blocked in &observed.blocked {
+            if self.blocked.get(&blocked.task).is_none_or(|known| known.depth < blocked.depth) {
+                self.blocked.insert(blocked.task.clone(), blocked.clone());
             }
         }
+    }
+
+    /// Of a trial that the project refused, only the task that did so counts.
+    pub fn add_objector(&mut self, task: &Location) {
+        self.lines.entry(task.file.clone()).or_default().insert(task.line, true);
     }
 
     fn tasks(&self) -> impl Iterator<Item = (&String, usize, bool)> {
@@ -68,7 +70,7 @@ impl Tally {
         let mut blockers: IndexMap<String, Blocker> = IndexMap::new();
         for (file, line, _) in self.tasks().filter(|(_, _, is_reached)| !is_reached) {
             let never_met = Blocker { condition: None, file: file.clone(), line, tasks: 1 };
-            let blocker = self.blocked.get(&(file.clone(), line)).cloned().unwrap_or(never_met);
+            let blocker = self.blocked.get(&(file.clone(), line)).map_or(never_met, |it| it.blocker.clone());
             let key = blocker.condition.clone().unwrap_or_else(|| file.clone());
             blockers.entry(key).and_modify(|known| known.tasks += 1).or_insert(blocker);
         }

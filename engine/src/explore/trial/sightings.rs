@@ -19,14 +19,15 @@ pub(super) struct Examiner<'a> {
 impl Examiner<'_> {
     pub fn sighting(&self, finding: Finding) -> Sighting {
         let is_here = |span: &Span| self.is_at(span, &finding.place.file, finding.place.line);
-        let error = self.watch.errors.iter().find_map(|error| {
-            Some((error, error.place.as_ref()?.span().filter(|it| is_here(it) && it.column() == finding.place.column)?))
-        });
-        let (depends_on, wide) = self.dependencies(&finding, error.as_ref().map(|(error, _)| *error));
+        let span = |error: &Error| {
+            error.place.as_ref()?.span().filter(|it| is_here(it) && it.column() == finding.place.column)
+        };
+        let failure = self.watch.errors.iter().find_map(|(error, is_misfit)| Some((error, span(error)?, *is_misfit)));
+        let (depends_on, wide) = self.dependencies(&finding, failure.as_ref().map(|(error, ..)| *error));
         let is_suspect = |knob: &Knob| wide.contains(knob.name()) || matches!(knob, Knob::System | Knob::Fault);
         let suspects = [self.changes.among(&depends_on), self.changes.only(is_suspect)];
-        let input = error.as_ref().and_then(|(error, span)| self.input(error, span, &finding, &suspects[0]));
-        Sighting { is_misfit: error.is_some_and(|(error, _)| is_misfit(error)), input, suspects, depends_on, finding }
+        let input = failure.as_ref().and_then(|(error, span, _)| self.input(error, span, &finding, &suspects[0]));
+        Sighting { is_misfit: failure.is_some_and(|(.., is_misfit)| is_misfit), input, suspects, depends_on, finding }
     }
 
     fn is_at(&self, span: &Span, file: &str, line: usize) -> bool {
@@ -79,10 +80,4 @@ impl Examiner<'_> {
         let belongs = name.contains('_') && !is_misspelt && suspects.keys().any(shares_a_word);
         (belongs || samples.offered.contains(name) || samples.documented.contains(name)).then(|| name.to_owned())
     }
-}
-
-/// A dict that lacks one key has the right shape.
-fn is_misfit(error: &Error) -> bool {
-    let is_dict = error.subject.as_ref().is_some_and(|subject| subject.as_dict().is_some());
-    error.kind == ErrorKind::Type || error.kind == ErrorKind::UndefinedAttribute && !is_dict
 }

@@ -6,19 +6,19 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::changes::{Changes, Choice, Knob, Names};
-use super::super::messages::{Aim, GoalId, Observed, Progress, Trial, Wish};
+use super::super::messages::{Aim, Blocked, GoalId, Observed, Progress, Trial, Wish};
 use super::knowledge::{Knowledge, template_source, words};
 use super::route::Route;
 use super::settings::Settings;
 use super::wishes::{Wisher, branch_goal, task_goal};
 use crate::api::{Blocker, Status};
 use crate::jinja::Scope;
-use crate::project::{ActionKind, Condition};
+use crate::project::Condition;
 use crate::run::{Event, Failure, Handling, Moment};
 use crate::source::{Error, ErrorKind, Span};
 use crate::templating::Form;
-use crate::value::Truth;
-use crate::vars::Store;
+use crate::value::{Truth, Value};
+use crate::vars::{Mode, Store};
 
 /// A task or template is studied where it first comes up, on so many hosts.
 const STUDIES: u8 = 3;
@@ -38,8 +38,10 @@ pub(super) struct Watch<'a> {
     objectors: FxHashSet<GoalId>,
     /// By the task's span, as is the next.
     pub visits: IndexMap<Span, Visit>,
-    false_conditions: IndexMap<Span, Condition>,
-    pub errors: Vec<Error>,
+    /// Each after as many true ones as any host got past.
+    false_conditions: IndexMap<Span, (usize, Condition)>,
+    /// Each with whether it is about a shape.
+    pub errors: Vec<(Error, bool)>,
     observed: Observed,
 }
 
@@ -48,7 +50,8 @@ pub(super) struct Watch<'a> {
 struct Running {
     is_reached: bool,
     objects: bool,
-    false_condition: Option<Condition>,
+    true_conditions: usize,
+    false_condition: Option<(usize, Condition)>,
     templates: IndexSet<String>,
 }
 
@@ -77,15 +80,17 @@ impl<'a> Watch<'a> {
                 }
             }
             Event::Decided { condition, truth: Truth::No, .. } if self.trial.progress.is_some() => {
-                self.running.false_condition = Some((*condition).clone());
+                self.running.false_condition =
+                    Some((std::mem::take(&mut self.running.true_conditions), (*condition).clone()));
             }
+            Event::Decided { .. } => self.running.true_conditions += 1,
             Event::Reached(_) => self.running.is_reached = true,
             Event::Called { call, .. } => {
                 self.running.templates.extend(call.output.iter().flat_map(|it| it.template.clone()))
             }
             Event::Failed(failure) => {
                 self.running.objects |= failure.at.is_some() && is_objection(failure);
-                self.errors.push(failure.error.clone());
+                self.errors.push((failure.error.clone(), is_misfit(failure)));
             }
             Event::Finished { at, status, .. } => {
                 self.finish_task(*at, *status);
@@ -111,9 +116,10 @@ impl<'a> Watch<'a> {
         }
         let Some(progress) = &self.trial.progress else { return };
         if !running.is_reached && !was_visited {
-            self.false_conditions.extend(running.false_condition.map(|condition| (task.span.clone(), condition)));
-            // Reaching a `fail` would only have the project refuse the settings.
-            if status == Status::Skipped && task.action.kind != ActionKind::Fail && self.studies(goal, progress) {
+            let known = self.false_conditions.get(&task.span).map(|(depth, _)| *depth);
+            let deeper = running.false_condition.filter(|(depth, _)| Some(*depth) > known);
+            self.false_conditions.extend(deeper.map(|condition| (task.span.clone(), condition)));
+            if status == Status::Skipped && self.studies(goal, progress) {
                 self.observed.wishes.extend(wisher.to_reach_task());
             }
         }
@@ -162,12 +168,18 @@ impl<'a> Watch<'a> {
         let entered = store.entered.borrow();
         let entered = entered.iter().map(|(template, start)| branch_goal(template, *start));
         observed.reached.extend(entered.filter(|goal| !progress.met.contains(goal)));
-        for (task, condition) in self.false_conditions.iter().filter(|(task, _)| !self.visits.contains_key(*task)) {
+        for (task, (depth, condition)) in
+            self.false_conditions.iter().filter(|(task, _)| !self.visits.contains_key(*task))
+        {
             let Some(span) = condition.span().filter(|span| !span.file.is_secret) else { continue };
             let text = condition.as_written().to_text().split_whitespace().collect::<Vec<_>>().join(" ");
             let blocker =
                 Blocker { condition: Some(text), file: files.display(&span.file.path), line: span.line(), tasks: 1 };
-            observed.blocked.push(((files.display(&task.file.path), task.line()), blocker));
+            observed.blocked.push(Blocked {
+                task: (files.display(&task.file.path), task.line()),
+                depth: *depth,
+                blocker,
+            });
         }
         observed
     }
@@ -176,6 +188,17 @@ impl<'a> Watch<'a> {
 fn is_objection(failure: &Failure<'_>) -> bool {
     let is_on_the_usual_path = failure.doubts.is_none_or(|doubts| doubts.is_usual == Some(true));
     failure.error.kind == ErrorKind::Assertion && failure.handling == Handling::Fatal && is_on_the_usual_path
+}
+
+/// A dict that lacks one key has the right shape, unless it was given to a loop that wants a list.
+fn is_misfit(failure: &Failure<'_>) -> bool {
+    let items = || failure.view?.template(&failure.at?.step.task.looping.as_ref()?.items.value, Mode::Variable).ok();
+    match (failure.error.kind, &failure.error.subject) {
+        (ErrorKind::UndefinedAttribute, Some(dict @ Value::Dict(_))) => {
+            items().is_some_and(|items| items.to_json() == dict.to_json())
+        }
+        (kind, _) => matches!(kind, ErrorKind::Type | ErrorKind::UndefinedAttribute),
+    }
 }
 
 /// For a play without hosts: puts the inventory's last host into the first group that it names.

@@ -67,7 +67,8 @@ impl<'a> Wisher<'a> {
 
     /// For a task that was skipped.
     pub fn to_reach_task(&self) -> Vec<Wish> {
-        self.wishes(|_| task_goal(&self.step.task), Aim::Task, self.ways_in(), &self.way_here)
+        let aim = if self.step.task.action.kind == ActionKind::Fail { Aim::Refusal } else { Aim::Task };
+        self.wishes(|_| task_goal(&self.step.task), aim, self.ways_in(), &self.way_here)
     }
 
     pub fn to_enter(&self, template: &str, branch: &Branch, free: &Names) -> Vec<Wish> {
@@ -103,7 +104,7 @@ impl<'a> Wisher<'a> {
             _ => snippets(&task.keywords.when).rev().flat_map(|it| self.solver().all([claim(it, false)])).collect(),
         };
         let is_an_addition = |way: &Changes| !way.is_empty() && way.keys().all(|knob| !applied.contains_key(knob));
-        let place = location(&task.action.name.span, view.store.project.files());
+        let place = location(&task.span, view.store.project.files());
         Objection { task: task_goal(task), blamed, place, repair: ways.into_iter().find(is_an_addition) }
     }
 }
