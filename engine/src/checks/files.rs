@@ -40,7 +40,7 @@ impl<'a> WrittenFile<'a> {
 }
 
 /// An argument that a module writes out as text. A list or dict is written as JSON.
-fn rendered_argument(at: Moment<'_>, call: &Call, name: &str) -> Option<Rendered> {
+pub(super) fn rendered_argument(at: Moment<'_>, call: &Call, name: &str) -> Option<Rendered> {
     let (action, mut value) = (&at.step.task.action, call.args.field(name).filter(|value| !value.is_none())?.clone());
     if matches!(value.kind(), Some(Kind::List | Kind::Dict)) {
         value = builtins::filter(at.view, "to_json", value, Args::default()).ok()?;

@@ -65,8 +65,9 @@ impl Validation<'_> {
         let mut values = Map::default();
         for (name, option) in options {
             let names = std::iter::once(name).chain(items(option.field("aliases")));
-            values
-                .extend(names.filter_map(|name| provided.get(name)).last().map(|value| (name.clone(), value.clone())));
+            values.extend(
+                names.filter_map(|name| provided.get(name)).next_back().map(|value| (name.clone(), value.clone())),
+            );
         }
         for group in items(owner.field("mutually_exclusive")).iter().map(|group| items(Some(group))) {
             if group.iter().filter(|name| values.contains_key(*name)).count() > 1 {

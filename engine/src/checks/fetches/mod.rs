@@ -26,11 +26,14 @@ pub(super) static RULE: Rule = Rule {
     page: include_str!("forbidden-source.md"),
 };
 
+/// A host, and the kind and source of what it fetches.
+type Listing = (Rc<str>, Kind, String);
+
 pub(super) struct Fetches {
     formats: Formats,
     allowed: Vec<Wildcard>,
-    /// By host, kind and source: the first task that asks. `None` unless the request wants the list.
-    listed: Option<IndexMap<(Rc<str>, Kind, String), TaskPlace>>,
+    /// The first task that asks for each. `None` unless the request wants the list.
+    listed: Option<IndexMap<Listing, TaskPlace>>,
     variables_behind: FxHashMap<String, Vec<Source>>,
 }
 
@@ -90,7 +93,7 @@ impl Check for Fetches {
     }
 
     fn finish(&mut self, _: &Ending<'_>, _: &mut Findings, report: &mut Report) -> Result<()> {
-        let fetch = |((host, kind, source), task): ((Rc<str>, Kind, String), TaskPlace)| Fetch {
+        let fetch = |((host, kind, source), task): (Listing, TaskPlace)| Fetch {
             host: host.to_string(),
             kind: kind.name().to_owned(),
             source,

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::checks::files::WrittenFile;
+use crate::checks::files::{WrittenFile, rendered_argument};
 use crate::checks::findings::SECRET;
 use crate::checks::output::{Formats, OutputFile, PLACEHOLDER_START};
 use crate::run::{Call, Moment};
@@ -126,7 +126,11 @@ pub(super) fn downloads(at: Moment<'_>, call: &Call, formats: &Formats) -> Vec<D
         found.extend(call.args.field(name).into_iter().flat_map(packages).map(|it| argument(kind(&it), name, it)));
     }
     if let Some(file) = WrittenFile::of(at, call).filter(|file| formats.of(&file.dest).is_some()) {
-        found.extend(images(&file, &at.step.task.action.name.span));
+        found.extend(images(&OutputFile { dest: &file.dest, rendered: &file.rendered }, at));
+    }
+    // A manifest may be piped into a command instead.
+    if let Some(rendered) = rendered_argument(at, call, "stdin") {
+        found.extend(images(&OutputFile { dest: "stdin", rendered: &rendered }, at));
     }
     found
 }
@@ -144,20 +148,20 @@ fn packages(names: &Value) -> Vec<String> {
 }
 
 /// Reads lines rather than the parsed file, so that manifests inside a ConfigMap count, and broken files too.
-fn images(file: &WrittenFile, task: &Span) -> Vec<Download> {
+fn images(file: &OutputFile, at: Moment<'_>) -> Vec<Download> {
     let (mut found, mut end) = (Vec::new(), 0);
     for line in file.rendered.text.split_inclusive('\n') {
         end += line.len();
         let Some((key, value)) = line.split_once([':', '=']) else { continue };
-        if !IMAGE_KEYS.contains(&key.trim_matches([' ', '\t', '-', '"'])) {
+        let key = key.trim_matches([' ', '\t', '-', '"']);
+        // containerd 2 names its pause image `sandbox`, a word that has other uses too.
+        if !(IMAGE_KEYS.contains(&key) || (key == "sandbox" && value.contains('/') && value.contains(':'))) {
             continue;
         }
         let image = value.split(" #").next().unwrap_or(value).trim().trim_matches(['"', '\'', ',']);
         if image.starts_with(|c: char| c.is_alphanumeric() || c == '_') && !image.contains(' ') && image != "null" {
             let offset = end - value.len() + value.find(image).unwrap_or(0);
-            let span = OutputFile { dest: &file.dest, rendered: &file.rendered }
-                .origin(offset)
-                .unwrap_or_else(|| task.clone());
+            let span = file.origin(offset).unwrap_or_else(|| at.step.task.action.name.span.clone());
             found.push(Download { kind: Kind::Image, source: image.to_owned(), span });
         }
     }

@@ -66,3 +66,12 @@ fn allowed_sources_are_quiet() {
     assert_eq!(check(PROJECT, json!({"allow_sources": ["*mirror.lab/*", "*.example/*"]})), "");
     assert_eq!(check(PROJECT, json!({})), "");
 }
+
+#[test]
+fn a_manifest_that_is_piped_into_a_command_counts() {
+    let project = PROJECT.replace(
+        "template: {src: pod.j2, dest: /etc/pod.yml}",
+        r#"command: {cmd: apply, stdin: "{{ lookup('template', 'pod.j2') }}"}"#,
+    );
+    assert!(check(&project, json!({"allow_sources": ["https://*", "mirror.lab/*"]})).contains("`app_repo` fetches"));
+}

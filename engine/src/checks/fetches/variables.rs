@@ -2,6 +2,7 @@
 
 use super::sources::Download;
 use crate::builtins::LookupHost;
+use crate::value::Rung;
 use crate::vars::{Source, View};
 
 /// The variables whose values start the source and hold its server, the longest first.
@@ -9,7 +10,10 @@ pub(super) fn behind(download: &Download, view: &View) -> Vec<Source> {
     let read = view.sources_read();
     let may_write_it = |name: &_| {
         let definitions = view.definitions(*name);
-        let written = definitions.first().and_then(|write| write.definition.value.as_written());
+        // A fact holds finished text, which may be the same by chance.
+        let is_candidate = |rung| rung != Rung::SetFact || read.iter().any(|source| source.name == *name);
+        let winner = definitions.first().filter(|write| is_candidate(write.definition.rung));
+        let written = winner.and_then(|write| write.definition.value.as_written());
         written.is_some_and(|written| could_give(written, &download.source))
     };
     let starts_it = |source: &Source| {

@@ -124,9 +124,8 @@ fn copied_content_and_the_users_globs_count() {
           name = '{{ inventory_hostname }}'
           level = high";
     assert_eq!(check(project, json!({})), "");
-    assert_snapshot!(check(project, json!({"file_formats": ["app.cfg=toml"]})), @r"
-    site.yml:7:11 error invalid-output [web1] `/etc/app.cfg` is not valid TOML: string values must be quoted, expected literal string
-    ");
+    assert_snapshot!(check(project, json!({"file_formats": ["app.cfg=toml"]})),
+        @"site.yml:7:11 error invalid-output [web1] `/etc/app.cfg` is not valid TOML: string values must be quoted, expected literal string");
 }
 
 #[test]
@@ -139,12 +138,10 @@ fn a_broken_line_keeps_its_secret() {
 
 #[test]
 fn a_repeated_key_is_a_warning() {
-    assert_snapshot!(render("a.yml", "level: 1\n{% if debug %}\nlevel: 2\n{% endif %}"), @r"
-    t.j2:3:1 warning repeated-key [web1] `a.yml` has the key `level` twice
-    ");
-    assert_snapshot!(render("a.json", "{\"a\": 1,\n\"a\": 2}"), @r"
-    t.j2:2:1 warning repeated-key [web1] `a.json` has the key `a` twice
-    ");
+    assert_snapshot!(render("a.yml", "level: 1\n{% if debug %}\nlevel: 2\n{% endif %}"),
+        @"t.j2:3:1 warning repeated-key [web1] `a.yml` has the key `level` twice");
+    assert_snapshot!(render("a.json", "{\"a\": 1,\n\"a\": 2}"),
+        @"t.j2:2:1 warning repeated-key [web1] `a.json` has the key `a` twice");
     assert_eq!(render("a.yml", "a: {level: 1}\nb: {level: 2}\n{{ out.stdout }}\na: 1"), "");
 }
 
@@ -171,9 +168,8 @@ fn containerd_takes_a_config_path_or_mirrors() {
         let registry = "plugins.\"io.containerd.grpc.v1.cri\".registry";
         render("config.toml", &format!("[{registry}]\nconfig_path = \"{path}\"\n[{registry}.mirrors{mirror}]"))
     };
-    assert_snapshot!(config("/etc/certs.d", ".\"docker.io\""), @r"
-    t.j2:2:1 error containerd-registry-conflict [web1] `config.toml` sets both `config_path` and `registry.mirrors`, so containerd's CRI plugin will not load
-    ");
+    assert_snapshot!(config("/etc/certs.d", ".\"docker.io\""),
+        @"t.j2:2:1 error containerd-registry-conflict [web1] `config.toml` sets both `config_path` and `registry.mirrors`, so containerd's CRI plugin will not load");
     assert_eq!(config("/etc/certs.d", ""), "");
     assert_eq!(config("", ".\"docker.io\""), "");
     assert_eq!(config("{{ out.stdout }}", ".\"docker.io\""), "");
@@ -185,9 +181,8 @@ fn a_default_address_that_hosts_share_is_a_warning() {
         let template = "peer: {{ ip | default(ansible_default_ipv4.address) }}";
         check(&format!("{}\n#- hosts.ini\n{hosts}", project("a.yml", template)), json!({"faults": [fault]}))
     };
-    assert_snapshot!(with_hosts("web1\nweb2", "two-nics"), @r"
-    t.j2:1:10 warning shared-address [web1 web2] web1's default address 10.0.2.15 is used here, but web2 has the same one
-    ");
+    assert_snapshot!(with_hosts("web1\nweb2", "two-nics"),
+        @"t.j2:1:10 warning shared-address [web1 web2] web1's default address 10.0.2.15 is used here, but web2 has the same one");
     assert_eq!(with_hosts("web1\nweb2", "two-nics:web1"), "");
     assert_eq!(with_hosts("web1 ip=10.0.2.151\nweb2 ip=10.0.2.152", "two-nics"), "");
 }
