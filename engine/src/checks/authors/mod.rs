@@ -55,7 +55,7 @@ impl Authors {
         let settings = Settings::new(store, playbook_dir)?;
         Ok(Self {
             structure: Structure::new(&store.inventory()),
-            text_booleans: TextBooleans::new(&settings),
+            text_booleans: TextBooleans::default(),
             skips: Skips::default(),
             settings,
         })
@@ -64,6 +64,10 @@ impl Authors {
 
 impl Check for Authors {
     fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
+        if let Event::PlayStarted { view, .. } = event {
+            self.settings.refresh(&view.store)?;
+            self.text_booleans.expect(&self.settings);
+        }
         self.structure.see(event);
         if !self.settings.by_name.is_empty() {
             self.skips.see(event);
@@ -76,6 +80,7 @@ impl Check for Authors {
             kubekey_cluster::check(cluster, findings);
             split_network::check(cluster, findings);
         }
+        self.settings.refresh(ending.store)?;
         let mentions = Mentions::new(ending, self.settings.by_name.keys().map(|name| name.text()));
         self.structure.finish(ending, &self.settings, &mentions, findings)?;
         if ending.survey.tasks.is_empty() {

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::inventory::HostId;
 use crate::source::{Result, Span, path};
-use crate::value::{Definition, Layer, NameMap, Rung, attempt};
+use crate::value::{Definition, Layer, NameMap, Rung, Value, attempt};
 use crate::vars::Store;
 
 /// A definition that stands somewhere in the user's own text.
@@ -23,13 +23,30 @@ pub(super) struct Settings {
     pub of_hosts: Vec<(HostId, Vec<Rc<Layer>>)>,
     /// The layers of a host's groups, weakest first, once for all hosts that have the same.
     pub of_groups: Vec<Vec<Rc<Layer>>>,
+    /// The `groups` variable that these were found for.
+    groups: Value,
+    /// Hosts from here on were added by the run.
+    host_count: usize,
+    playbook_dir: String,
 }
 
 impl Settings {
     pub fn new(store: &Store, playbook_dir: &str) -> Result<Self> {
+        Self::read(store, playbook_dir, store.inventory().host_count())
+    }
+
+    /// Takes in the `group_vars` of groups that the run has made since.
+    pub fn refresh(&mut self, store: &Store) -> Result<()> {
+        if !self.groups.is_same(&store.inventory().groups()) {
+            *self = Self::read(store, &self.playbook_dir, self.host_count)?;
+        }
+        Ok(())
+    }
+
+    fn read(store: &Store, playbook_dir: &str, host_count: usize) -> Result<Self> {
         let inventory = store.inventory();
         let (mut of_hosts, mut of_groups) = (Vec::new(), IndexMap::<_, _, FxBuildHasher>::default());
-        for host in inventory.hosts() {
+        for host in inventory.hosts().filter(|host| host.index() < host_count) {
             // The run reports a file that cannot be read.
             let layers = attempt(inventory.layers(host, playbook_dir, &store.project.loader))?.unwrap_or_default();
             let is_of_group =
@@ -40,30 +57,37 @@ impl Settings {
         }
         let of_groups: Vec<_> = of_groups.into_values().collect();
 
-        // A playbook's own `group_vars` are its author's, and what is derived from a KubeKey file is kjinja's.
-        let is_users = |definition: &Definition, span: &Span| match definition.rung {
-            Rung::GroupVars | Rung::HostVars => inventory.source_folders().iter().any(|folder| {
-                ["group_vars", "host_vars"]
-                    .iter()
-                    .any(|kind| path::is_within(&span.file.path, &path::join(folder, kind)))
-            }),
-            _ => inventory.clusters.iter().all(|cluster| cluster.path != span.file.path),
+        // A playbook's own `group_vars` and `add_host` are its author's, and what is derived from a KubeKey file is kjinja's.
+        let folders = inventory.source_folders().iter();
+        let mut places: Vec<_> =
+            folders.flat_map(|folder| ["group_vars", "host_vars"].map(|kind| path::join(folder, kind))).collect();
+        places.extend_from_slice(&inventory.sources);
+        let is_users = |definition: &Definition, file: &str| {
+            definition.rung == Rung::ExtraVars
+                || places.iter().any(|place| path::is_within(file, place))
+                    && inventory.clusters.iter().all(|it| *it.path != *file)
         };
-        let (mut by_name, mut layers_seen, mut spans) =
-            (NameMap::<Vec<_>>::default(), FxHashSet::default(), IndexSet::new());
+        let (mut by_name, mut layers_seen, mut seen) =
+            (NameMap::<Vec<_>>::default(), FxHashSet::default(), FxHashSet::default());
         let layers = of_groups.iter().chain(of_hosts.iter().map(|(_, own)| own)).flatten().chain(&store.extra);
-        for layer in layers.filter(|layer| layers_seen.insert(Rc::as_ptr(layer))) {
-            let first = layer.definitions.values().find_map(|definition| Some((definition, definition.span.as_ref()?)));
-            if !first.is_some_and(|(definition, span)| is_users(definition, span)) {
+        for (name, definition) in
+            layers.filter(|layer| layers_seen.insert(Rc::as_ptr(layer))).flat_map(|layer| &layer.definitions)
+        {
+            let Some(span) = definition.span.as_ref().filter(|span| is_users(definition, &span.file.path)) else {
                 continue;
-            }
-            for (name, definition) in layer.definitions.iter().filter(|(name, _)| !name.text().starts_with("ansible_"))
-            {
-                if let Some(span) = definition.span.clone().filter(|span| spans.insert(span.clone())) {
-                    by_name.entry(*name).or_default().push(Setting { definition: definition.clone(), span });
-                }
+            };
+            // A range of hosts repeats one line for each.
+            if !name.text().starts_with("ansible_") && seen.insert((*name, span)) {
+                by_name.entry(*name).or_default().push(Setting { definition: definition.clone(), span: span.clone() });
             }
         }
-        Ok(Self { by_name, of_hosts, of_groups })
+        Ok(Self {
+            by_name,
+            of_hosts,
+            of_groups,
+            groups: inventory.groups(),
+            host_count,
+            playbook_dir: playbook_dir.to_owned(),
+        })
     }
 }

@@ -25,6 +25,7 @@ pub(super) static RULE: Rule = Rule {
 /// The variables that a snippet uses as booleans, and where.
 type Uses = Rc<[(Name, Option<Span>)]>;
 
+#[derive(Default)]
 pub(super) struct TextBooleans {
     /// Whether the user set any such text. Most do not, and then nothing is looked at.
     is_possible: bool,
@@ -37,9 +38,8 @@ fn says_no(value: &Value) -> bool {
 }
 
 impl TextBooleans {
-    pub fn new(settings: &Settings) -> Self {
-        let is_possible = settings.by_name.values().flatten().any(|setting| says_no(&setting.definition.value));
-        Self { is_possible, uses: FxHashMap::default() }
+    pub fn expect(&mut self, settings: &Settings) {
+        self.is_possible = settings.by_name.values().flatten().any(|setting| says_no(&setting.definition.value));
     }
 
     pub fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {

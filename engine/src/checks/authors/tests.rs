@@ -66,6 +66,13 @@ fn a_hidden_change_names_the_winner() {
 }
 
 #[test]
+fn a_group_that_the_run_makes_can_hide_a_change() {
+    let site = "#- site.yml\n- {hosts: all, gather_facts: false, tasks: [group_by: {key: made}], roles: [app]}";
+    let found = with_all(&format!("proxy_mode: iptables\n#- inventory/group_vars/made.yml\nproxy_mode: ipvs\n{site}"));
+    assert!(found.contains("the one at inventory/group_vars/made.yml:1 wins"), "{found}");
+}
+
+#[test]
 fn a_fallback_or_an_unchanged_default_is_no_hidden_change() {
     let winner = "\n#- inventory/group_vars/app_servers.yml\nproxy_mode: nftables";
     assert_eq!(with_all(&format!("proxy_mode: ipvs{winner}")), "");
