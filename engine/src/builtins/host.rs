@@ -27,9 +27,6 @@ pub(crate) trait LookupHost: Scope {
     /// Gives the result as a value, which may be unknown, and as text.
     fn render_file(&self, path: &str, variables: &Map, options: &Map) -> Result<(Value, Rendered)>;
 
-    /// Templates every [`Value::Pending`] in a value.
-    fn resolve(&self, value: &Value) -> Result<Value>;
-
     /// The name of every variable that is set.
     fn variable_names(&self) -> Vec<Name>;
 

@@ -31,7 +31,7 @@ impl Check for Coverage {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         match event {
             Event::Reached(at) => {
-                drop(self.reached.entry(Rc::as_ptr(&at.step.task).addr()).or_insert_with(|| at.step.task.clone()))
+                self.reached.entry(Rc::as_ptr(&at.step.task).addr()).or_insert_with(|| at.step.task.clone());
             }
             Event::Unsupported { at, what } => {
                 self.unsupported.entry((*what).to_owned()).or_default().insert(at.map(|at| at.step.task.span.clone()));

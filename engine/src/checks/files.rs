@@ -84,9 +84,12 @@ pub(super) fn without_secrets(rendered: &Rendered) -> String {
 /// Fills [`Report::files`].
 #[derive(Default)]
 pub(super) struct Files {
-    /// By host and path: the file, and the blocks of `blockinfile` in it by their markers.
-    written: IndexMap<(Rc<str>, String), (HostFile, IndexMap<String, String>)>,
+    /// By host and path.
+    written: IndexMap<(Rc<str>, String), (HostFile, Blocks)>,
 }
+
+/// The blocks of `blockinfile` in one file, by their markers.
+type Blocks = IndexMap<String, String>;
 
 fn host_file(at: Moment<'_>, call: &Call, dest: &str) -> HostFile {
     let task = task_place(&at.step.task, at.view.files());

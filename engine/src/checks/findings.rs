@@ -69,19 +69,17 @@ impl Draft {
     }
 }
 
+/// A rule's name and a place.
+type Cause = (&'static str, Option<Span>);
+
 pub(crate) struct Findings {
     store: Rc<Store>,
-    causes: IndexMap<(&'static str, Option<Span>), (Finding, FxHashSet<HostId>)>,
+    causes: IndexMap<Cause, (Finding, FxHashSet<HostId>)>,
 }
 
 impl Findings {
     pub(super) fn new(store: &Rc<Store>) -> Self {
         Self { store: store.clone(), causes: IndexMap::new() }
-    }
-
-    /// The severity that a cause has so far.
-    pub fn severity_of(&self, rule: &'static Rule, span: Option<&Span>) -> Option<Severity> {
-        self.causes.get(&(rule.name, span.cloned())).map(|(finding, _)| finding.severity)
     }
 
     /// Whether some rule has a finding that overlaps this place.

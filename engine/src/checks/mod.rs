@@ -12,6 +12,8 @@ mod output;
 mod question;
 mod secrets;
 mod tasks;
+#[cfg(test)]
+mod tests;
 mod unreached;
 
 use std::rc::Rc;

@@ -108,7 +108,6 @@ switches! {
     has_task_variable: 21.., "`_task.result` is the running task's result.";
     omits_list_items: 19.., "`omit` also drops an item of a list.";
     cmd_is_free_form: 0..=18, "The `cmd` of `command` and `shell` is passed as their free form.";
-    added_hosts_join_play: 0..=18, "A host from `add_host` is among `ansible_play_hosts` at once.";
     group_by_replaces_spaces: 0..=18, "`group_by` turns spaces in a name into dashes.";
     only_direct_rescue_sees_failure: 0..=12, "`ansible_failed_task` is not set when an `always` runs before the `rescue`.";
     lists_private_roles: 13.., "A role from `include_role` is among `ansible_play_role_names`.";
@@ -119,4 +118,7 @@ switches! {
     first_found_keeps_dots: 0..=12, "The path that `first_found` gives keeps its `..` parts.";
     defers_failures: 19.., "A variable, filter, test or call that fails gives a value, which fails only where it is used.";
     guards_pass_blanks: 19.., "`default` and `mandatory` do not take what an `if` without `else` gives for undefined.";
+    playbook_imports_take_params: 0..=13, "`name=value` after the file of `import_playbook` sets a variable.";
+    playbook_imports_take_words: 0..=18, "The file of `import_playbook` is the first word of its value.";
+    with_list_refuses_a_dict: 13..=18, "`with_list` fails on a dict.";
 }

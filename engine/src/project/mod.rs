@@ -22,7 +22,7 @@ pub(crate) use play::{Entry, Play, Playbook};
 pub(crate) use role::{EntryFiles, Role, RoleMention, RoleSearch};
 use rustc_hash::FxHashMap;
 pub(crate) use snippets::{each_snippet, each_template};
-pub(crate) use steps::{Block, Step, Steps, each_task};
+pub(crate) use steps::{Step, Steps, each_task};
 pub(crate) use survey::Survey;
 pub(crate) use task::{Loop, Task};
 
@@ -36,11 +36,19 @@ pub(crate) struct Project {
     roles: RefCell<FxHashMap<(String, EntryFiles), Rc<Role>>>,
     /// The folders of the playbooks and roles loaded so far, which may hold plugins and collections.
     plugin_homes: RefCell<Vec<String>>,
+    /// The answers of [`Project::may_define`], by kind, name and how many such folders were known.
+    definable: RefCell<FxHashMap<(u8, String, usize), bool>>,
 }
 
 impl Project {
     pub fn new(loader: Rc<Loader>, config: Rc<Config>) -> Self {
-        Self { loader, config, roles: RefCell::default(), plugin_homes: RefCell::default() }
+        Self {
+            loader,
+            config,
+            roles: RefCell::default(),
+            plugin_homes: RefCell::default(),
+            definable: RefCell::default(),
+        }
     }
 
     pub fn files(&self) -> &Files {

@@ -39,7 +39,7 @@ pub(crate) struct Playbook {
 #[derive(Debug)]
 pub(crate) enum Entry {
     Play(Rc<Play>),
-    Import { file: Setting, keywords: Keywords },
+    Import { file: Setting, keywords: Box<Keywords> },
     Broken(Error),
 }
 
@@ -108,7 +108,7 @@ impl Entry {
                 return Err(not_a_keyword(key, "`import_playbook`", &[]));
             }
         }
-        Ok(Self::Import { file: Setting::of(file), keywords })
+        Ok(Self::Import { file: Setting::of(file), keywords: Box::new(keywords) })
     }
 }
 

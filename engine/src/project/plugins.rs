@@ -19,6 +19,14 @@ pub(super) fn split_full_name(name: &str) -> Option<(&str, &str)> {
     Some((&name[..second_dot], &name[second_dot + 1..]))
 }
 
+/// Whether a plugin's source takes its table of filters or tests from elsewhere, rather than writing it out.
+fn hides_its_names(source: &str) -> bool {
+    ["def filters(", "def tests("]
+        .iter()
+        .filter_map(|method| source.split_once(method))
+        .any(|(_, body)| !body.contains(['{', '[']) && !body.contains("dict("))
+}
+
 impl Project {
     /// The folder of a collection: beside a playbook, installed, or the checkout that is being tested.
     pub(super) fn collection_path(&self, name: &str) -> Option<String> {
@@ -52,6 +60,16 @@ impl Project {
 
     /// Whether Python code of the project, or of a collection on disk, could define a plugin.
     pub fn may_define(&self, kind: PluginKind, name: &str) -> bool {
+        let key = (kind as u8, name.to_owned(), self.plugin_homes.borrow().len());
+        if let Some(&known) = self.definable.borrow().get(&key) {
+            return known;
+        }
+        let answer = self.search_plugins(kind, name);
+        self.definable.borrow_mut().insert(key, answer);
+        answer
+    }
+
+    fn search_plugins(&self, kind: PluginKind, name: &str) -> bool {
         let (word, configured) = match kind {
             PluginKind::Filter => ("filter", &self.config.filter_plugins),
             PluginKind::Test => ("test", &self.config.test_plugins),
@@ -70,7 +88,9 @@ impl Project {
             files.walk(folder).map_or(true, |sources| {
                 sources.iter().filter(|file| path::extension(file) == Some("py")).any(|file| {
                     path::file_name(file).strip_suffix(".py") == Some(short)
-                        || files.read(file).map_or(true, |source| source.text.contains(short))
+                        || files
+                            .read(file)
+                            .map_or(true, |source| source.text.contains(short) || hides_its_names(&source.text))
                 })
             })
         };

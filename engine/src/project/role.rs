@@ -180,7 +180,13 @@ impl Project {
 
     fn load_role(&self, found: Found, entry: &EntryFiles) -> Result<Role> {
         let mut faults = Vec::new();
-        let mut keep_fault = |error: Error| if error.is_fatal() { Err(error) } else { Ok(faults.push(error)) };
+        let mut keep_fault = |error: Error| {
+            if error.is_fatal() {
+                return Err(error);
+            }
+            faults.push(error);
+            Ok(())
+        };
         let mut layers = |part, from: &Option<String>, rung| -> Result<Vec<Rc<Layer>>> {
             let files = self.entry_files(&found, part, from.as_deref())?;
             let unread = || Layer { unread: Some(Rc::new(Unknown::new("unreadable-file", None))), ..Layer::default() };

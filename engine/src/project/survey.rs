@@ -54,9 +54,10 @@ impl Survey {
                 match entry {
                     Entry::Broken(error) => self.faults.push(error.clone()),
                     Entry::Import { file, .. } => pending.extend(file.value.as_str().map(|name| {
-                        project
-                            .collection_playbook(name)
-                            .map_or_else(|| path::join(playbook_dir, name), |(file, _)| file)
+                        project.collection_playbook(name).map_or_else(
+                            || path::join(playbook_dir, name.split(' ').next().unwrap_or(name)),
+                            |(file, _)| file,
+                        )
                     })),
                     Entry::Play(play) => {
                         let site = Site { project, playbook_dir, collections: &play.keywords.collections, depth: 0 };

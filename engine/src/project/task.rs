@@ -85,9 +85,9 @@ impl Task {
             let word = key.as_str().unwrap_or_default();
             if word == "loop" || word.starts_with("with_") {
                 loops.push(entry);
-            } else if matches!(word, "action" | "local_action") {
-                modules.push(entry);
-            } else if !OWN_KEYWORDS.contains(&word) && !keywords.take(Holder::Task, word, value)? {
+            } else if matches!(word, "action" | "local_action")
+                || !(OWN_KEYWORDS.contains(&word) || keywords.take(Holder::Task, word, value)?)
+            {
                 modules.push(entry);
             }
         }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::Planned;
 use super::task::Execution;
 use crate::builtins::to_bool;
-use crate::project::{Key, Setting, Shape};
+use crate::project::{ActionKind, Key, Setting, Shape};
 use crate::source::{At, Error, ErrorKind, Result};
-use crate::value::{Dict, Kind, List, Map, Value};
-use crate::vars::{Mode, View};
+use crate::value::{Dict, Kind, List, Map, Name, Value};
+use crate::vars::{Mode, Taint, View};
 
 impl Planned {
     /// A keyword's value, unless it is not given or cannot be templated. The task itself reports the latter.
@@ -49,6 +49,13 @@ impl Execution<'_, '_> {
         if let Some(written) = &action.more_args {
             let more = self.template(written)?;
             args = match (&more, more.doubt()) {
+                (Value::Dict(_), _)
+                    if action.kind == ActionKind::AddHost
+                        && dialect.cmd_is_free_form
+                        && entries(&args).next().is_none() =>
+                {
+                    Value::record([("_raw_params", more)])
+                }
                 (Value::Dict(_), _) => overlaid(&more, &args),
                 (_, Some(unknown)) => overlaid(&Dict::new(Map::default(), Some(unknown.clone())).into(), &args),
                 _ => return Err(more.wrong_type(&action.short_name, "a dict of arguments").at(&written.span)),
@@ -134,6 +141,12 @@ impl Execution<'_, '_> {
             return Err(name.wrong_type("delegate_to", "one host's name").at(&written.span));
         }
         self.view.set_delegate(name.as_str().and_then(|name| self.view.store.inventory().find(name)));
+        let delegate = self.view.delegate().map(|host| View::variables_of(&self.view.store, host));
+        let delegated = Value::record([(
+            &*name.to_text(),
+            delegate.unwrap_or_else(|| Value::record([("ansible_host", name.clone())])),
+        )]);
+        self.view.bind(Name::new("ansible_delegated_vars"), delegated, Some(&written.span), Taint::NONE);
         self.delegate = Some(name);
         Ok(())
     }

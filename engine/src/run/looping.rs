@@ -45,9 +45,7 @@ impl Execution<'_, '_> {
                 let variables: Vec<_> = self.loop_variables.iter().map(shown).collect();
                 whole.keep(&reply, &variables, &label, self.runner.dialect());
             }
-            if !reply.is_skipped {
-                self.bind_result(&reply);
-            }
+            self.bind_result(&reply);
             if !looping.break_when.is_empty() && matches!(self.all_hold(&looping.break_when), Ok((Truth::Yes, _))) {
                 break;
             }
@@ -112,6 +110,9 @@ impl Execution<'_, '_> {
         let look_up = |terms: &Value| {
             let positional = match terms {
                 Value::List(list) => list.to_vec(),
+                Value::Dict(_) if lookup == "list" && self.runner.dialect().with_list_refuses_a_dict => {
+                    return Err(terms.wrong_type("with_list", "a list"));
+                }
                 Value::Dict(dict) if walks_terms && !self.runner.dialect().loops_take_a_dict_whole => {
                     dict.keys().cloned().collect()
                 }

@@ -8,11 +8,11 @@ use super::plan::{Node, Planned};
 use super::strategy::{Lane, PlayState};
 use super::{Event, OnFailure, Runner, roles};
 use crate::builtins::{LookupHost, to_bool};
-use crate::config::Gathering;
+use crate::config::{Gathering, key_value};
 use crate::inventory::{self, HostId};
 use crate::project::{Action, Entry, Keywords, Play, Setting, Task};
 use crate::source::{At, Error, ErrorKind, Result, Span, path};
-use crate::value::{Kind, Layer, Rung, Unknown, Value};
+use crate::value::{Kind, Layer, Name, Rung, Unknown, Value};
 use crate::vars::{Mode, PlayVariables, Shelf, Stack, View};
 
 /// What `import_playbook` hands down to the plays that it brings in.
@@ -63,7 +63,20 @@ impl Runner<'_> {
         *self.store.play_mut() = PlayVariables { vars: imports.vars.clone(), ..PlayVariables::default() };
         let view = View::of_play(&self.store, Rc::default(), &[]);
         let written = view.template(&name.value, Mode::Strict).at(&name.span)?.to_text();
-        let written = written.trim();
+        let (written, params) =
+            match written.trim().split_once(' ').filter(|_| self.dialect().playbook_imports_take_words) {
+                Some((file, params)) if name.value.as_written().is_some_and(|text| text.contains('=')) => {
+                    (file, params)
+                }
+                _ => (written.trim(), ""),
+            };
+        if self.dialect().playbook_imports_take_params {
+            let mut layer = Layer::default();
+            for (param, value) in key_value::parse(params, Some(&name.span), false)?.pairs {
+                layer.set(Name::new(&param), value, Some(name.span.clone()), Rung::PlayVars);
+            }
+            imports.vars.insert(0, Rc::new(layer));
+        }
         let file = match self.project.collection_playbook(written) {
             Some((file, collection)) => {
                 imports.frame.collections.insert(0, collection.into());

@@ -56,11 +56,15 @@ impl Reply {
         Self { failed: Truth::Yes, error: Some(error), ..Self::ok() }.with("msg", message)
     }
 
-    /// A failure of templating. Ansible's own wording of it is not known.
+    /// A failure of templating.
     pub fn broken(error: Error) -> Self {
-        let wording =
-            Unknown::new("error-message", None).of_kind(Kind::Text).usually(Some(error.message.as_str().into()));
-        Self { is_bare_failure: true, ..Self::failed(error, wording.into()) }
+        let wording = Self::wording_of(&error);
+        Self { is_bare_failure: true, ..Self::failed(error, wording) }
+    }
+
+    /// Ansible's own words for an error are not known. They usually name what kjinja's do.
+    pub fn wording_of(error: &Error) -> Value {
+        Unknown::new("error-message", None).of_kind(Kind::Text).usually(Some(error.message.as_str().into())).into()
     }
 
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {

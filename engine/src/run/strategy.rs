@@ -232,9 +232,9 @@ impl Runner<'_> {
         let is_shared = is_once && kind != ActionKind::AddHost;
         let (mut failed, mut inclusions) = (Vec::new(), Vec::new());
         for lane in if is_once { &lanes[..1] } else { lanes } {
-            let mut outcome = self.run_task(step, lane)?;
+            let outcome = self.run_task(step, lane)?;
             let batch = if is_shared { self.play.batch.clone() } else { Vec::new() };
-            self.apply(step, &mut outcome, if is_shared { &batch } else { std::slice::from_ref(&lane.host) })?;
+            self.apply(step, &outcome, if is_shared { &batch } else { std::slice::from_ref(&lane.host) })?;
             if outcome.status != Status::Skipped
                 && outcome.doubts.is_none()
                 && let Some(used) = step.frame.roles.last()

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use super::actions::InventoryChange;
 use super::include::Inclusion;
 use super::reply::Reply;
 use super::strategy::Lane;
@@ -29,7 +28,6 @@ pub(super) struct Outcome {
     pub inclusions: Vec<Inclusion>,
     /// Each with the host that it is for, if that is a delegate.
     pub writes: Vec<(Option<HostId>, Name, Write)>,
-    pub inventory_changes: Vec<InventoryChange>,
     /// The hosts that got facts, and whether those leave room for more.
     pub gathered: Vec<(HostId, bool)>,
     /// Why any name may now be set.
@@ -68,7 +66,6 @@ impl Runner<'_> {
             notices: Vec::new(),
             inclusions: Vec::new(),
             writes: Vec::new(),
-            inventory_changes: Vec::new(),
             gathered: Vec::new(),
             unread: None,
             is_unreachable: false,

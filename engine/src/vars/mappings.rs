@@ -32,7 +32,7 @@ impl Object for HostVars {
         let Some(store) = self.0.upgrade() else { return Ok(None) };
         store.memory.note_read_elsewhere(store.names.groups);
         let host = key.as_str().and_then(|name| store.inventory().find(name));
-        Ok(host.map(|host| Value::Object(Rc::new(VariablesOf { store: self.0.clone(), host }))))
+        Ok(host.map(|host| View::variables_of(&store, host)))
     }
 
     fn keys(&self) -> Option<Vec<Value>> {
@@ -56,6 +56,13 @@ impl Object for HostVars {
 
     fn is_mapping(&self) -> bool {
         true
+    }
+}
+
+impl View {
+    /// The value of `hostvars[host]`.
+    pub fn variables_of(store: &Rc<Store>, host: HostId) -> Value {
+        Value::Object(Rc::new(VariablesOf { store: Rc::downgrade(store), host }))
     }
 }
 

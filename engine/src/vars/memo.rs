@@ -22,6 +22,19 @@ const RESULTS_KEPT: usize = 4;
 /// Steps of work from which even a result that is seldom needed again is kept.
 const COSTLY: u64 = 24;
 
+#[cfg(test)]
+thread_local! {
+    /// Turns all reuse off, so that a test can compare it with fresh evaluation.
+    pub(super) static FORGETS: Cell<bool> = const { Cell::new(false) };
+}
+
+fn forgets() -> bool {
+    #[cfg(test)]
+    return FORGETS.get();
+    #[cfg(not(test))]
+    false
+}
+
 /// What a value was built from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Taint(u8);
@@ -151,13 +164,15 @@ struct Seen {
     shared_until: Option<u64>,
 }
 
+type WriteCounts = Box<[(Name, u32)]>;
+
 /// One result of a template, and all that it hangs on.
 struct Remembered {
     value: Value,
     taint: Taint,
     reads: Box<[(Name, Answer)]>,
     /// The names read through `hostvars`, with their counts of writes, and the store's epoch.
-    elsewhere: Option<(Box<[(Name, u32)]>, u32)>,
+    elsewhere: Option<(WriteCounts, u32)>,
     effects: Box<[Effect]>,
 }
 
@@ -280,7 +295,7 @@ impl Memory {
     /// A variable that this view has read before.
     pub fn recall(&self, name: Name, stamp: Stamp) -> Option<Option<Read>> {
         let mut seen = self.seen.borrow_mut();
-        let seen = seen.get_mut(name.index())?;
+        let seen = seen.get_mut(name.index()).filter(|_| !forgets())?;
         if seen.stamp.footing == stamp.footing && seen.shared_until == Some(self.sharing.changes()) {
             seen.stamp = stamp;
         }
@@ -363,7 +378,9 @@ impl View {
     ) -> Result<Value> {
         let memory = &self.store.memory;
         let mark = memory.mark();
-        if let Some(value) = self.reuse(key, &mark)? {
+        if !forgets()
+            && let Some(value) = self.reuse(key, &mark)?
+        {
             return Ok(value);
         }
         let spent = self.budget().spent();

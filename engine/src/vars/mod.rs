@@ -15,6 +15,8 @@ mod resolve;
 mod sharing;
 mod stack;
 mod store;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub(crate) use host::{Doubts, HostState, Write};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Effect, Mode, Taint, View};
+use super::{Effect, Taint, View};
 use crate::builtins::{self, LookupHost, PluginKind};
 use crate::config::Dialect;
 use crate::jinja::{Args, Doubt, Rendered, Scope};
@@ -187,10 +187,6 @@ impl LookupHost for View {
 
     fn render_file(&self, file: &str, variables: &Map, options: &Map) -> Result<(Value, Rendered)> {
         self.render(file, &TemplateVariables { src: file, dest: None, more: variables }, options)
-    }
-
-    fn resolve(&self, value: &Value) -> Result<Value> {
-        View::template(self, value, Mode::Strict)
     }
 
     fn variable_names(&self) -> Vec<Name> {

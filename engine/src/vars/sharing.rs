@@ -28,8 +28,10 @@ pub(super) struct Sharing {
     footings: Cell<u64>,
     last: RefCell<Option<(Rc<Stack>, Class, Footing)>>,
     /// By the layers' addresses. The layers are kept, so that those are not used again.
-    classes: RefCell<FxHashMap<Vec<usize>, (Class, Vec<Rc<Layer>>)>>,
+    classes: RefCell<FxHashMap<Vec<usize>, (Class, Layers)>>,
 }
+
+type Layers = Vec<Rc<Layer>>;
 
 impl Sharing {
     #[inline]

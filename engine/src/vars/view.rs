@@ -315,6 +315,7 @@ pub(crate) fn either(name: Name, new: Value, old: Option<Value>, doubts: &Doubts
     let may_be_undefined = old.as_ref().is_none_or(|old| old.as_unknown().is_some_and(|old| old.may_be_undefined));
     let kind = new.kind().filter(|kind| old.as_ref().is_none_or(|old| old.kind() == Some(*kind)));
     let usual = match (doubts.is_usual, old) {
+        (Some(true), Some(old)) if new.usual_shape().is_none() => old,
         (Some(true), _) | (None, None) => new,
         (_, Some(old)) => old,
         (Some(false), None) => crate::value::Undefined::Variable { name, at: None }.into(),

@@ -161,7 +161,7 @@ impl<'a> Explanation<'a> {
             return;
         }
         if let Some(host) = View::host_of(subject) {
-            draft.message = format!("{} on {}", draft.message, view.store.host_name(host));
+            draft.message = format!("on {}, {}", view.store.host_name(host), draft.message);
             return;
         }
         let name =
@@ -235,6 +235,7 @@ fn whence(source: &Source, view: &View) -> String {
     });
     match (faults, &definition.span) {
         (Some(system), None) => format!(", a fact ({system})"),
+        (_, Some(span)) if !span.file.path.starts_with('/') => format!(", from {}", span.file.path),
         (_, Some(span)) => format!(", from {} at {}", definition.rung.describe(), file_and_line(span, view.files())),
         (None, None) => format!(", from {}", definition.rung.describe()),
     }

@@ -12,7 +12,7 @@ use crate::inventory::HostId;
 use crate::machine::Identity;
 use crate::project::{ActionKind, Key};
 use crate::source::{Error, ErrorKind, Result, Span};
-use crate::value::{Dict, List, Name, Rung, Unknown, Value, has_template_markers};
+use crate::value::{Dict, Kind, List, Name, Part, Rung, Unknown, Value, has_template_markers};
 use crate::vars::{Doubts, Mode, Taint, View, Write, either};
 
 impl Execution<'_, '_> {
@@ -129,9 +129,9 @@ impl Execution<'_, '_> {
 
     /// An unknown that replaces a value usually is that value. Where text becomes a boolean, its type is not certain.
     fn overwriting(&self, name: &str, unknown: &Unknown, converts: bool) -> Value {
-        let before = || self.view.get(name).ok().flatten().filter(|_| unknown.parts.is_empty());
-        let kind =
-            unknown.kind.filter(|kind| !(converts && *kind == crate::value::Kind::Text && unknown.parts.is_empty()));
+        let is_wholly_unknown = unknown.parts.iter().all(|part| matches!(part, Part::Hole(_)));
+        let before = || self.view.get(name).ok().flatten().filter(|_| is_wholly_unknown);
+        let kind = unknown.kind.filter(|kind| !(converts && *kind == Kind::Text && is_wholly_unknown));
         Unknown { may_be_undefined: false, ..unknown.clone() }
             .of_kind(kind)
             .usually(unknown.usual.clone().or_else(before))
@@ -152,7 +152,7 @@ impl Execution<'_, '_> {
         let why = Unknown::new("after-error", Some(task.span.clone()));
         let mut name = why.clone();
         if let Some((_, Value::Str(known))) = task.action.arg(&["file", "_raw_params"]) {
-            name.parts.push(crate::value::Part::Known(known.clone()));
+            name.parts.push(Part::Known(known.clone()));
         }
         match task.action.kind {
             ActionKind::SetFact => self.doubt_names(
@@ -203,7 +203,7 @@ fn as_templates(value: &Value) -> Value {
 
 impl Runner<'_> {
     /// Makes a task's outcome take effect. Under `run_once`, `hosts` are all of the batch.
-    pub(in super::super) fn apply(&mut self, step: &Planned, outcome: &mut Outcome, hosts: &[HostId]) -> Result<()> {
+    pub(in super::super) fn apply(&mut self, step: &Planned, outcome: &Outcome, hosts: &[HostId]) -> Result<()> {
         for (target, name, write) in &outcome.writes {
             for host in target.as_ref().map_or(hosts, std::slice::from_ref) {
                 self.store.write(*host, *name, write.clone());
@@ -226,6 +226,6 @@ impl Runner<'_> {
             self.play.halted.extend(hosts.iter().map(|host| (*host, Halt::Dead)));
             self.publish_play_hosts();
         }
-        std::mem::take(&mut outcome.inventory_changes).into_iter().try_for_each(|change| self.change_inventory(change))
+        Ok(())
     }
 }

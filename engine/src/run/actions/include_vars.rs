@@ -27,7 +27,7 @@ impl Execution<'_, '_> {
     pub(super) fn include_vars(&mut self, args: &Value) -> Result<Reply> {
         self.check_arguments(args, ARGUMENTS)?;
         let key = ["dir", "file", "_raw_params"].into_iter().find(|key| argument(args, &[key]).is_some());
-        let key = key.ok_or_else(|| self.misuse("", "`include_vars` needs a `file` or a `dir`"))?;
+        let Some(key) = key else { return Ok(unreadable(self.misuse("", "`include_vars` needs a `file` or a `dir`"))) };
         let (span, given) = (self.step.task.action.arg_span(key), argument(args, &[key]).cloned().unwrap_or_default());
         if let Some(unknown) = given.first_unknown() {
             if given.usual().is_none() {
@@ -44,10 +44,7 @@ impl Execution<'_, '_> {
                 .map(|file| vec![file]),
         };
         let files = match files.at(span) {
-            Err(error) if error.kind == ErrorKind::MissingFile => {
-                return Ok(Reply::failed(error.clone(), error.message.as_str().into())
-                    .with("ansible_facts", Value::record([])));
-            }
+            Err(error) if !error.ends_the_job() => return Ok(unreadable(error)),
             files => files?,
         };
         let mut all = Layer::default();
@@ -142,6 +139,11 @@ impl Execution<'_, '_> {
         }
         self.doubt_names(names, Rung::IncludeVars, name);
     }
+}
+
+fn unreadable(error: Error) -> Reply {
+    let wording = Reply::wording_of(&error);
+    Reply::failed(error, wording.clone()).with("message", wording).with("ansible_facts", Value::record([]))
 }
 
 fn as_dict(layer: &Layer) -> Value {

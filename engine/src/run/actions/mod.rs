@@ -8,8 +8,6 @@ mod template;
 
 use std::rc::Rc;
 
-pub(super) use groups::InventoryChange;
-
 use super::reply::Reply;
 use super::task::Execution;
 use super::{Call, Event};

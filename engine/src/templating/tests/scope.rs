@@ -23,6 +23,16 @@ pub(crate) struct TestScope {
 }
 
 impl TestScope {
+    fn resolve(&self, value: &Value) -> Result<Value> {
+        let _level = self.budget().descend()?;
+        match value {
+            Value::Pending(pending) if let Pending::Template(snippet) = &**pending => {
+                templating::variable(snippet, self)
+            }
+            _ => Ok(value.clone()),
+        }
+    }
+
     /// A scope of ansible-core 2.`minor`, with variables in YAML.
     pub fn new(minor: u32, variables: &str) -> Self {
         let files = Files::for_test(&[]);
@@ -122,16 +132,6 @@ impl LookupHost for TestScope {
 
     fn render_file(&self, path: &str, _variables: &Map, options: &Map) -> Result<(Value, Rendered)> {
         templating::file(&Snippet::new(self.files.read(path)?.text.clone(), None), options, self)
-    }
-
-    fn resolve(&self, value: &Value) -> Result<Value> {
-        let _level = self.budget().descend()?;
-        match value {
-            Value::Pending(pending) if let Pending::Template(snippet) = &**pending => {
-                templating::variable(snippet, self)
-            }
-            _ => Ok(value.clone()),
-        }
     }
 
     fn variable_names(&self) -> Vec<Name> {
