@@ -1,0 +1,3 @@
+# What the installer's controller adds to the cluster's configuration.
+status: {}
+nodeNum: 3
