@@ -6,7 +6,7 @@ use crate::config::Dialect;
 use crate::jinja::tree::{Expr, ExprKind, Template};
 use crate::jinja::{Entry, Need, Scope, Syntax, parse};
 use crate::source::{Budget, Error, ErrorKind, Result, Snippet};
-use crate::value::{Kind, Truth, Value, has_template_markers, ops};
+use crate::value::{Truth, Value, has_template_markers, ops};
 
 /// A condition that was written as text.
 pub(crate) fn condition(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Truth> {

@@ -78,7 +78,7 @@ pub(crate) fn file(snippet: &Rc<Snippet>, options: &Map, scope: &dyn Scope) -> R
         printing::storable(value.clone(), budget).at(place.clone())?;
     }
     let ending = typing.missing_newlines(out.usual_text());
-    if !ending.is_empty() && !(is_value && dialect.typed_results) {
+    if !(ending.is_empty() || (is_value && dialect.typed_results)) {
         let end = snippet.text.len();
         out.literal(&ending, || snippet.place(end - 1..end), &typing, budget)?;
     }

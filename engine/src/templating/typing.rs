@@ -12,7 +12,7 @@ use crate::jinja::verbatim::looks_parsable;
 use crate::jinja::{Conventions, Scope, Syntax, Written, verbatim};
 use crate::source::{At, ErrorKind, Result, Snippet};
 use crate::value::literal::{self, Extras};
-use crate::value::{Holds, Kind, ListKind, Part, Unknown, Value, markup, ops};
+use crate::value::{Holds, Kind, Part, Unknown, Value, markup, ops};
 
 /// What a template's result is for.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use crate::jinja::Args;
 use crate::jinja::tree::{Argument, Expr, ExprKind, Extent, Passing, Plugin};
 use crate::source::{ErrorKind, Result, Snippet, bail};
 use crate::value::methods::{self, Method};
-use crate::value::{Dict, Kind, List, Undefined, Unknown, Value, has_template_markers, ops};
+use crate::value::{Dict, Kind, List, Undefined, Value, has_template_markers, ops};
 
 /// The filters that take an undefined value as an answer.
 const GUARDS: [&str; 3] = ["default", "d", "mandatory"];

@@ -11,7 +11,7 @@ use super::{Evaluator, Need, Output};
 use crate::jinja::Args;
 use crate::jinja::tree::{Expr, ExprKind, Extent, Loop, Statement};
 use crate::source::{Error, ErrorKind, Result, Snippet, bail};
-use crate::value::{Cause, Kind, List, Name, Object, Truth, Undefined, Unknown, Value, ops};
+use crate::value::{Cause, Kind, List, Object, Truth, Undefined, Unknown, Value, ops};
 
 /// An item, and whether the loop takes it.
 type Turn = (Value, Truth);
