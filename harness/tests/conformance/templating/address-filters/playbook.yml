@@ -1,0 +1,39 @@
+- hosts: all
+  gather_facts: false
+  ignore_errors: true
+  tasks:
+    - debug: {msg: "{{ [['10.0.0.0/24'|ansible.utils.ipsubnet, '10.0.0.5/24'|ansible.utils.ipsubnet, '10.0.0.5/24'|ansible.utils.ipsubnet(20), '10.0.0.5'|ansible.utils.ipsubnet(20,1), '10.0.0.5'|ansible.utils.ipsubnet(20,-1), '10.0.0.5'|ansible.utils.ipsubnet(20,0), 'x'|ansible.utils.ipsubnet(2)]] }}"}
+    - debug: {msg: "{{ ['10.0.0.0/24'|ansible.utils.ipsubnet(20)] }}"}
+    - debug: {msg: "{{ ['10.0.0.5/24'|ansible.utils.ipsubnet(26), '10.0.0.5/24'|ansible.utils.ipsubnet(26,1), '10.0.0.0/24'|ansible.utils.ipsubnet(20,0)] }}"}
+    - debug: {msg: "{{ ['10.0.0.0/24'|ansible.utils.ipsubnet(26,0), '10.0.0.0/24'|ansible.utils.ipsubnet(26,'1'), '10.0.0.0/24'|ansible.utils.ipsubnet(26,-5)] }}"}
+    - debug: {msg: "{{ ['10.0.0.0/24'|ansible.utils.ipsubnet(0)] }}"}
+    - debug: {msg: "{{ ['10.0.0.5'|ansible.utils.ipsubnet(32)] }}"}
+    - debug: {msg: "{{ ['10.0.0.0/24'|ansible.utils.ipsubnet(24,0), '10.0.0.0/24'|ansible.utils.ipsubnet(33), '10.0.0.5'|ansible.utils.ipsubnet(20,50), '10.0.0.5'|ansible.utils.ipsubnet(33)] }}"}
+    - debug: {msg: "{{ [5|ansible.utils.ipaddr] }}"}
+    - debug: {msg: "{{ [1.5|ansible.utils.ipaddr] }}"}
+    - debug: {msg: "{{ [5|ansible.utils.ipv4] }}"}
+    - debug: {msg: "{{ [none|ansible.utils.ipwrap] }}"}
+    - debug: {msg: "{{ ['10.0.0.5'|ansible.utils.ipsubnet('10.0.0.0/24'), '10.0.4.0/24'|ansible.utils.ipsubnet('10.0.0.0/16'), 'fd00::/48'|ansible.utils.ipsubnet(64,5), ''|ansible.utils.ipv4] }}"}
+    - debug: {msg: "{{ [['1.2.3.4','::1']|ansible.utils.ipaddr(version=6), 'x'|ansible.utils.ipaddr('nope'), '1.2.3.4'|ansible.utils.ipaddr('1.2.3.4/24')] }}"}
+    - debug: {msg: "{{ [['1.2.3.4/24','1.2.3.0/24']|ansible.utils.ipaddr(0), ['0.0.0.0/0']|ansible.utils.ipaddr('prefix')] }}"}
+    - debug: {msg: "{{ [['127.0.0.1','169.254.1.1','fe80::1','::1','224.0.0.1','ff02::1','100.64.0.1','192.0.2.1','198.18.0.1','240.0.0.1','0.0.0.0','255.255.255.255','8.8.8.8','fd00::1','fec0::1','2600::1','192.0.0.9','192.0.0.1','239.1.1.1','::','255.0.0.0','192.88.99.1', '2002::1','100::1']|ansible.utils.ipaddr('public')] }}"}
+    - debug: {msg: "{{ [['127.0.0.1','169.254.1.1','fe80::1','::1','224.0.0.1','ff02::1','100.64.0.1','192.0.2.1','198.18.0.1','240.0.0.1','0.0.0.0','255.255.255.255','8.8.8.8','fd00::1','fec0::1','2600::1','192.0.0.9','192.0.0.1','239.1.1.1','::','255.0.0.0','192.88.99.1', '2002::1','100::1']|ansible.utils.ipaddr('private')] }}"}
+    - debug: {msg: "{{ ['255.255.255.255'|ansible.utils.ipmath(1)] }}"}
+    - debug: {msg: "{{ ['5'|ansible.utils.ipmath(1)] }}"}
+    - debug: {msg: "{{ ['2002:0a00:0005::1'|ansible.utils.ipaddr('6to4'), '1.2.3.4'|ansible.utils.ipmath('1')] }}"}
+    - debug: {msg: "{{ [['10.0.0.0/24'|ansible.utils.nthhost(-1), '10.0.0.0/24'|ansible.utils.nthhost('0'), '10.0.0.5'|ansible.utils.nthhost(0), '10.0.0.5/24'|ansible.utils.nthhost(1), 'x'|ansible.utils.nthhost(1)]] }}"}
+    - debug: {msg: "{{ ['10.0.0.0/24'|ansible.utils.nthhost, '10.0.0.0/24'|ansible.utils.nthhost('x')] }}"}
+    - debug: {msg: "{{ [['10.0.0.5/24'|ansible.utils.next_nth_usable(250), '10.0.0.5/24'|ansible.utils.previous_nth_usable(5), '10.0.0.5'|ansible.utils.next_nth_usable(1), 'x'|ansible.utils.next_nth_usable(1), '10.0.0.5/24'|ansible.utils.next_nth_usable(-1)]] }}"}
+    - debug: {msg: "{{ [['10.0.0.0/24'|ansible.utils.network_in_usable('10.0.0.1'), '10.0.0.0/24'|ansible.utils.network_in_usable('10.0.0.0/25'), '10.0.0.5'|ansible.utils.network_in_network('10.0.0.5'), '10.0.0.5'|ansible.utils.network_in_usable('10.0.0.5')]] }}"}
+    - debug: {msg: "{{ [['x']|ansible.utils.cidr_merge] }}"}
+    - debug: {msg: "{{ ['10.0.0.0/24'|ansible.utils.network_in_network('x'), ['x','10.0.0.1']|ansible.utils.reduce_on_network('10.0.0.0/24')] }}"}
+    - debug: {msg: "{{ [[[]|ansible.utils.cidr_merge('span'), ['10.0.0.5/24']|ansible.utils.cidr_merge('span'), ['10.0.0.5/24','::1','9.0.0.1']|ansible.utils.cidr_merge]] }}"}
+    - debug: {msg: "{{ ['10.0.0.0/24'|ansible.utils.cidr_merge, ['1.2.3.4'|ansible.utils.ip4_hex, '1.2.3.40'|ansible.utils.ip4_hex(':')]] }}"}
+    - debug: {msg: "{{ [['fd00::/64'|ansible.utils.slaac('c2:31:b3:83:bf:2b'), '10.0.0.0/8'|ansible.utils.slaac('c2:31:b3:83:bf:2b'), 'fd00::/64'|ansible.utils.slaac('x'), 'fd00::1'|ansible.utils.slaac('c2:31:b3:83:bf:2b')]] }}"}
+    - debug: {msg: "{{ [['1234:4321:abcd:dcba::17'|ansible.utils.ipcut(-80), '1234:4321:abcd:dcba::17'|ansible.utils.ipcut(64), '1.2.3.4'|ansible.utils.ipcut(16), '1.2.3.4'|ansible.utils.ipcut(-8)]] }}"}
+    - debug: {msg: "{{ [['fd00::17'|ansible.utils.ipv6form('expand'), 'fd00:0::17'|ansible.utils.ipv6form('compress'), 'fd00::17'|ansible.utils.ipv6form('x509')]] }}"}
+    - debug: {msg: "{{ [['10.0.0.0/30'|ansible.utils.usable_range, 'fd00::/127'|ansible.utils.usable_range], 'zz'|ansible.utils.hwaddr('bool'), '5'|ansible.utils.hwaddr('linux')] }}"}
+    - debug: {msg: "{{ [[5 is ansible.utils.ip], [[] is ansible.utils.ipv4], '10.0.0.1' is ansible.utils.in_any_network('10.0.0.0/8')] }}"}
+    - debug: {msg: "{{ ['0a:1b:2c:03:4e:5f'|ansible.utils.hwaddr('x')] }}"}
+    - debug: {msg: "{{ ['10.0.0.1' is ansible.utils.in_one_network(['10.0.0.0/8','10.0.0.0/9']), '10.0.0.5'|ansible.utils.usable_range, 'zz'|ansible.utils.hwaddr] }}"}
+    - debug: {msg: "{{ [['0a:1b:2c:03:4e:5f']|ansible.utils.hwaddr] }}"}

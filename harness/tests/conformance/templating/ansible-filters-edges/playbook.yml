@@ -1,0 +1,104 @@
+- hosts: all
+  gather_facts: false
+  ignore_errors: true
+  tasks:
+    - debug: {msg: "{{ [{'a':1} | combine({}, list_merge='x')] }}"}
+    - debug: {msg: "{{ [{'a':1} | combine(none), {'a':1} | combine('None', 'null'), none | combine({'a':1}), 'x' | combine, [1] | combine, {'a':1} | combine(list_merge='x')] }}"}
+    - debug: {msg: "{{ [{'a':[1]} | combine({'a':[1]}, list_merge='append'), {'a':[1],'b':1} | combine({'a':[1]}, list_merge='append')] }}"}
+    - debug: {msg: "{{ [{'a':{'x':[1]},'b':1} | combine({'a':{'x':[2]}}, list_merge='append'), {'a':{'x':[1]},'b':1} | combine({'a':{'x':[1]}}, list_merge='append', recursive=true)] }}"}
+    - debug: {msg: "{{ [{'a':1,'b':2} | combine({'b':2,'a':1}) | list, {'a':[1]} | combine({'a':[2]}, {'a':[3,1]}, list_merge='append_rp')] }}"}
+    - debug: {msg: "{{ [none | flatten] }}"}
+    - debug: {msg: "{{ [{'a':[1]} | combine({'a':[2]}, {'a':[3,1]}, list_merge='keep'), 'abc' | flatten, {'a':[1]} | flatten, [[1,[2]]] | flatten(0), [[1,[2]]] | flatten(-1)] }}"}
+    - debug: {msg: "{{ [[[none,[none]]] | flatten(1), [range(2), {'a':1}.keys(), [1]|map('int')] | flatten | length, [{'key':'a','value':1}] | select | items2dict] }}"}
+    - debug: {msg: "{{ [{'a':1} | items2dict] }}"}
+    - debug: {msg: "{{ [({'key':'a','value':1},) | items2dict, [[1,2]] | items2dict(0,1), [3,1,2] | union([0,2]), [3,1,2,100,-5,17] | intersect([17,-5,100,2,3])] }}"}
+    - debug: {msg: "{{ [['ab'] | union('c') | sort] }}"}
+    - debug: {msg: "{{ [{'a':1} | union({'b':1}) | sort] }}"}
+    - debug: {msg: "{{ [{'a':1} | union(['b']) | sort] }}"}
+    - debug: {msg: "{{ [(1,2) | union([3])] }}"}
+    - debug: {msg: "{{ [[30,1,2,100,-5,17] | difference([1]), [30,1,2] | symmetric_difference([1,8,16]), 'ab' | union('bc') | sort, (1,2) | union((3,))] }}"}
+    - debug: {msg: "{{ [none | difference([1])] }}"}
+    - debug: {msg: "{{ [[[1],[2]] | symmetric_difference([[1],[3]]), [] | intersect(none), ['A','a'] | unique, ['A','a'] | unique(true), ['A','a'] | unique(false), ['A','a',[1],[1]] | unique] }}"}
+    - debug: {msg: "{{ [[{'a':[1]},{'a':[1]}] | unique(attribute='a')] }}"}
+    - debug: {msg: "{{ [[1,2] | zip([3],strict=true)] }}"}
+    - debug: {msg: "{{ [['A','a',[1],[1]] | unique(true), [{'a':1},{'a':1}] | unique(attribute='a'), 'aab' | unique, [1,2] | zip([3]) | length, [1,2] | zip, [1] | product([2],repeat=0)] }}"}
+    - debug: {msg: "{{ [[1,2] | combinations(3), [1,2] | combinations(0), [1,2] | permutations, [1,2] | combinations(r=1), {'x':{'id':1}} | rekey_on_member('id')] }}"}
+    - debug: {msg: "{{ [[{'id':1}] | rekey_on_member('id','x')] }}"}
+    - debug: {msg: "{{ [[{'a':1}] | subelements('a')] }}"}
+    - debug: {msg: "{{ [[{'id':1,'a':1},{'id':1}] | rekey_on_member('id','overwrite'), {'x':{'a':[1]}} | subelements('a'), [{'a':{'b':[1]}}] | subelements(['a','b'])] }}"}
+    - debug: {msg: "{{ ['x' | extract({}) | default('d'), 'x' | extract({}, 'y') | default('d'), 'x' | extract({'x':{}}, ['y','z']) | default('d')] }}"}
+    - debug: {msg: "{{ [true | ternary(1)] }}"}
+    - debug: {msg: "{{ ['x' | extract({'x':{'y':1}}, ('y',)) | default('d'), 'x' | extract(none) | default('d'), [[1]|bool, 1.0|bool, 'y'|bool, 'TRUE'|bool, 2|bool, '1.0'|bool], none | mandatory] }}"}
+    - debug: {msg: "{{ [8 | root(0)] }}"}
+    - debug: {msg: "{{ [0 | pow(-1)] }}"}
+    - debug: {msg: "{{ ['5000' | human_readable] }}"}
+    - debug: {msg: "{{ ['1 Kilobytes'|human_to_bytes] }}"}
+    - debug: {msg: "{{ ['1 bytes'|human_to_bytes] }}"}
+    - debug: {msg: "{{ [8 | root(3), 1000 | log(10), 1000 | log(10.0), 2 | pow(-1), true | pow(2), '1 kilobyte'|human_to_bytes, '1 byte'|human_to_bytes, '1 megabit'|human_to_bytes(isbits=true)] }}"}
+    - debug: {msg: "{{ ['1 MB x'|human_to_bytes] }}"}
+    - debug: {msg: "{{ ['1,000 MB'|human_to_bytes] }}"}
+    - debug: {msg: "{{ ['1. MB'|human_to_bytes] }}"}
+    - debug: {msg: "{{ ['-1'|human_to_bytes] }}"}
+    - debug: {msg: "{{ ['1 b'|human_to_bytes, '1 b'|human_to_bytes(isbits=true), '1 B'|human_to_bytes(isbits=true), '1MB '|human_to_bytes, '1'|human_to_bytes('MB'), '1K'|human_to_bytes('M')] }}"}
+    - debug: {msg: "{{ ['é'|b64encode('ascii')] }}"}
+    - debug: {msg: "{{ [none|b64encode, 'a'.encode()|b64encode, 'é'|b64encode('latin-1'), 'é'|b64encode('utf-16'), '/w=='|b64decode|b64encode, 'YQ==YQ=='|b64decode, 'Y Q!=='|b64decode] }}"}
+    - debug: {msg: "{{ ['Y'|b64decode] }}"}
+    - debug: {msg: "{{ ['??>'|b64encode(urlsafe=true)] }}"}
+    - debug: {msg: "{{ ['YWJj='|b64decode, '=YQ=='|b64decode, 'YR=='|b64decode, 'YQBiAA=='|b64decode('utf-16-le')] }}"}
+    - debug: {msg: "{{ [['a'|hash('sha224'), 'a'|hash('SHA1'), 'a'|hash('sha384')|length, none|hash, [1,'a']|md5], 5|to_uuid, 'a'|to_uuid('{11111111222233334444555555555555}')] }}"}
+    - debug: {msg: "{{ ['p'|password_hash('md5','saltsaltsalt')] }}"}
+    - debug: {msg: "{{ [1|password_hash('sha512','salt',rounds=1000)] }}"}
+    - debug: {msg: "{{ ['p'|password_hash('sha512','salt',rounds=5000), 'p'|password_hash('md5','salt'), 'p'|password_hash('sha512_crypt','salt',rounds=1000)] }}"}
+    - debug: {msg: "{{ ['a' | comment('plain', prefix='', postfix=''), 'a\\nb ' | comment('plain', prefix='X', prefix_count=2, postfix='Y', postfix_count=2, beginning='B', end='E')] }}"}
+    - debug: {msg: "{{ ['a' | comment(prefix_count=0, postfix_count=0), '' | comment, 'a' | comment(foo=1), 'a' | comment('cblock', decoration='  '), 'a|b' | comment(newline='|')] }}"}
+    - debug: {msg: "{{ [['a'|relpath('a'), '/a/b'|relpath('/a/b/c'), '//a/../b'|normpath, ''|normpath, '../a/../..'|normpath, '///a'|normpath]] }}"}
+    - debug: {msg: "{{ [['a/b','a/c']|commonpath] }}"}
+    - debug: {msg: "{{ [['/a','a']|commonpath] }}"}
+    - debug: {msg: "{{ [[]|path_join] }}"}
+    - debug: {msg: "{{ ['a' | comment(decoration=''), 'a'|path_join, ('a','b')|path_join, ['//a'|dirname, 'a//b'|dirname, '//'|dirname, ''|dirname, '..a.b'|splitext, 'a/..'|splitext]] }}"}
+    - debug: {msg: "{{ ['//a:b'|urlsplit('hostname')] }}"}
+    - debug: {msg: "{{ ['http://[x]/'|urlsplit('hostname')] }}"}
+    - debug: {msg: "{{ ['a b'|split(maxsplit=1), '%ff%zz%4'|urldecode, ''|urlsplit, 'HTTP://a:/p;x?q#f'|urlsplit, 'a:80'|urlsplit, ' http://u@A\\t.b/'|urlsplit, 'http://a'|urlsplit|list] }}"}
+    - debug: {msg: "{{ [{'a':1}|random(seed=1)] }}"}
+    - debug: {msg: "{{ [100|random(seed=[1])] }}"}
+    - debug: {msg: "{{ ['abc'|random(seed=1), [10**20|random(seed=1), 100|random(seed=1.5), 100|random(seed=-7), 100|random(seed=true), 100|random(seed=''), 1|random], 0|random(10,-2,seed=1)] }}"}
+    - debug: {msg: "{{ [5|strftime(0)] }}"}
+    - debug: {msg: "{{ ['abc'|shuffle(seed=1), 5|shuffle, [1,2,3]|shuffle(seed=[1]), {'a':1,'b':2}|shuffle(seed=1), '%S'|strftime(1.9), '2020-1-2 3:4:5'|to_datetime|string] }}"}
+    - debug: {msg: "{{ ['2020-01-02T03:04:05.12+01:00'|to_datetime('%Y-%m-%dT%H:%M:%S.%f%z')|string, '2020-01-02T03:04:05Z'|to_datetime('%Y-%m-%dT%H:%M:%S%z')|string] }}"}
+    - debug: {msg: "{{ [[range(2)|to_json]] }}"}
+    - debug: {msg: "{{ [[{'a':1}.keys()|to_json]] }}"}
+    - debug: {msg: "{{ [[{'a':1}.items()|to_json]] }}"}
+    - debug: {msg: "{{ [[1]|to_json(2)] }}"}
+    - debug: {msg: "{{ [{(1,):1}|to_json(skipkeys=true)] }}"}
+    - debug: {msg: "{{ ['jan  2 69 12am UTC'|to_datetime('%b %d %y %I%p %Z')|string, '2020 60'|to_datetime('%Y %j')|string, [[1]|map('int')|to_json], [1]|to_json(vault_to_text=true)] }}"}
+    - debug: {msg: "{{ [{'b':1,'a':[1,2]}|to_nice_json(separators=(',',':'))] }}"}
+    - debug: {msg: "{{ [{10:1,9:2,'a':1}|to_nice_json] }}"}
+    - debug: {msg: "{{ [{'b':1,'a':[1,2]}|to_nice_json(2), {'b':1,'a':[1,2]}|to_nice_json(indent=none), {'b':1,'a':[1,2]}|to_nice_json(indent='2'), {10:1,9:2}|to_nice_json, '\\x7f'|to_json] }}"}
+    - debug: {msg: "{{ ['[1,]'|from_json] }}"}
+    - debug: {msg: "{{ [5|from_json] }}"}
+    - debug: {msg: "{{ [' 1 '|from_json, '\"a\\tb\"'|from_json, '{\"a\":1,\"b\":2,\"a\":3}'|from_json|string, '1'.encode()|from_json, none|from_yaml, 5|from_yaml, none|from_yaml_all, [1]|from_yaml_all] }}"}
+    - debug: {msg: "{{ [{'a':1}.keys()|to_yaml] }}"}
+    - debug: {msg: "{{ [[1]|to_yaml(foo=5)] }}"}
+    - debug: {msg: "{{ [[[1]]|to_nice_yaml(default_flow_style=true)] }}"}
+    - debug: {msg: "{{ ['a'|regex_replace('a',5)] }}"}
+    - debug: {msg: "{{ ['aa'|regex_replace('a','b',mandatory_count=1)] }}"}
+    - debug: {msg: "{{ [''|from_yaml_all, 'a'.encode()|to_yaml, [1]|to_yaml(5), [[1]]|to_yaml(canonical=true), [[1]]|to_yaml(default_flow_style=none, line_break='\\r\\n')] }}"}
+    - debug: {msg: "{{ ['a'|regex_escape('posix_extended')] }}"}
+    - debug: {msg: "{{ ['a' is regex('a', match_type='findall')] }}"}
+    - debug: {msg: "{{ ['a' is regex('a', match_type='x')] }}"}
+    - debug: {msg: "{{ ['ab'|regex_findall('(a)(c)?')|string, 'ab'|regex_findall('|a'), 5|regex_escape, 'a' is match, {} is failed, {'failed':'x'} is failed, {'failed':'x'} is succeeded] }}"}
+    - debug: {msg: "{{ [{'rc':1} is failed, {'changed':1} is changed, {'results':[{'changed':1}]} is changed, {'results':[1]} is changed, {'skipped':'x'} is skipped] }}"}
+    - debug: {msg: "{{ [{'unreachable':1} is unreachable] }}"}
+    - debug: {msg: "{{ [[{} is timedout, {'timedout':{'period':3}} is timedout]] }}"}
+    - debug: {msg: "{{ ['1' is version(0)] }}"}
+    - debug: {msg: "{{ ['1' is version('1',strict=false,version_type='loose')] }}"}
+    - debug: {msg: "{{ [[{} is finished, {} is started, {'finished':0} is finished, {'finished':1} is finished, {'started':2} is started, {'started':true} is started]] }}"}
+    - debug: {msg: "{{ [[1] is version('1')] }}"}
+    - debug: {msg: "{{ [5 is any] }}"}
+    - debug: {msg: "{{ [['a:b' is uri, 'a' is uri, 'a:b' is uri(['c']), 'file:///a' is url, 'mailto:a' is url, 'http://a' is url(['ftp']), 5 is uri, 'http://[' is url, 'a' is urn, '' is uri]] }}"}
+    - debug: {msg: "{{ ['1.0-A' is version('1.0-a','<'), 'a' is subset('ab'), [1] is contains([1]), ['x' is vault_encrypted, '$ANSIBLE_VAULT;1.1;AES256\\n00' is vault_encrypted]] }}"}
+    - debug: {msg: "{{ ['abcdefghi'|register_secret] }}"}
+    - debug: {msg: "{{ [[2 is truthy(true), '2' is truthy(true), 'off ' is truthy(true), [] is falsy(true)], 'abc'|vault('s',salt='x'), 'abc'|vault('s',salt='x')|unvault('s'), 'abc'|unvault('s')] }}"}
+    - debug: {msg: "{{ [5|vault('s')] }}"}
+    - debug: {msg: "{{ ['abc'|register_secret] }}"}
+    - debug: {msg: "{{ ['files/*/a*'|fileglob, ''|vault('s',salt='x')] }}"}

@@ -1,0 +1,36 @@
+- hosts: all
+  gather_facts: false
+  ignore_errors: true
+  tasks:
+    - debug: {msg: "{{ [{'a':{'b':[1,{'c':2}],'d-e':{},'f':[]}}|ansible.utils.to_paths, [1,[2]]|ansible.utils.to_paths(prepend='x'), {'a':1}|ansible.utils.to_paths(prepend='x',wantlist=true)] }}"}
+    - debug: {msg: "{{ [[[1,2,1]|ansible.utils.index_of('eq',1), [1,2]|ansible.utils.index_of('==',2), [1,2]|ansible.utils.index_of('eq',5), [{'a':1},{'b':1}]|ansible.utils.index_of('!eq',5,'a'), [1,2]|ansible.utils.index_of('eq',2,wantlist=true), [1,2]|ansible.utils.index_of('not even')]] }}"}
+    - debug: {msg: "{{ [{'a':1,'b':{'ab':2,'c':3},'l':[{'a':1},5]}|ansible.utils.remove_keys(['a'],'starts_with')] }}"}
+    - debug: {msg: "{{ [[{'ab':1,'b':2}]|community.general.remove_keys(target='^a',matching_parameter='regex')] }}"}
+    - debug: {msg: "{{ [[{'ab':1,'b':2}]|community.general.keep_keys('b','ends_with')] }}"}
+    - debug: {msg: "{{ [[{'ab':1,'b':2}]|community.general.replace_keys([{'before':'a','after':'z'}],'starts_with')] }}"}
+    - debug: {msg: "{{ [{'a':1,'b':{'a':2,'c':3}}|ansible.utils.replace_keys([{'before':'a','after':'z'}])] }}"}
+    - debug: {msg: "{{ [[[1,2,1]|community.general.lists_intersect([2,1],[1]), [[1,2],[2,3]]|community.general.lists_union(flatten=true), [1,2]|community.general.lists_symmetric_difference([2,3],[3,4]), [1,1,2]|community.general.lists_difference([2],[3]), [1,1]|community.general.lists_union]] }}"}
+    - debug: {msg: "{{ ['10'|community.general.to_seconds] }}"}
+    - debug: {msg: "{{ [['a'|community.general.crc32, [1,2]|community.general.accumulate, 'ab'|community.general.accumulate]] }}"}
+    - debug: {msg: "{{ [[[{'n':'b','l':[1]}],[{'n':'a'},{'n':'b','l':[2]},{'x':1}]]|community.general.lists_mergeby('n',list_merge='append')] }}"}
+    - debug: {msg: "{{ [{'s':{'A':none}}|community.general.to_ini] }}"}
+    - debug: {msg: "{{ [{'a':[{'b':'x'},{'b':1}]}|json_query('a[?b > `0`]')] }}"}
+    - debug: {msg: "{{ [{'a':1}|json_query('nope(a)')] }}"}
+    - debug: {msg: "{{ [['1.2','1.10']|community.general.version_sort(reverse=true), {'a':1}|json_query('[a == `true`, a == `1.0`, `0` || `5`]'), (1,2)|json_query('[0]')] }}"}
+    - debug: {msg: "{{ ['-1h30m'|community.general.to_minutes] }}"}
+    - debug: {msg: "{{ [{'a':none}|json_query('a.to_string(@)'), '2hours 3secs'|community.general.to_seconds, '-1h 30m'|community.general.to_minutes, ''|community.general.to_minutes] }}"}
+    - debug: {msg: "{{ ['5:'|random_mac(seed=2)] }}"}
+    - debug: {msg: "{{ [{'s':{'A':1,'m':'a%b'}, 'DEFAULT':{'x':[1]}, 't':{}}|community.general.to_ini] }}"}
+    - debug: {msg: "{{ [('[DEFAULT]~d=1~[s]~A=%(d)s~b = x~ y'|replace('~','%c'|format(10)))|community.general.from_ini] }}"}
+    - debug: {msg: "{{ ['1ms'|community.general.to_time_unit('seconds'), '1h'|community.general.to_time_unit, ['52'|random_mac(seed=1), '52:54:00:aa:BB'|random_mac(seed='x')]] }}"}
+    - debug: {msg: "{{ [('a,b~1~~1,2,3'|replace('~','%c'|format(10)))|community.general.from_csv, ('1; 2'|community.general.from_csv(fieldnames=['a','b'],delimiter=';',skipinitialspace=true))] }}"}
+    - debug: {msg: "{{ [{'a':1}|community.general.counter] }}"}
+    - debug: {msg: "{{ ['a'|community.general.crc32] }}"}
+    - debug: {msg: "{{ [{'a':1}|community.general.keep_keys(['a'])] }}"}
+    - debug: {msg: "{{ [[{'ab':1,'b':1}]|community.general.replace_keys([{'before':'^a','after':'z'}],'regex')] }}"}
+    - debug: {msg: "{{ ['aab'|community.general.counter, {'a':1}|community.general.dict, {'ab':1,'b':1}|ansible.utils.replace_keys([{'before':'^a','after':'z'}],'regex')] }}"}
+    - debug: {msg: "{{ ['a'|ansible.utils.remove_keys(['b'])] }}"}
+    - debug: {msg: "{{ [{'ab':1,'b':1}|ansible.utils.remove_keys('ab,b'), {'ab':1,'b':1}|ansible.utils.remove_keys(['b'],'ends_with'), [1]|ansible.utils.to_paths] }}"}
+    - debug: {msg: "{{ [[{'n':'b'}]|community.general.lists_mergeby([{'n':'a'}],[{'n':'c'}],'n')] }}"}
+    - debug: {msg: "{{ [[{'n':'b','l':[1]}]|community.general.lists_mergeby([{'n':'b','l':[2]}],'n',list_merge='prepend'), [1]|community.general.lists_mergeby([],'n')] }}"}
+    - debug: {msg: "{{ [['a','b']|community.general.path_join] }}"}

@@ -1,0 +1,44 @@
+- hosts: all
+  gather_facts: false
+  ignore_errors: true
+  tasks:
+    - debug: {msg: "{{ [q('items', 'a', ['b',['c']], (1,2)), q('items'), q('list'), q('dict', {'a':1}, {'b':1}), q('dict'), q('indexed_items', 'ab', [[1]]), q('nested', 'ab', [1])] }}"}
+    - debug: {msg: "{{ [q('nested', 5, [1])] }}"}
+    - debug: {msg: "{{ [q('nested', none, [1])] }}"}
+    - debug: {msg: "{{ [q('nested', {'a':1}, [1]), q('nested', [[1,[2]]]), q('nested', [[1,[2]]], [[3,[4]]]), q('nested', [[1,[2]]], [3], [[4,[5]]]), q('cartesian', [[1,[2]]], [3], [[4,[5]]])] }}"}
+    - debug: {msg: "{{ [q('together')] }}"}
+    - debug: {msg: "{{ [q('together', 5)] }}"}
+    - debug: {msg: "{{ [q('cartesian', 'ab', {'a':1}), q('together', [[1,[2]],3], 'ab', {'a':1}), q('flattened', [1,none,2],[3]), q('subelements', [{'a':[1],'skipped':true},{'a':[2]}], 'a')] }}"}
+    - debug: {msg: "{{ [q('subelements', [{'a':[1]}], 'a', 5)] }}"}
+    - debug: {msg: "{{ [q('subelements', {'skipped':true}, 'a'), q('subelements', [{'a':{'b':[1]}}], 'a.b'), q('subelements', [{'a':[1]}], 'a', {'x':1}), q('sequence', '3', '2-3')] }}"}
+    - debug: {msg: "{{ [q('sequence', '0x2-010')] }}"}
+    - debug: {msg: "{{ [q('sequence', 'start=0x2 end=0o4')] }}"}
+    - debug: {msg: "{{ [q('sequence', start=2, end=3), q('sequence', 'end=3', start=2), q('sequence', 'start=-1 end=1'), q('sequence', 'start=1 end=3 stride=0')] }}"}
+    - debug: {msg: "{{ [q('sequence', 'start=1')] }}"}
+    - debug: {msg: "{{ [q('sequence', 'end=2 format=x')] }}"}
+    - debug: {msg: "{{ [q('sequence', 'end=2.0')] }}"}
+    - debug: {msg: "{{ [q('sequence', 'start=1 end=3 stride=-1')] }}"}
+    - debug: {msg: "{{ [q('sequence', 'count=3 stride=0'), q('sequence', 'count=2 stride=-1'), q('sequence', 'end=2 format=\"a %x\"'), q('random_choice', 'a'), q('random_choice')] }}"}
+    - debug: {msg: "{{ [q('file', 'd')] }}"}
+    - debug: {msg: "{{ [q('vars', 'nope', foo=1, default=1), q('file', 'd/a.txt', lstrip='yes', rstrip='no'), q('unvault', 'd/a.txt'), q('fileglob', 'd/*'), q('fileglob', 'd/.*')] }}"}
+    - debug: {msg: "{{ [q('fileglob', ['d/*'])] }}"}
+    - debug: {msg: "{{ [q('first_found', 'nope,d/a.txt')] }}"}
+    - debug: {msg: "{{ [q('first_found', 'nope;d/a.txt')] }}"}
+    - debug: {msg: "{{ [q('first_found', 'a.txt', paths=['x','d'])] }}"}
+    - debug: {msg: "{{ [q('first_found', ['a.txt'], paths='x:d')] }}"}
+    - debug: {msg: "{{ [q('first_found', {'files':'nope','paths':'d'}, 'a.txt')] }}"}
+    - debug: {msg: "{{ [q('first_found', {'files':'a.txt'}, {'paths':'d'})] }}"}
+    - debug: {msg: "{{ [q('fileglob', 'd/*/*'), q('fileglob', '*.csv')|sort, q('first_found', 'nope', 'd/a.txt'), q('first_found', ['nope', ['d/a.txt']]), q('first_found', 'nope', skip=true)] }}"}
+    - debug: {msg: "{{ [q('first_found', 'd/a.txt', {'files':'t.csv'}), q('first_found', 'd'), q('first_found', ''), q('first_found', {'files':[['nope', 'd']]})] }}"}
+    - debug: {msg: "{{ [q('first_found', [])] }}"}
+    - debug: {msg: "{{ [q('first_found', {'files':['nope,d']}), q('first_found', './d/../t.csv'), q('csvfile', 'a'), q('csvfile', 'x,1', file='t.csv', delimiter=',', col=2)] }}"}
+    - debug: {msg: "{{ [q('csvfile', 'b file=t.csv delimiter=, keycol=1 col=0')] }}"}
+    - debug: {msg: "{{ [q('csvfile', 'col=1')] }}"}
+    - debug: {msg: "{{ [q('csvfile', 'k file=t.csv delimiter=,'), q('csvfile', 'k file=t.csv delimiter=, col=-1'), q('csvfile', 'no file=t.csv delimiter=,')] }}"}
+    - debug: {msg: "{{ [q('csvfile', 'a delimiter=TAB col=2', 'a'), q('csvfile', 'zz', default=[1,2]), q('ini', 'g'), q('ini', 'key', 'multi', 'k2', 'd', 'no', section='s')] }}"}
+    - debug: {msg: "{{ [q('ini', 'key', section='no')] }}"}
+    - debug: {msg: "{{ [q('ini', 'key', section='s', case_sensitive=true), q('ini', 'k.*', section='s', re=true), q('ini', 'key', section='s', interpolation=false)] }}"}
+    - debug: {msg: "{{ [q('ini', 'g', file='nope')] }}"}
+    - debug: {msg: "{{ [q('ini', 'd', section='DEFAULT'), q('ini', 'no default=a b section=s'), q('template', 'j.j2', 'l.j2', convert_data=false), q('ansible.utils.index_of', [1,2,1], 'eq', 1)] }}"}
+    - debug: {msg: "{{ [q('ansible.utils.index_of', data=[1,2], test='eq', value=1), q('ansible.utils.to_paths', {'a':[1]}), q('ini', 'nov', section='s', file='nov.ini', allow_no_value=true)] }}"}
+    - debug: {msg: "{{ [q('ini', 'nov', 'x', section='s', file='nov.ini', allow_none=true, interpolation=false)] }}"}
