@@ -77,6 +77,7 @@ pub(super) const FAMILIES: &[Family] = &[
     utils(Filter, network::arithmetic::FILTERS),
     utils(Filter, network::notation::FILTERS),
     utils(Filter, network::notation::LATER_FILTERS),
+    utils(Filter, community::fact_diff::FILTERS),
     utils(Filter, community::keys::UTILS_FILTERS),
     utils(Filter, community::positions::FILTERS),
     utils(Test, network::classes::TESTS),

@@ -125,6 +125,14 @@ fn a_hash_that_the_run_cannot_afford_is_unknown() {
 }
 
 #[test]
+fn a_diff_reads_as_in_ansible() {
+    scope().check(
+        r#"{{ ['a', 'b', 'c'] | ansible.utils.fact_diff(['a', 'd', 'c']) }} => "['--- before', '+++ after', '@@ -1,3 +1,3 @@', ' a', '-b', '+d', ' c', '']"
+           {{ [1] | ansible.utils.fact_diff([1]) }} => '[]'"#,
+    );
+}
+
+#[test]
 fn growth_meets_a_limit() {
     for expression in [
         "range(100) | product(repeat=9)",

@@ -80,7 +80,7 @@ fn expanduser(call: &Call) -> Result<Value> {
     let (user, below) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     let home = match call.host.env("HOME") {
         Value::Str(home) if user.is_empty() => if below.is_empty() { &home } else { home.trim_end_matches('/') }.into(),
-        _ => unknowable(&format!("{user}_home").trim_start_matches('_'), Kind::Text),
+        _ => unknowable(format!("{user}_home").trim_start_matches('_'), Kind::Text),
     };
     ops::concat(&[home, below.into()])
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 
 use super::disk::{is_link, matching_files};
-use super::search::{data_folders, find_file, missing_file};
+use super::search::{data_folders, find_as_written, find_file, missing_file};
 use super::{TERMS, each_term, each_term_list, switch};
 use crate::builtins::ansible::encodings::Encoding;
 use crate::builtins::partly_known::unknowable;
@@ -87,7 +87,7 @@ fn template(call: &Call) -> Result<Value> {
 fn fileglob(call: &Call) -> Result<Value> {
     each_term_list(call, |term| {
         let folders = match term.contains('/') {
-            true => Vec::from_iter(find_file(call.host, "files", path::parent(term))),
+            true => Vec::from_iter(find_as_written(call.host, "files", path::parent(term))),
             false => data_folders(call.host, "files", ""),
         };
         for folder in folders {

@@ -21,8 +21,11 @@ pub(crate) type Groups<'t> = fancy_regex::Captures<'t, str>;
 /// Past this many patterns the cache starts afresh: a loop may build a new one for each item.
 const CACHE_SIZE: usize = 512;
 
+/// A pattern, its form, and the limit on backtracking.
+type CacheKey = (String, Mode, Anchor, u64);
+
 thread_local! {
-    static CACHE: RefCell<FxHashMap<(String, Mode, Anchor, u64), Rc<Compiled>>> = RefCell::default();
+    static CACHE: RefCell<FxHashMap<CacheKey, Rc<Compiled>>> = RefCell::default();
 }
 
 /// Where a match must lie: Python's `search`, `match` and `fullmatch`.

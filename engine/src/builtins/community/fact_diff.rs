@@ -1,0 +1,51 @@
+//! `fact_diff` of `ansible.utils`.
+
+use similar::TextDiff;
+
+use crate::builtins::json::{self, KeyOrder, Style};
+use crate::builtins::regex::{self, Anchor, Options};
+use crate::builtins::{Builtin, Call};
+use crate::source::Result;
+use crate::value::{Kind, Value};
+
+pub(in crate::builtins) const FILTERS: &[Builtin] = &[Builtin::new(
+    "fact_diff",
+    &["after", "plugin=None"],
+    fact_diff,
+    "The lines of a unified diff, as the text of a list.",
+)
+.gives(Kind::Text)
+.when(|dialect| dialect.recent_builtins)];
+
+/// A list has a line for each item, and a dict is written as JSON.
+fn as_text(call: &Call, value: &Value) -> Result<String> {
+    let text = match value {
+        Value::List(items) => items.iter().map(Value::to_text).collect::<Vec<_>>().join("\n") + "\n",
+        Value::Dict(_) => {
+            let (indent, item_separator) = (Some(" ".repeat(4)), ",".to_owned());
+            let style = Style { indent, item_separator, key_order: KeyOrder::ByValue, ..Style::default() };
+            json::dump(value, &style, call.budget())? + "\n"
+        }
+        _ => value.to_text(),
+    };
+    let skipped = call.arg("plugin").field("vars").and_then(|vars| vars.field("skip_lines")?.as_list());
+    let (mut kept, at_start) = (String::new(), Options { anchor: Anchor::Start, ..Options::default() });
+    for line in text.split_inclusive('\n') {
+        let mut is_skipped = false;
+        for pattern in skipped.into_iter().flat_map(|patterns| patterns.iter()) {
+            is_skipped |= regex::is_match(&pattern.to_text(), line, at_start, call.budget())?;
+        }
+        kept.push_str(if is_skipped { "" } else { line });
+    }
+    Ok(kept)
+}
+
+fn fact_diff(call: &Call) -> Result<Value> {
+    let (before, after) = (as_text(call, &call.value)?, as_text(call, call.arg("after"))?);
+    if before == after {
+        return Ok("[]".into());
+    }
+    call.budget().spend(before.lines().count().saturating_mul(after.lines().count()) / 16)?;
+    let diff = TextDiff::from_lines(&before, &after).unified_diff().header("before", "after").to_string();
+    Ok(diff.split('\n').collect::<Value>().to_repr().into())
+}
