@@ -1,11 +1,11 @@
 // CodeMirror, as the page needs it.
 // It lives in a shadow root: only there does it style itself without an inline <style>, which the CSP forbids.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState, type Text } from "@codemirror/state";
+import { Annotation, EditorState, type Text } from "@codemirror/state";
 import {
   EditorView,
   highlightActiveLine,
@@ -20,11 +20,15 @@ import { coloursFor } from "./colours.ts";
 
 /** What a hover says about a variable. */
 type Hover = { heading: string; value: string; origin: string };
+type OnChange = (path: string, text: string) => void;
 type Explain = (name: string, line: number) => Promise<Hover | null>;
+
+/** Marks a change that the page made, and so need not hear of. */
+const FROM_PAGE = Annotation.define<true>();
 
 export class Editor {
   readonly #view: EditorView;
-  readonly #onChange: (text: string) => void;
+  readonly #onChange: OnChange;
   readonly #explain: Explain;
   /** The files that were open before, each with its selection and undo history. */
   readonly #closed = new Map<string, EditorState>();
@@ -32,7 +36,7 @@ export class Editor {
   #text = "";
   #lineEnd = "\n";
 
-  constructor(host: HTMLElement, onChange: (text: string) => void, explain: Explain) {
+  constructor(host: HTMLElement, onChange: OnChange, explain: Explain) {
     const root = host.attachShadow({ mode: "open" });
     this.#view = new EditorView({ parent: root, root });
     this.#onChange = onChange;
@@ -42,10 +46,16 @@ export class Editor {
   /** Returns whether the editor held something else. */
   show(path: string, text: string): boolean {
     if (path === this.#path && text === this.#text) return false;
-    this.#closed.set(this.#path, this.#view.state);
-    this.#path = path;
     this.#text = text;
     this.#lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+    if (path === this.#path) {
+      // As a change, so that it can be undone.
+      const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
+      this.#view.dispatch({ changes, annotations: [FROM_PAGE.of(true), isolateHistory.of("full")] });
+      return true;
+    }
+    this.#closed.set(this.#path, this.#view.state);
+    this.#path = path;
     const kept = this.#closed.get(path);
     this.#view.setState(kept && this.#textOf(kept.doc) === text ? kept : this.#newState(text));
     this.#view.scrollDOM.scrollTo(0, 0);
@@ -87,12 +97,11 @@ export class Editor {
         // Tab is left to the browser, so that the keyboard is never trapped.
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
         hoverTooltip((view, position) => this.#hover(view.state, position), { hideOnChange: true }),
-        EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": `Text of ${this.#path}`, tabindex: "0" }),
-        EditorView.updateListener.of(({ docChanged, state }) => {
-          if (!docChanged) return;
+        EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+          if (!docChanged || transactions.some((it) => it.annotation(FROM_PAGE))) return;
           this.#text = this.#textOf(state.doc);
-          this.#onChange(this.#text);
+          this.#onChange(this.#path, this.#text);
         }),
         // A dropped file is for the page to open, not to paste.
         EditorView.domEventHandlers({ drop: ({ dataTransfer }) => dataTransfer?.types.includes("Files") }),

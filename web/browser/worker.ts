@@ -1,8 +1,18 @@
 // The engine's side of the worker. It handles one message at a time, in order.
 
-import { catalog, type Files, type Finding, initSync, Project, type Refusal, unpack } from "../dist/pkg/kjinja.js";
+import {
+  catalog,
+  type Files,
+  type Finding,
+  initSync,
+  Project,
+  type Refusal,
+  type Search,
+  unpack,
+} from "../dist/pkg/kjinja.js";
 
 let project: Project | undefined;
+let search: Search | undefined;
 
 const methods = {
   start(module: WebAssembly.Module) {
@@ -16,6 +26,16 @@ const methods = {
   write: ([path, content]: Files[number]) => project?.write(path, content),
   remove: (path: string) => project?.remove(path),
   test: (request: string) => project?.testJson(JSON.parse(request)),
+  /** Takes a step of a new search if given a request, else of the last one. */
+  explore(request: string | null): [isUnderWay: boolean, report: string] {
+    if (request !== null) {
+      const next = project?.explore(JSON.parse(request), {});
+      search?.free();
+      search = next;
+    }
+    if (!search) throw new Error("it was restarted during the search");
+    return [search.step(), search.reportJson("kjinja test")];
+  },
   unpack,
   catalog: (_: null) => catalog(),
 };

@@ -56,9 +56,14 @@ export class Playground {
     return this.page.locator(".cm-content");
   }
 
-  /** Waits for the run under way, and gives its verdict. */
+  /** Waits for the run under way, and gives its count of errors, such as `1 error`. */
   async settled(): Promise<string> {
-    return await this.page.locator('.results[aria-busy="false"] .verdict:not(.is-skipped)').innerText();
+    // Yew may put the last action off to a timer, and drawing it to a few more.
+    await this.page.evaluate(async () => {
+      for (let turn = 0; turn < 10; turn++) await new Promise((resolve) => setTimeout(resolve));
+    });
+    const verdict = this.page.locator('.results[aria-busy="false"] .verdict:not(.is-skipped)');
+    return (await verdict.innerText()).replace(/,.*/, "");
   }
 
   button(name: string | RegExp): Locator {

@@ -5,6 +5,6 @@ import { launch } from "./driver.ts";
 import { ROOT } from "./projects.ts";
 
 const site = await launch();
-const { page } = await site.visit(site.url, { viewport: { width: 1440, height: 720 }, deviceScaleFactor: 1.5 });
+const { page } = await site.visit(site.url, { viewport: { width: 1600, height: 680 }, deviceScaleFactor: 1.5 });
 await page.screenshot({ path: join(ROOT, "docs/playground.png") });
 await site.close();

@@ -35,6 +35,7 @@ visit("a dropped release runs, with its links, and survives a reload", async (it
   assert.equal(await it.page.getByLabel("Inventory").inputValue(), "inventory/hosts.ini");
   await it.openFile("inventory/group_vars/all.yml");
   await it.button("Remove").click();
+  await it.button("Remove the file").click();
   assert.equal(await it.settled(), ONE_ERROR);
   assert.equal(await reload(it), ONE_ERROR);
   assert.match(await it.page.locator(".finding").innerText(), /`greeting`/);

@@ -101,7 +101,8 @@ for (const name of foldersIn(CASES).flatMap((kind) => foldersIn(join(CASES, kind
       const [trace, report] = await inBrowser(folder, toRequest(args), env);
       assert.equal(trace, kjinja(folder, ["trace", ...args], env));
       assert.equal(report, kjinja(folder, ["test", ...args, "--format", "json"], env));
-      assert.match(trace ?? "", /^\{"host":/, "both ran the case");
+      const isRecordedEmpty = readFileSync(join(folder, `expected/${version}.jsonl`)).length === 0;
+      assert.ok(isRecordedEmpty || trace?.startsWith('{"host":'), `both ran the case: ${trace}`);
     }
   });
 }

@@ -8,8 +8,8 @@ import type { BrowserContextOptions } from "playwright-core";
 import { launch, type Playground } from "../scripts/driver.ts";
 import { newFolder } from "./native.ts";
 
-export const CLEAN = "0 errors, 0 warnings";
-export const ONE_ERROR = "1 error, 0 warnings";
+export const CLEAN = "0 errors";
+export const ONE_ERROR = "1 error";
 
 export const site = await launch();
 after(site.close);

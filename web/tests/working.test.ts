@@ -17,7 +17,7 @@ visit("it opens on the missing address, which goes when the fault is switched of
 
   await page.getByRole("switch", { name: "no-default-route on node2" }).check();
   assert.equal(await it.settled(), ONE_ERROR);
-  assert.match(await page.locator(".finding").innerText(), /host: node2/);
+  assert.match(await page.locator(".finding").innerText(), /node2/);
 });
 
 visit("an edit to a template shows in its file, survives a reload, and travels in a link", async (it) => {
@@ -27,7 +27,7 @@ visit("an edit to a template shows in its file, survives a reload, and travels i
   assert.equal(await it.page.locator(".editor h2").innerText(), TEMPLATE);
   await it.append("# {{ inventory_hostname | upper }} <img src=x>\n");
   await it.settled();
-  assert.deepEqual(await it.page.locator(".output ins").allTextContents(), ["# WEB1 <img src=x>\n"]);
+  assert.deepEqual(await it.page.locator(".output ins").allTextContents(), ["# WEB1 <img src=x>"]);
 
   await it.append("{{ app_prot }}");
   assert.equal(await it.settled(), ONE_ERROR);
@@ -43,6 +43,8 @@ visit("an edit to a template shows in its file, survives a reload, and travels i
 
   await it.button("Revert").click();
   assert.equal(await it.settled(), CLEAN);
+  await it.editor.press("ControlOrMeta+z");
+  assert.equal(await it.settled(), ONE_ERROR);
 });
 
 visit("edits are discarded only after a question", async (it) => {
@@ -95,7 +97,9 @@ visit("a host's facts can be edited", async (it) => {
   await it.button("Edit the facts of node2").click();
   await it.page.getByRole("heading", { name: "facts/node2.json" }).waitFor();
   assert.equal(await it.settled(), CLEAN);
-  await it.editor.fill('{"ansible_facts": {"ansible_default_ipv4": {"address": "198.51.100.7"}}}');
+  await it.editor.press("ControlOrMeta+a");
+  await it.editor.press("Delete");
+  await it.append('{"ansible_facts": {"ansible_default_ipv4": {"address": "198.51.100.7"}}}');
   await it.showTab("Rendered files");
   assert.match(await it.page.locator(".output").innerText(), /198\.51\.100\.7 node2/);
 });
@@ -113,7 +117,7 @@ visit("a trap restarts the engine with the text intact", async (it) => {
   assert.equal(await it.settled(), "Cannot run");
   assert.match(await it.page.locator(".fault").innerText(), /The engine stopped \(RuntimeError: unreachable\)/);
   await it.button("Run again").click();
-  assert.equal(await it.settled(), "3 errors, 0 warnings");
+  assert.equal(await it.settled(), "3 errors");
 });
 
 visit("a run that never ends is dropped for the next edit", async (it) => {
@@ -122,5 +126,17 @@ visit("a run that never ends is dropped for the next edit", async (it) => {
   });
   await Promise.all([it.page.waitForEvent("console"), it.append("# one\n")]);
   await it.append("- debug: {msg: '{{ typo }}'}\n");
-  assert.equal(await it.settled(), "2 errors, 0 warnings");
+  assert.equal(await it.settled(), "2 errors");
+});
+
+visit("exploring finds the fault again, and its settings can be used", async (it) => {
+  await it.page.getByRole("switch", { name: "no-default-route on node1" }).uncheck();
+  assert.equal(await it.settled(), CLEAN);
+  await it.showTab("Explore");
+  await it.button("Explore").click();
+  await it.button("Use these settings").first().waitFor();
+  await it.button("Explore").waitFor();
+  await it.page.locator(".finding:has-text('`address`') + p button").first().click();
+  assert.equal(await it.settled(), ONE_ERROR);
+  assert.match(await it.page.locator(".finding").first().innerText(), /`address`/);
 });

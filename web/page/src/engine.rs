@@ -36,9 +36,15 @@ enum Reply<T> {
 
 impl Engine {
     pub async fn test(&self, channel: &str, request: &Request) -> Option<Result<Report, Failure>> {
-        let request = serde_json::to_string(request).expect_throw("a request has a JSON form");
-        let reply: Result<String, _> = self.reply(channel, "test", request.into()).await?;
-        Some(reply.and_then(|json| serde_json::from_str(&json).map_err(|error| Failure::Crashed(error.to_string()))))
+        let reply: Result<String, _> = self.reply(channel, "test", to_json(request)).await?;
+        Some(reply.and_then(|json| read_report(&json)))
+    }
+
+    /// One step of a search, which a request starts afresh: whether it is still under way, and its report so far.
+    pub async fn explore(&self, request: Option<&Request>) -> Option<Result<(bool, Report), Failure>> {
+        let request = request.map_or(JsValue::NULL, to_json);
+        let reply: Result<(bool, String), _> = self.reply("explore", "explore", request).await?;
+        Some(reply.and_then(|(is_under_way, json)| Ok((is_under_way, read_report(&json)?))))
     }
 
     pub async fn ask(
@@ -72,4 +78,12 @@ impl Engine {
             Reply::Stale => None,
         }
     }
+}
+
+fn to_json(request: &Request) -> JsValue {
+    serde_json::to_string(request).expect_throw("a request has a JSON form").into()
+}
+
+fn read_report(json: &str) -> Result<Report, Failure> {
+    serde_json::from_str(json).map_err(|error| Failure::Crashed(error.to_string()))
 }

@@ -6,8 +6,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use js_sys::{JSON, Reflect, TypeError, Uint8Array};
-use kjinja_engine::{Catalog, Limits, MemoryWorld, Refusal, Request, Session};
+use kjinja_engine::{Catalog, Explorer, Limits, MemoryWorld, Refusal, Session};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::*;
 
@@ -71,7 +72,7 @@ impl Project {
         &self,
         #[wasm_bindgen(unchecked_param_type = "Request")] request: &JsValue,
     ) -> Result<String, JsValue> {
-        let report = self.session.test(&read_request(request)?).map_err(refusal)?;
+        let report = self.session.test(&from_js(request)?).map_err(refusal)?;
         Ok(serde_json::to_string_pretty(&report).map_err(JsError::from)? + "\n")
     }
 
@@ -83,8 +84,41 @@ impl Project {
     ) -> Result<String, JsValue> {
         let mut lines = Vec::new();
         let mut keep = |task| lines.push(serde_json::to_string(&task).map(|line| line + "\n"));
-        self.session.trace(&read_request(request)?, &mut keep).map_err(refusal)?;
+        self.session.trace(&from_js(request)?, &mut keep).map_err(refusal)?;
         Ok(lines.into_iter().collect::<Result<_, _>>().map_err(JsError::from)?)
+    }
+
+    /// Starts a search for bugs in other settings, as `kjinja explore` does.
+    pub fn explore(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Request")] request: &JsValue,
+        #[wasm_bindgen(unchecked_param_type = "SearchOptions")] options: &JsValue,
+    ) -> Result<Search, JsValue> {
+        let explorer = self.session.explorer(&from_js(request)?).map_err(refusal)?;
+        Ok(Search { explorer, search: kjinja_engine::Search::new(from_js(options)?) })
+    }
+}
+
+/// A search under way. It goes in steps, so that its caller can show progress and stop.
+#[wasm_bindgen]
+pub struct Search {
+    explorer: Explorer,
+    search: kjinja_engine::Search,
+}
+
+#[wasm_bindgen]
+impl Search {
+    /// Makes the next few runs. Returns false if there were none left.
+    pub fn step(&mut self) -> Result<bool, JsValue> {
+        let Some(trials) = self.search.next_round() else { return Ok(false) };
+        self.search.record(trials.iter().map(|trial| self.explorer.run(trial)).collect()).map_err(refusal)?;
+        Ok(true)
+    }
+
+    /// The `Report` so far, as JSON. Its findings give their settings as flags to add to `command`.
+    #[wasm_bindgen(js_name = reportJson)]
+    pub fn report_json(&self, command: &str) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.search.report(command, false))?)
     }
 }
 
@@ -102,9 +136,9 @@ pub fn catalog() -> Result<JsValue, JsValue> {
 }
 
 /// Through JSON, since only that way is a misspelled field noticed.
-fn read_request(request: &JsValue) -> Result<Request, JsValue> {
-    let text = JSON::stringify(request)?.as_string().unwrap_or_default();
-    serde_json::from_str(&text).map_err(|error| TypeError::new(&format!("not a request: {error}")).into())
+fn from_js<T: DeserializeOwned>(value: &JsValue) -> Result<T, JsValue> {
+    let text = JSON::stringify(value)?.as_string().unwrap_or_default();
+    serde_json::from_str(&text).map_err(|error| TypeError::new(&error.to_string()).into())
 }
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsValue> {

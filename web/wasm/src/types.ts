@@ -24,6 +24,9 @@ export interface Request {
   systems?: string[];
   /** Each `NAME` or `NAME:HOSTS`. */
   faults?: string[];
+  /** Each `NAME:HOSTS`, `NAME:` or `!NAME`. */
+  groups?: string[];
+  ignore_no_log?: boolean;
   env?: string[];
   allow_paths?: string[];
   allow_sources?: string[];
@@ -58,6 +61,34 @@ export interface Report {
   fetches?: Fetch[];
   tasks?: TaskRun[];
   answer?: Answer;
+  exploration?: Exploration;
+}
+
+export interface SearchOptions {
+  seed?: number;
+  /** 500 by default. */
+  runs?: number;
+  shard?: [part: number, of: number];
+}
+
+/** What a search tried, and what held it back. */
+export interface Exploration {
+  seed: number;
+  runs: number;
+  finishing_runs: number;
+  refused: number;
+  needs_input: (Location & { name: string; with: Variation })[];
+  blockers: { condition: string | null; file: string; line: number; tasks: number }[];
+}
+
+/** A change to a request, under the keys of a scenario. */
+export interface Variation {
+  vars?: Record<string, unknown>;
+  os?: string[];
+  faults?: string[];
+  groups?: string[];
+  limit?: string;
+  check?: boolean;
 }
 
 /** Lines and columns count from 1. `end_column` is one past the last character. */
@@ -79,6 +110,8 @@ export interface Finding extends Location {
   excerpts: (Location & { text: string; label: string })[];
   notes: { heading: string; text: string }[];
   help: string | null;
+  /** From a search: the smallest change that shows it. */
+  variation?: Variation;
 }
 
 export interface TaskPlace {

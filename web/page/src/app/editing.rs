@@ -11,8 +11,14 @@ const END_OF_EDIT_MS: f64 = 3000.0;
 
 impl App {
     pub(super) fn write(&mut self, files: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) {
+        self.state.change().rewrite = Shared::default();
+        self.take_changes(files);
+    }
+
+    pub(super) fn take_changes(&mut self, files: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) {
         let now = js_sys::Date::now();
         let state = self.state.change();
+        state.is_exploring = false;
         for (path, content) in files {
             match &content {
                 Some(content) => self.setup.engine.write(&path, content.clone()),
@@ -35,6 +41,16 @@ impl App {
         let state = self.state.change();
         let settings = Settings::parse(state.project.content(settings::FILE).unwrap_or_default());
         state.settings_fault = settings.map(|settings| state.settings = settings).err();
+    }
+
+    pub(super) fn set(&mut self, key: &str, value: Option<String>) {
+        let hosts = self.state.hosts.clone();
+        self.change_settings(|settings| {
+            settings.set(key, value);
+            if key == "inventory" {
+                settings.forget(&hosts);
+            }
+        });
     }
 
     pub(super) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
@@ -85,7 +101,7 @@ impl App {
 
     pub(super) fn give_facts(&mut self, host: &str, facts: &Value) {
         let text = format!("{:#}\n", json!({"ansible_facts": facts}));
-        let path = format!("facts/{host}.json");
+        let path = settings::facts_file(host);
         if self.state.project.content(&path).is_none() {
             self.write([(path.clone(), Some(text.into()))]);
         }

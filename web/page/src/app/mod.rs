@@ -1,6 +1,7 @@
 //! The root component: it owns the state, answers actions, and keeps the engine and the browser's storage in step.
 
 mod editing;
+mod exploring;
 mod opening;
 mod state;
 
@@ -67,8 +68,9 @@ impl Component for App {
             Action::FollowLink => self.follow_link(),
             Action::Add(files) => self.write(files.into_iter().map(|(path, bytes)| (path, Some(bytes.into_vec())))),
             Action::Write(path, content) => self.write([(path, content)]),
+            Action::Typed(path, text) => self.take_changes([(path, Some(text.into()))]),
             Action::Go(place) => self.go(place),
-            Action::Set(key, value) => self.change_settings(|settings| settings.set(key, value)),
+            Action::Set(key, value) => self.set(key, value),
             Action::SetSystem { host, system } => self.set_system(&host, system),
             Action::ToggleFault { host, fault } => self.toggle_fault(&host, &fault),
             Action::EditFacts(host) => self.edit_facts(host),
@@ -79,6 +81,10 @@ impl Component for App {
             Action::Run => self.run_after(0),
             Action::Ran(number, outcome) if number == self.run_number => self.take_outcome(*outcome),
             Action::Ran(..) => return false,
+            Action::Explore => self.explore(),
+            Action::Explored(outcome) => self.take_step(*outcome),
+            Action::StopExploring => self.state.change().is_exploring = false,
+            Action::Vary(variation) => self.vary(&variation),
             Action::Listed(catalog) => self.state.change().catalog = Shared::new(*catalog),
             Action::Download => self.download(),
             Action::Notify(notice) => self.state.change().notice = notice,

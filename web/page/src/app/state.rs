@@ -1,7 +1,7 @@
 //! All that the page shows, and all that can happen to it.
 
 use js_sys::Promise;
-use kjinja_engine::{Catalog, Finding, HostSummary, Question, Report, Request, Subject};
+use kjinja_engine::{Catalog, Finding, HostSummary, Question, Report, Request, Subject, Variation};
 
 use crate::model::choices::Choices;
 use crate::model::settings::Settings;
@@ -27,8 +27,13 @@ pub struct State {
     /// The host that the user last asked about.
     pub chosen_host: Option<String>,
     pub open: Option<Shared<Place>>,
+    /// Renewed when a file changes other than by typing. The state can lag behind typing, so the editor heeds only this.
+    pub rewrite: Shared<()>,
     pub tab: Tab,
     pub expression: String,
+    /// What the last search found, or has found so far.
+    pub explored: Option<Shared<Report>>,
+    pub is_exploring: bool,
     pub notice: Option<String>,
     pub dialog: Option<Dialog>,
 }
@@ -59,6 +64,7 @@ pub enum Tab {
     Run,
     Rendered,
     Expression,
+    Explore,
 }
 
 #[derive(Clone)]
@@ -66,6 +72,7 @@ pub enum Dialog {
     /// Opening this project would discard edits.
     Replace(Project),
     NewFile,
+    Remove(String),
     Share,
 }
 
@@ -83,7 +90,10 @@ pub enum Action {
     Add(FileList),
     /// Writes or removes a file.
     Write(String, Option<Vec<u8>>),
+    /// Writes a file whose new text the editor already shows.
+    Typed(String, String),
     Go(Place),
+    /// Sets or unsets a key of `kjinja.yml`.
     Set(&'static str, Option<String>),
     SetSystem {
         host: String,
@@ -104,6 +114,12 @@ pub enum Action {
     Run,
     /// The outcome of the run with this number.
     Ran(u64, Box<Result<Report, Failure>>),
+    Explore,
+    /// The outcome of a step of the search.
+    Explored(Box<Result<(bool, Report), Failure>>),
+    StopExploring,
+    /// Makes the change under which the search found something.
+    Vary(Box<Variation>),
     Listed(Box<Catalog>),
     Download,
     Notify(Option<String>),

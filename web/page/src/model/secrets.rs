@@ -30,7 +30,8 @@ fn looks_secret(line: &str) -> bool {
 
 /// Whether what follows part of a name goes on to give it a value of its own.
 fn is_given_a_value(after: &str) -> bool {
-    let after = after.trim_start_matches(|it: char| it.is_alphanumeric() || "_-\"' ".contains(it));
+    let after = after.trim_start_matches(|it: char| it.is_alphanumeric() || "_-".contains(it));
+    let after = after.trim_start_matches(['"', '\'', ' ']);
     after
         .strip_prefix([':', '='])
         .map(|value| value.trim_matches([' ', '"', '\'', ',']))
@@ -45,7 +46,7 @@ mod tests {
     fn values_are_suspect_and_references_are_not() {
         let vars = "db_password: hunter2\nalias_password: \"{{ db_password }}\"\nuse_token: true\nsecret: ''\n\
                     proxy: http://me:pw@proxy:3128\nmirror: http://mirror:80/a@b\n-----BEGIN RSA PRIVATE KEY-----\n\
-                    - {name: a, \"Password\": \"x\"}";
+                    - {name: a, \"Password\": \"x\"}\nproxy_pass http://app:80;";
         let project =
             Project::example("demo", [("a.yml", vars), ("hosts", "a ansible_ssh_pass=x"), (".vault-pass", "x")]);
         assert_eq!(places(&project), [".vault-pass:1", "a.yml:1", "a.yml:5", "a.yml:7", "a.yml:8", "hosts:1"]);

@@ -2,14 +2,14 @@
 //!
 //! The page's controls rewrite that file and keep nothing else, so a link, a download and the terminal run alike.
 
-use kjinja_engine::{HostSummary, Request};
+use kjinja_engine::{HostSummary, Request, Variation};
 use serde_yaml::{Mapping, Value};
 
 pub const FILE: &str = "kjinja.yml";
 
 /// The keys that the page reads.
 const FOLLOWED: &str = "about playbook inventory ansible_version os faults facts mocks vars extra_vars limit tags \
-                        skip_tags vault_id allow_sources file_formats check";
+                        skip_tags vault_id allow_sources file_formats groups check";
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings(Mapping);
@@ -65,6 +65,7 @@ impl Settings {
         request.limit = self.get("limit").pop();
         request.tags = self.get("tags");
         request.skip_tags = self.get("skip_tags");
+        request.groups = self.get("groups");
         request.vault_ids = self.get("vault_id");
         request.allow_sources = self.get("allow_sources");
         request.file_formats = self.get("file_formats");
@@ -84,6 +85,31 @@ impl Settings {
         let affected = hosts.iter().filter(|host| host.faults.iter().any(|name| name == fault));
         self.set("faults", others.chain(affected.map(|host| format!("{fault}:{}", host.name))));
     }
+
+    /// Variables go in as JSON under `extra_vars`: under `vars`, the text `no` would be read back as false.
+    pub fn vary(&mut self, variation: &Variation) {
+        let more = variation.applied_to(&Request::default());
+        let lists =
+            [("extra_vars", more.extra_vars), ("os", more.systems), ("faults", more.faults), ("groups", more.groups)];
+        for (key, entries) in lists {
+            self.set(key, [self.get(key), entries].concat());
+        }
+        self.set("limit", more.limit.or(self.get("limit").pop()));
+        self.0.extend(more.check.then(|| ("check".into(), true.into())));
+    }
+
+    /// Drops what the controls set for these hosts, which the engine would refuse with an inventory that lacks them.
+    pub fn forget(&mut self, hosts: &[HostSummary]) {
+        let names_host = |entry: &str, host: &str| name_and_hosts(entry).1 == Some(host) || entry == facts_file(host);
+        for key in ["os", "faults", "facts"] {
+            self.set(key, self.get(key).into_iter().filter(|it| !hosts.iter().any(|host| names_host(it, &host.name))));
+        }
+    }
+}
+
+/// Where the page writes a host's facts.
+pub fn facts_file(host: &str) -> String {
+    format!("facts/{host}.json")
 }
 
 fn name_and_hosts(entry: &str) -> (&str, Option<&str>) {
@@ -106,6 +132,8 @@ mod tests {
         settings.set_fault("two-nics", &hosts);
         assert_eq!(settings.to_text(), "faults:\n- low-memory\n- two-nics:web2\nscenarios: {}\n");
         assert_eq!(settings.left_out(), ["scenarios"]);
+        settings.forget(&hosts);
+        assert_eq!(settings.request().faults, ["low-memory"]);
     }
 
     #[test]

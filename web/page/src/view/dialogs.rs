@@ -1,4 +1,4 @@
-//! The questions that the page asks: before it discards edits, for a new file's path, and before it shares.
+//! The questions that the page asks: before it discards work, for a new file's path, and before it shares.
 
 use kjinja_engine::text::{counted, listed};
 use wasm_bindgen_futures::spawn_local;
@@ -25,6 +25,7 @@ pub fn Dialogs(props: &Props) -> Html {
     let content = props.state.dialog.as_ref().map(|dialog| match dialog {
         Dialog::Replace(project) => replace(props, project),
         Dialog::NewFile => html! { <NewFile ..props.clone() /> },
+        Dialog::Remove(path) => remove(props, path),
         Dialog::Share => html! { <Share ..props.clone() /> },
     });
     let onclose = props.on(|| Action::Show(None));
@@ -62,6 +63,16 @@ fn replace(props: &Props, next: &Project) -> Html {
         </>
     };
     frame(props, &title, html! { <p>{warning}</p> }, buttons)
+}
+
+fn remove(props: &Props, path: &str) -> Html {
+    let (title, path, send) = (format!("Remove {path}?"), path.to_owned(), props.send.clone());
+    let onclick = move |_| {
+        send.emit(Action::Write(path.clone(), None));
+        send.emit(Action::Show(None));
+    };
+    let body = html! { <p>{"It goes from the playground's copy of the project. Nothing on your disk changes."}</p> };
+    frame(props, &title, body, html! { <button class="primary" {onclick}>{"Remove the file"}</button> })
 }
 
 #[component]

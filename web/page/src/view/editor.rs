@@ -9,7 +9,7 @@ use yew::prelude::*;
 
 use super::Props;
 use super::controls::hint;
-use crate::app::{Action, Place, State};
+use crate::app::{Action, Dialog, Place, State};
 use crate::browser::{Editor, to_js};
 use crate::model::Shared;
 use crate::model::questions::{place_text, task_at, value_text};
@@ -28,13 +28,9 @@ pub fn EditorPanel(props: &Props) -> Html {
         let Some(host) = node.cast() else { return };
         let mut editor = editor.borrow_mut();
         let editor = editor.get_or_insert_with(|| {
-            let (for_change, for_hover) = (latest.clone(), latest.clone());
-            let on_change = Closure::<dyn Fn(String)>::new(move |text: String| {
-                let props = for_change.borrow().clone();
-                if let Some(path) = props.state.open_path() {
-                    props.send.emit(Action::Write(path.to_owned(), Some(text.into())));
-                }
-            });
+            let (send, for_hover) = (latest.borrow().send.clone(), latest.clone());
+            let on_change =
+                Closure::<dyn Fn(String, String)>::new(move |path, text| send.emit(Action::Typed(path, text)));
             let explain = Closure::<dyn Fn(String, usize) -> Promise>::new(move |name, line| {
                 let props = for_hover.borrow().clone();
                 future_to_promise(async move { Ok(to_js(&hover(&props, name, line).await)) })
@@ -46,19 +42,20 @@ pub fn EditorPanel(props: &Props) -> Html {
 
     let path = state.open_path().unwrap_or_default();
     let is_text = state.project.text(path).is_some();
-    let write = |content: Option<&[u8]>| {
-        let (path, content) = (path.to_owned(), content.map(<[u8]>::to_vec));
-        props.on(move || Action::Write(path.clone(), content.clone()))
-    };
+    let revert = state.project.original(path).filter(|_| state.project.is_edited(path)).map(|original| {
+        let (path, original) = (path.to_owned(), original.to_vec());
+        props.on(move || Action::Write(path.clone(), Some(original.clone())))
+    });
+    let removal = Dialog::Remove(path.to_owned());
     html! {
         <section class="panel editor" aria-label="Editor">
             <div class="heading">
                 <h2 class="path">{if path.is_empty() { "No file is open" } else { path }}</h2>
-                if let Some(original) = state.project.original(path).filter(|_| state.project.is_edited(path)) {
-                    <button class="quiet" onclick={write(Some(original))}>{"Revert"}</button>
-                }
+                if let Some(onclick) = revert { <button class="quiet" {onclick}>{"Revert"}</button> }
                 if !path.is_empty() {
-                    <button class="quiet" onclick={write(None)}>{"Remove"}</button>
+                    <button class="quiet" onclick={props.on(move || Action::Show(Some(removal.clone())))}>
+                        {"Remove"}
+                    </button>
                 }
             </div>
             <div class="code" ref={host} hidden={!is_text} />
@@ -71,6 +68,7 @@ pub fn EditorPanel(props: &Props) -> Html {
 #[derive(Default)]
 struct Drawn {
     place: Option<Shared<Place>>,
+    rewrite: Shared<()>,
     findings: Vec<Finding>,
 }
 
@@ -78,7 +76,8 @@ impl Drawn {
     fn update(&mut self, editor: &Editor, state: &State) {
         let Some(place) = &state.open else { return };
         let Some(text) = state.project.text(&place.path) else { return };
-        let is_replaced = editor.show(&place.path, text);
+        let is_due = self.place != state.open || self.rewrite != state.rewrite;
+        let is_replaced = is_due && editor.show(&place.path, text);
         let findings: Vec<_> = state.findings().iter().filter(|it| it.place.file == place.path).cloned().collect();
         // While a run is under way, the editor moves the old underlines along with the text.
         if is_replaced || findings != self.findings {
@@ -88,7 +87,7 @@ impl Drawn {
         if let Some((line, column)) = place.position.filter(|_| self.place != state.open) {
             editor.reveal(line, column, place.takes_focus);
         }
-        self.place = state.open.clone();
+        (self.place, self.rewrite) = (state.open.clone(), state.rewrite.clone());
     }
 }
 

@@ -18,11 +18,20 @@ pub fn Findings(TabProps { page, report }: &TabProps) -> Html {
             if report.findings.is_empty() {
                 <p class="all-clear">{"No findings. The summary says how much was reached."}</p>
             }
-            {for report.findings.iter().take(*shown).map(|finding| card(page, finding))}
+            for finding in report.findings.iter().take(*shown) {
+                {card(page, finding)}
+                if let Some(variation) = finding.variation.clone().map(Box::new) {
+                    <p>
+                        <button onclick={page.on(move || Action::Vary(variation.clone()))}>
+                            {"Use these settings"}
+                        </button>
+                    </p>
+                }
+            }
             {show_more(&shown, report.findings.len())}
             <pre class="terminal summary">
                 for line in report.summary_text(Colors::Ansi).lines() {
-                    <span class="line">{coloured(line)}{"\n"}</span>
+                    <span class="prose">{coloured(line)}</span>{"\n"}
                 }
             </pre>
         </div>
@@ -45,7 +54,7 @@ pub fn card(props: &Props, finding: &Finding) -> Html {
     let text = finding.to_text(Colors::Ansi);
     html! {
         <pre class={classes!("terminal", "finding", run::class(finding.severity.into()))} tabindex="0">
-            {for text.lines().enumerate().map(|(index, text)| line(props, text, index == 0))}
+            for (index, text) in text.lines().enumerate() { {line(props, text, index == 0)}{"\n"} }
         </pre>
     }
 }
@@ -60,13 +69,11 @@ fn line(props: &Props, text: &str, is_title: bool) -> Html {
     {
         let arrow = &bare[..bare.len() - place.len()];
         return html! {
-            <span class="line">
-                <span class="guide">{arrow}</span>{link(props, place.to_owned(), path, line, column)}{"\n"}
-            </span>
+            <><span class="guide">{arrow}</span>{link(props, place.to_owned(), path, line, column)}</>
         };
     }
     let is_prose = is_title || bare.trim_start().starts_with('=');
-    html! { <span class={classes!("line", is_prose.then_some("prose"))}>{coloured(text)}{"\n"}</span> }
+    html! { <span class={classes!(is_prose.then_some("prose"))}>{coloured(text)}</span> }
 }
 
 fn coloured(line: &str) -> Html {

@@ -3,6 +3,7 @@
 mod controls;
 mod dialogs;
 mod editor;
+mod explore;
 mod expression;
 mod findings;
 mod header;

@@ -70,7 +70,7 @@ fn output_line((change, text): &(ChangeTag, &str)) -> Html {
         ChangeTag::Insert => "ins",
         ChangeTag::Delete => "del",
     };
-    html! { <@{element}>{format!("{text}\n")}</@> }
+    html! { <><@{element}>{*text}</@>{"\n"}</> }
 }
 
 /// The template, or else the task that holds the content.

@@ -5,16 +5,17 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::controls::hint;
-use super::{Props, expression, findings, rendered, run};
+use super::{Props, explore, expression, findings, rendered, run};
 use crate::app::{Action, Tab};
 use crate::model::Shared;
 use crate::model::picture::Mark;
 
-const TABS: [(Tab, &str); 4] = [
+const TABS: [(Tab, &str); 5] = [
     (Tab::Findings, "Findings"),
     (Tab::Run, "Run"),
     (Tab::Rendered, "Rendered files"),
     (Tab::Expression, "Expression"),
+    (Tab::Explore, "Explore"),
 ];
 
 #[component]
@@ -85,6 +86,7 @@ fn content(props: &Props) -> Html {
         Tab::Run => html! { <run::Picture {key} {page} {report} /> },
         Tab::Rendered => html! { <rendered::RenderedFiles {key} {page} {report} /> },
         Tab::Expression => html! { <expression::Expression {key} {page} {report} /> },
+        Tab::Explore => explore::view(props),
     }
 }
 
