@@ -97,7 +97,7 @@ try {
   const addresses: string[] = [];
   page.on("request", (request) => request.url().startsWith("http") && addresses.push(request.url()));
   await page.goto(site.url);
-  await page.locator(".finding").waitFor();
+  await page.locator(".finding").first().waitFor();
   let total = 0;
   for (const address of addresses) {
     const { length } = gzipSync(await (await fetch(address)).arrayBuffer());

@@ -66,6 +66,10 @@ export class Playground {
     return (await verdict.innerText()).replace(/,.*/, "");
   }
 
+  firstError(): Promise<string> {
+    return this.page.locator(".finding.is-error").first().innerText();
+  }
+
   button(name: string | RegExp): Locator {
     return this.page.getByRole("button", { name, exact: true });
   }

@@ -38,7 +38,7 @@ visit("a dropped release runs, with its links, and survives a reload", async (it
   await it.button("Remove the file").click();
   assert.equal(await it.settled(), ONE_ERROR);
   assert.equal(await reload(it), ONE_ERROR);
-  assert.match(await it.page.locator(".finding").innerText(), /`greeting`/);
+  assert.match(await it.firstError(), /`greeting`/);
 });
 
 visit("a folder opens, and takes a new file and a second inventory", async (it) => {

@@ -8,7 +8,7 @@ const TEMPLATE = "roles/shop/templates/shop.conf.j2";
 visit("it opens on the missing address, which goes when the fault is switched off", async (it) => {
   const { page } = it;
   assert.equal(await it.settled(), ONE_ERROR);
-  assert.match(await page.locator(".finding").innerText(), /^error\[undefined-attribute\].*`address`[\s\S]*node1/);
+  assert.match(await it.firstError(), /^error\[undefined-attribute\].*`address`[\s\S]*node1/);
   assert.match((await page.locator(".cm-lintRange-error").allTextContents()).join(""), /address/);
 
   await page.getByRole("switch", { name: "no-default-route on node1" }).uncheck();
@@ -17,7 +17,7 @@ visit("it opens on the missing address, which goes when the fault is switched of
 
   await page.getByRole("switch", { name: "no-default-route on node2" }).check();
   assert.equal(await it.settled(), ONE_ERROR);
-  assert.match(await page.locator(".finding").innerText(), /node2/);
+  assert.match(await it.firstError(), /node2/);
 });
 
 visit("an edit to a template shows in its file, survives a reload, and travels in a link", async (it) => {
@@ -38,7 +38,7 @@ visit("an edit to a template shows in its file, survives a reload, and travels i
   assert.match(link, /#v1\.[\w-]+$/);
   const other = await site.visit(link);
   assert.equal(await other.opened("shared-project"), ONE_ERROR);
-  assert.equal(await other.page.locator(".finding").innerText(), await it.page.locator(".finding").innerText());
+  assert.equal(await other.firstError(), await it.firstError());
   await other.page.close();
 
   await it.button("Revert").click();
@@ -56,7 +56,7 @@ visit("edits are discarded only after a question", async (it) => {
   await it.choose("Example", "registries-dict");
   await it.button("Discard and open").click();
   await it.opened("registries-dict");
-  assert.match(await it.page.locator(".finding").first().innerText(), /with_dict/);
+  assert.match(await it.firstError(), /with_dict/);
 });
 
 visit("a variable is explained on hover and in the expression box", async (it) => {
@@ -138,5 +138,5 @@ visit("exploring finds the fault again, and its settings can be used", async (it
   await it.button("Explore").waitFor();
   await it.page.locator(".finding:has-text('`address`') + p button").first().click();
   assert.equal(await it.settled(), ONE_ERROR);
-  assert.match(await it.page.locator(".finding").first().innerText(), /`address`/);
+  assert.match(await it.firstError(), /`address`/);
 });

@@ -4,6 +4,7 @@ use kjinja_engine::{Question, Subject};
 use serde_json::{Value, json};
 
 use super::{Action, App, PAUSE_MS, Place, notice};
+use crate::model::Shared;
 use crate::model::settings::{self, Settings};
 
 /// Typing in one file counts as one edit until it pauses for this long.
