@@ -72,6 +72,8 @@ pub(super) struct Blocked {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Aim {
     Fault,
+    /// Another value for what chooses an included role or file.
+    Inclusion,
     Task,
     Branch,
     Value,

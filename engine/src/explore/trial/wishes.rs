@@ -14,7 +14,7 @@ use crate::project::{ActionKind, Task};
 use crate::run::Planned;
 use crate::source::Snippet;
 use crate::templating::{Branch, Form};
-use crate::value::{Pending, Value};
+use crate::value::{Holds, Pending, Value};
 
 pub(super) fn task_goal(task: &Task) -> GoalId {
     GoalId::of((&task.span.file.path, task.span.start))
@@ -91,7 +91,10 @@ impl<'a> Wisher<'a> {
         for setting in settings.filter_map(|name| self.settings.setting(name)) {
             ways.extend(self.settings.alternatives(&setting).into_iter().map(|it| Changes::of(setting.knob(), it)));
         }
-        self.wishes(|way| GoalId::of((&self.step.task.span.file.path, way)), Aim::Value, ways, &self.way_here)
+        let task = &self.step.task;
+        let chooses = task.action.kind.is_inclusion() && task.action.args.holds().any(Holds::PENDING);
+        let aim = if chooses { Aim::Inclusion } else { Aim::Value };
+        self.wishes(|way| GoalId::of((&task.span.file.path, way)), aim, ways, &self.way_here)
     }
 
     /// For a task that refused the trial's settings.
