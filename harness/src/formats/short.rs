@@ -20,6 +20,9 @@ fn line(Placed { outcome, finding, file }: &Placed) -> String {
     if !finding.hosts.is_empty() {
         line += &format!(" (on {})", listed(&finding.hosts));
     }
+    if let Some(variation) = &finding.variation {
+        line += &format!(" (with {})", variation.to_flags());
+    }
     if let Some(scenario) = &outcome.job.scenario {
         line += &format!(" (scenario {scenario})");
     }
