@@ -106,6 +106,22 @@ fn input_is_listed_apart_and_the_search_goes_on_behind_it() {
 }
 
 #[test]
+fn a_name_that_is_only_tested_is_switched_on() {
+    let template = "#- roles/app/templates/a.j2\n{% if audit is defined and audit %}\nlog: [\n{% endif %}\n";
+    let project = role("", "- template: {src: a.j2, dest: /a.yml}", template);
+    assert_eq!(found(&project), only("invalid-output", json!({"vars": {"audit": true}})));
+}
+
+#[test]
+fn a_role_that_a_variable_chooses_is_explored_with_that_choice() {
+    let more = "#- roles/stores/disk/tasks/main.yml\n- ping:\n\
+                #- roles/stores/tape/tasks/main.yml\n- {debug: {msg: '{{ store.speed }}'}, when: fast}\n";
+    let project = role("store: disk\nfast: false", "- include_role: {name: 'stores/{{ store }}'}", more);
+    assert_eq!(found(&project), only("undefined-attribute", json!({"vars": {"fast": true, "store": "tape"}})));
+    assert_eq!(report(&project)["coverage"]["tasks"], json!({"total": 4, "reached": 4}));
+}
+
+#[test]
 fn a_misspelt_name_is_no_input() {
     let project = role("tls: false\ntls_port: 443", "- {debug: {msg: '{{ tls_prot }}'}, when: tls}", "");
     assert_eq!(found(&project), only("undefined-variable", json!({"vars": {"tls": true}})));

@@ -20,6 +20,15 @@ pub(super) struct Hints {
     pub walked: Names,
     /// Groups that the project allows to be missing.
     pub optional_groups: Names,
+    uses: BTreeMap<String, Uses>,
+}
+
+/// How often a variable is read, and how often only to ask whether it is true or defined.
+#[derive(Default)]
+struct Uses {
+    all: usize,
+    for_truth: usize,
+    for_definedness: usize,
 }
 
 /// The expression under filters such as `default` and `bool`.
@@ -81,10 +90,36 @@ impl Hints {
         }
     }
 
+    /// Whether nothing matters about it but its truth, so that `true` is as good as any value.
+    pub fn is_switch(&self, name: &str) -> bool {
+        self.uses.get(name).is_some_and(|uses| uses.for_truth > 0 && uses.all == uses.for_truth + uses.for_definedness)
+    }
+
+    fn uses_of(&mut self, name: Name) -> &mut Uses {
+        self.uses.entry(name.text().to_string()).or_default()
+    }
+
+    pub fn add_condition(&mut self, condition: &Expr) {
+        match &unfiltered(condition).kind {
+            ExprKind::Name(name) => self.uses_of(*name).for_truth += 1,
+            kind @ (ExprKind::Not(_) | ExprKind::And(..) | ExprKind::Or(..)) => {
+                kind.children(&mut |part| self.add_condition(part))
+            }
+            ExprKind::Test(subject, test) if matches!(test.short_name(), "defined" | "undefined") => {
+                variable(subject).into_iter().for_each(|name| self.uses_of(name).for_definedness += 1);
+            }
+            _ => {}
+        }
+    }
+
     pub fn add_body(&mut self, body: &Body) {
         for statement in &body.statements {
-            if let StatementKind::For(each) = &statement.kind {
-                self.add_walked(&each.items);
+            match &statement.kind {
+                StatementKind::For(each) => self.add_walked(&each.items),
+                StatementKind::If(arms) => {
+                    arms.iter().flat_map(|arm| &arm.test).for_each(|test| self.add_condition(test))
+                }
+                _ => {}
             }
             statement.pieces(&mut |piece| match piece {
                 Piece::Evaluates(expr) => expr.walk(&mut |expr| self.add_expression(expr)),
@@ -123,6 +158,8 @@ impl Hints {
                 rest.first().into_iter().for_each(|(comparison, right)| self.add_comparison(left, *comparison, right));
                 rest.iter().any(|(_, right)| is_named(right, "groups")).then_some(expr)
             }
+            ExprKind::Choice { test, .. } => return self.add_condition(test),
+            ExprKind::Name(name) => return self.uses_of(*name).all += 1,
             ExprKind::Call(..) => Some(expr),
             _ => None,
         };

@@ -34,6 +34,7 @@ pub(super) struct Knowledge {
     pub of_tasks: Names,
     /// Switches that turn the project's own checks off.
     pub guards: Names,
+    /// By the span that the links of a frame have for them.
     pub inclusions: FxHashMap<Span, Rc<Task>>,
 }
 
@@ -148,7 +149,11 @@ impl Knowledge {
     }
 
     fn add_hints(&mut self, snippet: &Rc<Snippet>, form: Form, budget: &Budget) {
-        self.tree(snippet, form, budget).into_iter().for_each(|tree| self.hints.add_body(&tree.root.body));
+        let Some(tree) = self.tree(snippet, form, budget) else { return };
+        self.hints.add_body(&tree.root.body);
+        if let Some(condition) = tree.sole_expression().filter(|_| form == Form::Condition) {
+            self.hints.add_condition(condition);
+        }
     }
 
     fn add_task(&mut self, task: &Rc<Task>, survey: &Survey, budget: &Budget) {
@@ -173,7 +178,8 @@ impl Knowledge {
             self.of_tasks.insert(name);
         }
         if task.action.kind.is_inclusion() {
-            self.inclusions.insert(task.span.clone(), task.clone());
+            let role = task.action.arg(&["name", "role"]).map(|(key, _)| task.action.arg_span(key));
+            self.inclusions.insert(role.unwrap_or(&task.span).clone(), task.clone());
             self.add_included_names(task, survey);
         }
     }

@@ -61,7 +61,13 @@ impl Settings<'_> {
     /// The values that the project itself shows or tests for, other than the present one.
     pub fn alternatives(&self, setting: &Setting) -> Vec<Choice> {
         let Knowledge { hints, samples, .. } = self.knowledge;
-        let flipped = setting.value.as_ref().and_then(Json::as_bool).map(|flag| Json::from(!flag));
+        let is_unset_switch = setting.value.is_none() && hints.is_switch(&setting.name);
+        let flipped = setting
+            .value
+            .as_ref()
+            .and_then(Json::as_bool)
+            .or(is_unset_switch.then_some(false))
+            .map(|flag| Json::from(!flag));
         let compared = hints.values.get(&setting.name).into_iter().flatten().filter(|_| flipped.is_none());
         let is_structure = |sample: &Json| sample.is_array() || sample.is_object();
         let sampled = samples.of(&setting.name).iter().filter(|sample| setting.is_unset() || is_structure(sample));

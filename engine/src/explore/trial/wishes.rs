@@ -40,13 +40,17 @@ impl<'a> Wisher<'a> {
     fn wishes(&self, goal: impl Fn(&Changes) -> GoalId, aim: Aim, ways: Ways, depends_on: &Names) -> Vec<Wish> {
         // A fault spoils so much of a run that it is tried by itself.
         let context = self.settings.applied.among(depends_on).only(|knob| *knob != Knob::Fault);
-        let wish = |way: &Changes| Wish {
+        // A system also leads the way through what modules return, which no name shows. So it is the second try.
+        let on_this_system = context.overlaid(&self.settings.applied.only(|knob| *knob == Knob::System));
+        let wish = |context: &Changes, way: &Changes| Wish {
             goal: goal(way),
             aim,
             changes: context.overlaid(way),
             depends_on: depends_on.clone(),
         };
-        ways.iter().filter(|way| !way.is_empty()).map(wish).collect()
+        let ways = ways.iter().filter(|way| !way.is_empty());
+        let second_try = ways.clone().take(1).filter(|_| on_this_system != context);
+        ways.map(|way| wish(&context, way)).chain(second_try.map(|way| wish(&on_this_system, way))).collect()
     }
 
     fn solver(&self) -> Solver<'a> {
