@@ -124,7 +124,7 @@ impl Machines {
     /// The facts that `setup` with these arguments finds, or `None` if the host cannot be reached.
     pub fn gather(&self, host: &Identity, args: &Dict) -> Option<Facts> {
         let given = match self.given.get(&host.id) {
-            _ if self.faults_of(host.id).contains(&Fault::NoFacts) => return None,
+            _ if self.is_cut_off(host.id) => return None,
             Some(record) => Some(record.as_ref()?),
             None => None,
         };
@@ -177,6 +177,11 @@ impl Machines {
     /// Whether open facts could hold this variable, which nothing sets: `ansible_eth1`, but not `ansible_host`.
     pub fn may_be_fact(&self, name: &str) -> bool {
         profile::may_be_fact(name)
+    }
+
+    /// Whether a fault makes the host unreachable.
+    pub fn is_cut_off(&self, host: HostId) -> bool {
+        self.faults_of(host).contains(&Fault::NoFacts)
     }
 
     /// Whether the user gave this host a fault.

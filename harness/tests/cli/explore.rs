@@ -122,6 +122,14 @@ fn a_role_that_a_variable_chooses_is_explored_with_that_choice() {
 }
 
 #[test]
+fn nothing_is_found_behind_an_unreachable_host_that_ends_the_run() {
+    let project = role("", "- debug: {msg: '{{ hostvars.web2.ansible_hostname }}'}", "");
+    assert_eq!(found(&project), only("undefined-attribute", json!({"faults": ["no-facts:web2"]})));
+    project.edit("site.yml", "  roles:", "  any_errors_fatal: true\n  roles:");
+    assert_eq!(found(&project), []);
+}
+
+#[test]
 fn a_misspelt_name_is_no_input() {
     let project = role("tls: false\ntls_port: 443", "- {debug: {msg: '{{ tls_prot }}'}, when: tls}", "");
     assert_eq!(found(&project), only("undefined-variable", json!({"vars": {"tls": true}})));
@@ -162,7 +170,7 @@ fn readers_that_want_different_shapes_conflict() {
             "- {{debug: {{msg: '{{{{ item.key }}}}'}}, {walk}: '{{{{ mirrors }}}}'}}\n- template: {{src: a.j2, dest: /a}}"
         )
     };
-    for defaults in ["mirrors: []", "mirrors: {}\n# mirrors:\n#   lab: http://lab"] {
+    for defaults in ["mirrors: []", "mirrors: []\n# mirrors:\n#   lab: http://lab"] {
         let project = role(defaults, &tasks("with_items"), template);
         explore(&project, "").exits(1).says("no shape of `mirrors` satisfies all its readers");
     }

@@ -6,14 +6,14 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::changes::{Changes, Choice, Knob, Names};
-use super::super::messages::{Aim, Blocked, GoalId, Observed, Progress, Trial, Wish};
+use super::super::messages::{Aim, Blocked, GoalId, Objection, Observed, Progress, Trial, Wish};
 use super::knowledge::{Knowledge, template_source, words};
 use super::route::Route;
 use super::settings::Settings;
 use super::wishes::{Wisher, branch_goal, task_goal};
 use crate::api::{Blocker, Status};
 use crate::jinja::Scope;
-use crate::project::Condition;
+use crate::project::{ActionKind, Condition, Key};
 use crate::run::{Event, Failure, Handling, Moment};
 use crate::source::{Error, ErrorKind, Span};
 use crate::templating::Form;
@@ -109,6 +109,10 @@ impl<'a> Watch<'a> {
         if running.objects && self.objectors.insert(goal) {
             self.observed.objections.push(wisher.objection());
         }
+        if running.is_reached && ends_the_run_unreachable(at) && self.objectors.insert(goal) {
+            let blamed = self.trial.changes.only(|knob| *knob == Knob::Fault);
+            self.observed.objections.push(Objection { blamed, repair: None, ..wisher.objection() });
+        }
         let was_visited = self.visits.contains_key(&task.span);
         if running.is_reached || status != Status::Skipped {
             let visit = || Visit { route: route.clone(), templates: IndexSet::new() };
@@ -188,6 +192,18 @@ impl<'a> Watch<'a> {
 fn is_objection(failure: &Failure<'_>) -> bool {
     let is_on_the_usual_path = failure.doubts.is_none_or(|doubts| doubts.is_usual == Some(true));
     failure.error.kind == ErrorKind::Assertion && failure.handling == Handling::Fatal && is_on_the_usual_path
+}
+
+/// A test goes on without such a host, but the project has asked Ansible to stop.
+fn ends_the_run_unreachable(Moment { step, host, view }: Moment<'_>) -> bool {
+    let is_fatal = || match step.setting(Key::AnyErrorsFatal) {
+        Some(_) => step.flag(view, Key::AnyErrorsFatal),
+        None => view.store.config().any_errors_fatal,
+    };
+    matches!(step.task.action.kind, ActionKind::Setup | ActionKind::GatherFacts)
+        && view.store.machines().is_cut_off(host)
+        && !step.flag(view, Key::IgnoreUnreachable)
+        && is_fatal()
 }
 
 /// A dict that lacks one key has the right shape, unless it was given to a loop that wants a list.
