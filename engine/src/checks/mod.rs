@@ -68,7 +68,6 @@ impl<'a> Checks<'a> {
         checks.add(unreached::Unreached);
         checks.add(output::Outputs::new(request)?);
         checks.add(output::shared_address::SharedAddresses::default());
-        checks.add(authors::Authors::new(store, survey)?);
         if request.keep_files || !request.allow_sources.is_empty() {
             checks.add(fetches::Fetches::new(request)?);
         }
@@ -82,6 +81,12 @@ impl<'a> Checks<'a> {
             checks.add(question::Asking::new(question, store)?);
         }
         Ok(checks)
+    }
+
+    /// Adds the warnings for an inventory's authors. They search the whole project's text, so `explore` goes without.
+    pub fn advise_authors(&mut self, store: &Rc<Store>, survey: &'a Survey) -> Result<()> {
+        self.add(authors::Authors::new(store, survey)?);
+        Ok(())
     }
 
     /// A trace shows what Ansible's modules would be given, secrets too.

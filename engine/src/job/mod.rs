@@ -48,7 +48,10 @@ impl Job {
 
     pub fn test(&self) -> Result<Report> {
         let store = self.store()?;
-        self.test_watched(&store, &Targets::choose(self, &store)?, |_| ())
+        let targets = Targets::choose(self, &store)?;
+        let mut checks = Checks::for_test(&store, &targets.survey)?;
+        checks.advise_authors(&store, &targets.survey)?;
+        self.run_checks(checks, &store, &targets, |_| ())
     }
 
     /// The variables and hosts that a test starts from.
@@ -58,7 +61,16 @@ impl Job {
 
     /// Tests, and shows each event to `watch` once the checks have seen it.
     pub fn test_watched(&self, store: &Rc<Store>, targets: &Targets, watch: impl FnMut(&Event<'_>)) -> Result<Report> {
-        let mut checks = Checks::for_test(store, &targets.survey)?;
+        self.run_checks(Checks::for_test(store, &targets.survey)?, store, targets, watch)
+    }
+
+    fn run_checks(
+        &self,
+        mut checks: Checks<'_>,
+        store: &Rc<Store>,
+        targets: &Targets,
+        watch: impl FnMut(&Event<'_>),
+    ) -> Result<Report> {
         let mut watched = probe::Watched { inner: &mut checks, watch };
         let mut hosts = probe::Hosts::new(&mut watched);
         let summary = self.run(store, targets, OnFailure::GoOn, &mut hosts)?;
