@@ -41,10 +41,13 @@ pub(super) struct Handlers {
     all: Vec<Handler>,
     groups: usize,
     is_running: bool,
+    /// Notices that are matched with handlers only when those run, since an include may yet add some.
+    waiting: Vec<(String, Lane)>,
 }
 
 impl Handlers {
     pub fn forget_notices(&mut self) {
+        self.waiting.clear();
         self.all.iter_mut().for_each(|handler| handler.notified.clear());
     }
 
@@ -92,13 +95,13 @@ impl Runner<'_> {
     fn add_handler(&mut self, step: &Rc<Planned>) {
         let view = self.play_view(&step.stack);
         let text = |value: &Value| view.template(value, Mode::Strict).ok().map(|text| text.to_text());
-        let mut names = Vec::from_iter(step.task.keywords.name.as_ref().and_then(|name| text(&name.value)));
-        if let (Some(name), Some(used)) = (names.first().cloned(), step.frame.roles.last()) {
-            names.extend(
-                [used.role.name.to_string(), used.role.full_name().to_text()].map(|role| format!("{role} : {name}")),
-            );
-        }
-        let topics = step.task.listen.iter().filter_map(|topic| text(&topic.value)).collect();
+        let roles = step.frame.roles.last().map(|used| [used.role.name.to_string(), used.role.full_name().to_text()]);
+        let with_roles = |name: String| {
+            let prefixed: Vec<_> = roles.iter().flatten().map(|role| format!("{role} : {name}")).collect();
+            std::iter::once(name).chain(prefixed)
+        };
+        let names = step.task.keywords.name.iter().filter_map(|name| text(&name.value)).flat_map(with_roles).collect();
+        let topics = step.task.listen.iter().filter_map(|topic| text(&topic.value)).flat_map(with_roles).collect();
         let handlers = &mut self.play.handlers;
         let group = (handlers.origin, handlers.groups);
         let at = handlers.all.partition_point(|earlier| earlier.group <= group);
@@ -123,13 +126,13 @@ impl Runner<'_> {
         Err(error)
     }
 
-    pub(super) fn notify(&mut self, step: &Planned, lane: &Lane, outcome: &Outcome) -> Result<()> {
+    pub(super) fn notify(&mut self, step: &Planned, lane: &Lane, outcome: &Outcome) {
         if outcome.notices.is_empty() {
-            return Ok(());
+            return;
         }
         let doubts = match &outcome.changed {
-            Truth::No => return Ok(()),
-            Truth::Maybe(..) if self.on_failure == OnFailure::Stop => return Ok(()),
+            Truth::No => return,
+            Truth::Maybe(..) if self.on_failure == OnFailure::Stop => return,
             Truth::Yes => outcome.doubts.clone(),
             Truth::Maybe(cause, usual) => {
                 let change = format!("{:?} changes", step.task.span);
@@ -137,17 +140,25 @@ impl Runner<'_> {
                 Some(Doubts::within(outcome.doubts.as_ref(), &change, None, cause.clone(), usual.or(Some(true))))
             }
         };
+        let lane = Lane { host: lane.host, doubts };
+        self.play.handlers.waiting.extend(outcome.notices.iter().map(|notice| (notice.clone(), lane.clone())));
+        if self.play.handlers.is_running || self.dialect().handlers_run_apart {
+            self.deliver_notices();
+        }
+    }
+
+    fn deliver_notices(&mut self) {
         let certainty =
             |doubts: &Option<Rc<Doubts>>| doubts.as_ref().map_or(2, |it| u8::from(it.is_usual == Some(true)));
-        for notice in &outcome.notices {
-            for index in self.play.handlers.reached_by(notice, self.dialect().listeners_share_names) {
-                let noted = self.play.handlers.all[index].notified.entry(lane.host).or_insert_with(|| doubts.clone());
-                if certainty(&doubts) > certainty(noted) {
-                    *noted = doubts.clone();
+        for (notice, lane) in std::mem::take(&mut self.play.handlers.waiting) {
+            for index in self.play.handlers.reached_by(&notice, self.dialect().listeners_share_names) {
+                let noted =
+                    self.play.handlers.all[index].notified.entry(lane.host).or_insert_with(|| lane.doubts.clone());
+                if certainty(&lane.doubts) > certainty(noted) {
+                    *noted = lane.doubts.clone();
                 }
             }
         }
-        Ok(())
     }
 
     /// Runs the notified handlers in the order of their definition.
@@ -155,6 +166,7 @@ impl Runner<'_> {
         if std::mem::replace(&mut self.play.handlers.is_running, true) {
             return Ok(());
         }
+        self.deliver_notices();
         let runs_apart = self.dialect().handlers_run_apart;
         let takes_part = |host: &HostId, halt: Halt| match halt {
             Halt::Failing => self.play.forces_handlers || (runs_apart && self.play.late_failures.contains(host)),

@@ -245,7 +245,7 @@ impl Runner<'_> {
                 self.note_failure(step, lane.host, &outcome);
                 failed.push(lane.host);
             } else {
-                self.notify(step, lane, &outcome)?;
+                self.notify(step, lane, &outcome);
                 inclusions.extend(outcome.inclusions);
             }
         }
