@@ -126,7 +126,8 @@ impl Plugin<'_> {
             return Ok(());
         }
         let default = setting("default_value").map(text);
-        if !ops::is_true(&key)? && !(key.as_str() == Some("") && default.is_some()) {
+        let takes_default = key.as_str() == Some("") && default.is_some();
+        if !ops::is_true(&key)? && !takes_default {
             if self.is_strict && key.as_list().is_none() && key.as_dict().is_none() {
                 bail!(InvalidInventory, "this key is empty for `{}`", inventory.name(host));
             }

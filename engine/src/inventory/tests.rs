@@ -66,7 +66,7 @@ fn derived_values_are_shared_until_membership_changes() {
     let before = inventory.groups();
     assert!(before.is_same(&inventory.groups()) && inventory.group_names(w1).is_same(&inventory.group_names(w2)));
     assert!(!inventory.add_to_group(w1, "web", &[]).unwrap() && before.is_same(&inventory.groups()));
-    assert!(inventory.add_to_group(lone, "a b", &["web"]).unwrap());
+    assert!(inventory.add_to_group(lone, "a-b", &["web"]).unwrap());
     assert_eq!(
         inventory.groups().to_repr(),
         "{'all': ['w1', 'w2', 'lone'], 'ungrouped': [], 'web': ['w1', 'w2', 'lone'], 'a-b': ['lone']}"

@@ -41,7 +41,7 @@ fn name_of<'a>(node: &'a Node, whose: &str) -> Result<&'a str> {
 impl Reader<'_> {
     fn group(&mut self, name: &Node, body: Option<&Node>) -> Result<Option<GroupId>> {
         let body = body.filter(|body| !body.is_null());
-        if let Some(body) = body.filter(|body| !body.is_map() && !(self.is_listing && body.is_list())) {
+        if let Some(body) = body.filter(|body| !(body.is_map() || self.is_listing && body.is_list())) {
             let message =
                 format!("Ansible skips `{}`: a group is a dict, and this is {}", name.span.text(), body.describe());
             self.inventory

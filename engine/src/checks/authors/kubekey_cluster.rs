@@ -40,12 +40,14 @@ fn with_related(message: String, other: &Field, label: &str) -> Draft {
     Draft { related: vec![(other.span.clone(), label.to_owned())], ..Draft::new(message) }
 }
 
+type FieldOf = fn(&Machine) -> &Field;
+
 fn repeats(cluster: &Cluster, error: &mut impl FnMut(&Field, Draft)) {
     let mut owners = FxHashMap::<_, &Machine>::default();
     for machine in &cluster.machines {
         // Hosts behind one forwarded address differ in their ports.
         let port = machine.port.as_ref().map_or("22", |port| &port.text);
-        let fields: [(_, fn(&Machine) -> &Field, _); 3] = [
+        let fields: [(_, FieldOf, _); 3] = [
             ("name", |it| &it.name, ""),
             ("internalAddress", |it| &it.internal, ""),
             ("address", |it| &it.address, port),

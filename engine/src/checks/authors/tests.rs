@@ -91,8 +91,8 @@ fn a_setting_behind_a_switch_names_it_until_it_is_on() {
 #[test]
 fn the_text_false_is_reported_where_it_decides() {
     assert_snapshot!(findings("", &["metrics_enabled=false oidc_auth=no backup_enabled=false"]), @r#"
-    --extra-vars:1:1 warning string-as-boolean [web1] `metrics_enabled` is the text "false", which counts as true
     --extra-vars:1:23 warning string-as-boolean [web1] `oidc_auth` is the text "no", which counts as true
+    --extra-vars:1:1 warning string-as-boolean [web1] `metrics_enabled` is the text "false", which counts as true
     "#);
     assert_eq!(findings("", &[r#"{"metrics_enabled": false}"#]), "");
 }
