@@ -305,6 +305,7 @@ data! {
     /// One call of a module.
     pub struct Call {
         /// The templated arguments.
+        #[serde(serialize_with = "crate::value::serialize_exactly")]
         pub args: serde_json::Value,
         /// What `template` rendered.
         #[serde(skip_serializing_if = "Option::is_none")]

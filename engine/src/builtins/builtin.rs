@@ -40,7 +40,7 @@ pub(crate) struct Builtin {
     pub(super) may_give_undefined: bool,
     pub(super) sees: Sees,
     pub(super) needs_known_settings: bool,
-    pub(super) sees_undefined: bool,
+    pub(super) sees_undefined: fn(&Dialect) -> bool,
     pub(super) keeps_objects: bool,
     pub(super) exists: fn(&Dialect) -> bool,
     pub(super) has_short_name: fn(&Dialect) -> bool,
@@ -57,7 +57,7 @@ impl Builtin {
             may_give_undefined: false,
             sees: Sees::NoUnknown,
             needs_known_settings: false,
-            sees_undefined: false,
+            sees_undefined: |_| false,
             keeps_objects: false,
             exists: |_| true,
             has_short_name: |_| false,
@@ -104,7 +104,12 @@ impl Builtin {
     }
 
     pub const fn sees_undefined(self) -> Self {
-        Self { sees_undefined: true, ..self }
+        Self { sees_undefined: |_| true, ..self }
+    }
+
+    /// It is shown undefined values only by the versions in which they do not flow past it.
+    pub const fn saw_undefined(self) -> Self {
+        Self { sees_undefined: |dialect| !dialect.undefined_flows, ..self }
     }
 
     /// Lazy mappings such as `hostvars` reach it as they are.

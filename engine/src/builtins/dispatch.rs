@@ -8,7 +8,13 @@ use crate::value::{Holds, Undefined, Unknown, Value, attempt, ops};
 pub(super) fn run(builtin: &Builtin, call: Call) -> Result<Value> {
     let (flows, budget) = (call.dialect().undefined_flows, call.host.budget());
     budget.spend(1)?;
+    let passes_on = flows && !(builtin.sees_undefined)(call.dialect());
+    let maybe_unset = call.value.as_unknown().filter(|input| passes_on && input.may_be_undefined).cloned();
     match with_unknowns(builtin, call) {
+        Ok(Value::Unknown(result)) if let Some(input) = maybe_unset => {
+            let usual = input.usual.clone().filter(Value::is_undefined).or_else(|| result.usual.clone());
+            Ok((*result).clone().or_undefined().usually(usual).into())
+        }
         Err(error) if flows && error.is_undefined() => Ok(Undefined::Failed(error).into()),
         Ok(result) => budget.nesting(result.holds().depth()).map(|()| result),
         failure => failure,
@@ -16,7 +22,7 @@ pub(super) fn run(builtin: &Builtin, call: Call) -> Result<Value> {
 }
 
 fn with_unknowns(builtin: &Builtin, mut call: Call) -> Result<Value> {
-    if !builtin.sees_undefined {
+    if !(builtin.sees_undefined)(call.dialect()) {
         call.operands().try_for_each(|operand| operand.defined().map(drop))?;
     }
     for operand in call.operands_mut().filter(|it| !builtin.keeps_objects && it.holds().any(Holds::OBJECT)) {
@@ -59,7 +65,7 @@ fn with_known(builtin: &Builtin, call: &Call) -> Result<Value> {
     // A function that needs its operands whole walks them, and would trip over an undefined entry.
     for operand in call.operands().filter(|_| builtin.sees == Sees::NoUnknown) {
         call.budget().spend(operand.as_str().map_or(operand.holds().weight(), |text| text.len() / 64))?;
-        if !builtin.sees_undefined {
+        if !(builtin.sees_undefined)(call.dialect()) {
             operand.wholly_defined()?;
         }
     }

@@ -27,7 +27,7 @@ impl Check for Trace<'_> {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
         let call = |call: &Call| {
-            let mut args = call.args.to_json();
+            let mut args = call.args.to_exact_json();
             if let Some(args) = args.as_object_mut() {
                 args.retain(|name, _| !name.starts_with('_') || name == "_raw_params");
             }

@@ -29,7 +29,7 @@ impl Holds {
     pub const OBJECT: Self = Self::flag(8);
     /// A sequence that is not a plain list.
     pub const SPECIAL_LIST: Self = Self::flag(16);
-    /// A date, an infinity or a NaN, whose `repr` does not read back.
+    /// A date, safe HTML, an infinity or a NaN, whose `repr` does not read back.
     pub const NO_LITERAL: Self = Self::flag(32);
 
     const fn flag(flags: u8) -> Self {
@@ -54,6 +54,12 @@ impl Holds {
         let own = if is_open { Self::UNKNOWN } else { Self::NOTHING };
         let all = values.fold(own, |all, value| all | value.holds());
         all.nested()
+    }
+
+    fn of_entries(entries: &Map, is_open: bool) -> Self {
+        let holds = Self::of(entries.values(), is_open);
+        let has_odd_key = entries.keys().any(|key| key.holds().any(Self::NO_LITERAL));
+        if has_odd_key { holds | Self::NO_LITERAL } else { holds }
     }
 
     fn nested(self) -> Self {
@@ -203,7 +209,7 @@ pub(crate) struct Dict {
 
 impl Dict {
     pub fn new(entries: Map, rest: Option<Rc<Unknown>>) -> Self {
-        let holds = Holds::of(entries.values(), rest.is_some());
+        let holds = Holds::of_entries(&entries, rest.is_some());
         Self { entries, rest, holds }
     }
 
@@ -231,7 +237,7 @@ impl Dict {
     /// Changes the entries in any way, at the cost of a walk over them.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Map) -> T) -> T {
         let outcome = change(&mut self.entries);
-        self.holds = Holds::of(self.entries.values(), self.rest.is_some());
+        self.holds = Holds::of_entries(&self.entries, self.rest.is_some());
         outcome
     }
 }

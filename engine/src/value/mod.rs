@@ -17,6 +17,8 @@ pub(crate) mod number;
 mod open;
 pub(crate) mod ops;
 mod repr;
+#[cfg(test)]
+pub(crate) mod tests;
 pub(crate) mod text;
 mod undefined;
 mod unknown;
@@ -26,6 +28,7 @@ use std::rc::Rc;
 
 pub(crate) use collections::{Dict, Holds, List, ListKind, Map, TextKey};
 pub(crate) use date::{Date, Duration};
+pub(crate) use json::serialize_exactly;
 pub(crate) use layer::{Definition, Layer, Rung};
 pub(crate) use marks::Mark;
 pub(crate) use name::{Name, NameMap};

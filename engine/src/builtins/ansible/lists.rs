@@ -20,7 +20,8 @@ pub(super) const FILTERS: &[Builtin] = &[
         zip_longest,
         "Pairs items by position, up to the longest list.",
     )
-    .sees_unknowns(),
+    .sees_unknowns()
+    .saw_undefined(),
     Builtin::new("product", &["*others", "repeat=1"], product, "Every way to take one item from each list.")
         .gives(Kind::List)
         .sees_unknown_input(),

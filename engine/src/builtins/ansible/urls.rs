@@ -85,7 +85,8 @@ impl<'a> Url<'a> {
 }
 
 fn urlsplit(call: &Call) -> Result<Value> {
-    let text = cleaned(call.input_text()?);
+    // Python takes null, and whatever else is false, as an empty URL, but only single parts of that are usable.
+    let text = cleaned(if ops::is_true(&call.value)? || !call.flag("query")? { call.input_text()? } else { "" });
     let url = Url::parse(&text).ok_or_else(|| call.refuse(&call.value, "needs an IPv6 address between `[` and `]`"))?;
     let parts =
         url.parts().ok_or_else(|| call.refuse(&call.value, "needs a port from 0 to 65535 after the host's `:`"))?;

@@ -22,7 +22,8 @@ pub(in crate::builtins) const FILTERS: &[Builtin] = &[
         |call| dict_of(vec![(call.arg("key").clone(), call.value.clone())]),
         "A dict with just this value.",
     )
-    .sees_unknowns(),
+    .sees_unknowns()
+    .saw_undefined(),
     Builtin::new("counter", &[], counter, "How often each item occurs.").gives(Kind::Dict),
     Builtin::new(
         "groupby_as_dict",

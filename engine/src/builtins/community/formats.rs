@@ -181,5 +181,5 @@ fn duration(call: &Call, unit: &str) -> Result<Value> {
             amount.parse().map_err(|_| call.refuse(&call.value, "needs whole numbers with units, such as `1h 30m`"))?;
         total += amount as f64 * unit_length(call, own_unit)?;
     }
-    Ok((total / unit_length(call, unit)?).into())
+    Ok(number::round(&(total / unit_length(call, unit)?).into(), 12).unwrap_or_default())
 }

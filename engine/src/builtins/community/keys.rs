@@ -119,6 +119,10 @@ impl<'a> Edit<'a> {
         if self.targets.is_empty() {
             return Err(self.call.refuse(self.call.arg("target"), "needs a target"));
         }
+        let targets = self.call.arg("target").as_list().into_iter().flat_map(|targets| targets.iter());
+        if let Some(key) = targets.map(|it| it.field("before").unwrap_or(it)).find(|key| key.as_str().is_none()) {
+            return Err(self.call.wrong_type(key, "strings as the keys in `target`"));
+        }
         dicts.iter().map(|dict| ops::keep_known(dict, |dict| self.dict(dict, false))).collect()
     }
 

@@ -49,6 +49,10 @@ fn positions(call: &Call, data: &Value) -> Result<Vec<Value>> {
     let written = call.text("test")?;
     let negated = written.strip_prefix("not ").or(written.strip_prefix('!').filter(|rest| *rest != "="));
     let (test, mut found) = (negated.unwrap_or(written), Vec::new());
+    let operand = call.given("value").map(|value| match value.as_list() {
+        None if test == "in" => Value::list(vec![value.clone()]),
+        _ => value.clone(),
+    });
     for (position, item) in data.as_list().ok_or_else(|| call.wrong_type(data, "a list"))?.iter().enumerate() {
         let tested = match call.given("key") {
             Some(key) => item.as_dict().ok_or_else(|| call.wrong_type(item, "dicts when it has a `key`"))?.get(key),
@@ -60,7 +64,7 @@ fn positions(call: &Call, data: &Value) -> Result<Vec<Value>> {
             }
             continue;
         };
-        let args = Args { positional: Vec::from_iter(call.given("value").cloned()), named: Vec::new() };
+        let args = Args { positional: Vec::from_iter(operand.clone()), named: Vec::new() };
         if ops::is_true(&call.host.test(test, tested.clone(), args)?)? == negated.is_none() {
             found.push(position.into());
         }
@@ -81,17 +85,19 @@ fn collect_leaves(call: &Call, tree: &Value, path: String, leaves: &mut Map) -> 
             .iter()
             .enumerate()
             .try_for_each(|(at, item)| collect_leaves(call, item, format!("{path}[{at}]"), leaves)),
-        Value::Dict(entries) if !entries.is_empty() => entries.iter().try_for_each(|(key, entry)| {
-            let key = key.to_text();
-            let is_name = !key.starts_with(|c: char| c.is_ascii_digit())
-                && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            let below = match (path.is_empty(), is_name) {
-                (true, _) => key,
-                (false, true) => format!("{path}.{key}"),
-                (false, false) => format!("{path}['{key}']"),
-            };
-            collect_leaves(call, entry, below, leaves)
-        }),
+        Value::Dict(entries) if !entries.is_empty() || path.is_empty() => {
+            entries.iter().try_for_each(|(key, entry)| {
+                let key = key.to_text();
+                let is_name = !key.starts_with(|c: char| c.is_ascii_digit())
+                    && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+                let below = match (path.is_empty(), is_name) {
+                    (true, _) => key,
+                    (false, true) => format!("{path}.{key}"),
+                    (false, false) => format!("{path}['{key}']"),
+                };
+                collect_leaves(call, entry, below, leaves)
+            })
+        }
         _ => {
             leaves.insert(path.into(), tree.clone());
             Ok(())

@@ -29,7 +29,7 @@ pub(super) const FILTERS: &[Builtin] = &[
         super::links::urlize,
         "Text with its addresses turned into HTML links.",
     ),
-    to_text("xmlattr", &["autospace=True"], xml_attributes, "A dict as the attributes of a tag.").sees_undefined(),
+    to_text("xmlattr", &["autospace=True"], xml_attributes, "A dict as the attributes of a tag.").saw_undefined(),
 ];
 
 fn strip_tags(call: &Call) -> Result<Value> {
@@ -91,9 +91,6 @@ fn url_encode(call: &Call) -> Result<Value> {
 }
 
 fn xml_attributes(call: &Call) -> Result<Value> {
-    if call.dialect().undefined_flows {
-        call.value.wholly_defined()?;
-    }
     let dict = call.value.as_dict().ok_or_else(|| call.wrong_type(&call.value, "a dict"))?;
     let is_name = |name: &str| !name.contains(|c: char| c.is_ascii_whitespace() || "/>=".contains(c));
     let mut attributes = String::new();

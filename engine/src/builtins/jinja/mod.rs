@@ -5,9 +5,11 @@ mod keys;
 mod links;
 mod numbers;
 mod ordering;
+mod predicates;
 mod pretty;
 mod selection;
 mod sequences;
+#[cfg(test)]
 mod tests;
 mod text;
 mod values;
@@ -29,7 +31,7 @@ pub(super) const FAMILIES: &[Family] = &[
     filters(sequences::FILTERS),
     filters(text::FILTERS),
     filters(values::FILTERS),
-    Family { collection: "", kind: PluginKind::Test, members: tests::TESTS },
+    Family { collection: "", kind: PluginKind::Test, members: predicates::TESTS },
 ];
 
 fn is_v2(dialect: &Dialect) -> bool {

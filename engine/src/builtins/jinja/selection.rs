@@ -10,7 +10,7 @@ use crate::source::{Result, bail};
 use crate::value::{Kind, Truth, Unknown, Value, ops};
 
 const fn over_items(name: &'static str, run: Run, about: &'static str) -> Builtin {
-    Builtin::new(name, &["*arguments", "**named"], run, about).sees_unknowns().sees_undefined().keeps_objects()
+    Builtin::new(name, &["*arguments", "**named"], run, about).sees_unknowns().saw_undefined().keeps_objects()
 }
 
 pub(super) const FILTERS: &[Builtin] = &[
@@ -26,10 +26,8 @@ fn each(call: &Call, run: fn(&Call, &[Value]) -> Result<Value>) -> Result<Value>
         true => run(call, &call.on(known.clone()).items_or_undefined()?),
         false => Ok(Value::list(Vec::new())),
     })?;
-    let may_be_undefined =
-        call.dialect().undefined_flows && call.value.as_unknown().is_some_and(|it| it.may_be_undefined);
     Ok(match result.as_unknown() {
-        Some(unknown) => Unknown { kind: Some(Kind::List), may_be_undefined, ..(**unknown).clone() }.into(),
+        Some(unknown) => (**unknown).clone().of_kind(Kind::List).into(),
         None => result,
     })
 }

@@ -17,7 +17,7 @@ pub(super) const FILTERS: &[Builtin] = &[
     Builtin::new("items", &[], items, "A dict's pairs of key and value.")
         .gives(Kind::List)
         .keeps_known()
-        .sees_undefined()
+        .saw_undefined()
         .keeps_objects()
         .when(is_v3),
     Builtin::new("join", &["d=''", "attribute=None"], join, "The items as text, with a separator between them.")
@@ -73,7 +73,7 @@ fn reverse(call: &Call) -> Result<Value> {
 
 fn items(call: &Call) -> Result<Value> {
     match &call.value {
-        Value::Undefined(_) if !call.dialect().undefined_flows => Ok(Value::list(Vec::new())),
+        Value::Undefined(_) => Ok(Value::list(Vec::new())),
         dict if dict.kind() == Some(Kind::Dict) => {
             let entries = ops::entries(dict, call.name)?;
             call.budget().spend(entries.len())?;

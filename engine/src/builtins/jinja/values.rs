@@ -2,7 +2,7 @@
 
 use super::pretty;
 use crate::builtins::{Builtin, Call};
-use crate::source::Result;
+use crate::source::{ErrorKind, Result};
 use crate::value::{Kind, Truth, Undefined, Unknown, Value, markup, ops};
 
 pub(super) const FILTERS: &[Builtin] = &[
@@ -20,7 +20,9 @@ pub(super) const FILTERS: &[Builtin] = &[
     .sees_unknowns()
     .sees_undefined()
     .keeps_objects(),
-    Builtin::new("pprint", &[], pretty::print, "A value as Python's `pprint` lays it out.").gives(Kind::Text),
+    Builtin::new("pprint", &[], pretty::print, "A value as Python's `pprint` lays it out.")
+        .gives(Kind::Text)
+        .saw_undefined(),
     Builtin::new("string", &[], string, "A value as text.").sees_unknowns(),
 ];
 
@@ -39,14 +41,25 @@ fn attr(call: &Call) -> Result<Value> {
     .unwrap_or_else(missing))
 }
 
+/// No guard catches a failure that has another cause than an undefined value.
+pub(super) fn is_defined(value: &Value) -> Result<Truth> {
+    match value {
+        Value::Undefined(undefined) => match &**undefined {
+            // A vault that no password opens is there all the same.
+            Undefined::Failed(error) if error.kind == ErrorKind::Vault => Ok(Truth::Yes),
+            Undefined::Failed(error) if !error.is_undefined() => Err(error.clone()),
+            _ => Ok(Truth::No),
+        },
+        Value::Unknown(unknown) => Ok(unknown.is_defined()),
+        _ => Ok(Truth::Yes),
+    }
+}
+
 fn default(call: &Call) -> Result<Value> {
     let (value, default) = (&call.value, call.arg("default_value"));
-    if value.is_undefined() {
-        return Ok(default.clone());
-    }
-    let mut is_kept = value.as_unknown().map_or(Truth::Yes, |unknown| unknown.is_defined());
+    let mut is_kept = is_defined(value)?;
     let wants_truth = ops::truth(call.arg("boolean"))?;
-    if wants_truth.known() != Some(false) {
+    if wants_truth.known() != Some(false) && !value.is_undefined() {
         is_kept = is_kept.and((!wants_truth).or(ops::truth(value)?));
     }
     Ok(match is_kept {

@@ -118,18 +118,24 @@ fn nth_usable(call: &Call, direction: i32) -> Result<Value> {
     Ok(address.usable_at(&steps).map_or(Value::None, Value::from))
 }
 
+/// What is no address counts as inside anything else that is none.
+fn is_inside(call: &Call, outer: &Value, inner: &Value, holds: fn(Subnet, Subnet) -> bool) -> bool {
+    match (subnet(call, outer), subnet(call, inner)) {
+        (Some(outer), Some(inner)) => holds(outer, inner),
+        (outer, inner) => outer.is_none() && inner.is_none(),
+    }
+}
+
 fn network_in_network(call: &Call) -> Result<Value> {
-    let pair = subnet(call, &call.value).zip(subnet(call, call.arg("test")));
-    Ok(pair.is_some_and(|(outer, inner)| outer.contains(inner)).into())
+    Ok(is_inside(call, &call.value, call.arg("test"), |outer, inner| outer.contains(inner)).into())
 }
 
 fn network_in_usable(call: &Call) -> Result<Value> {
-    let pair = subnet(call, &call.value).zip(subnet(call, call.arg("test")));
-    let holds = |(outer, inner): (Subnet, Subnet)| {
+    let holds = |outer: Subnet, inner: Subnet| {
         let (first, last) = outer.usable().unwrap_or((outer.address, outer.address));
         outer.contains(inner) && first <= inner.first() && inner.last() <= last
     };
-    Ok(pair.is_some_and(holds).into())
+    Ok(is_inside(call, &call.value, call.arg("test"), holds).into())
 }
 
 /// A list's items; a string stands for those between its commas.
@@ -141,9 +147,8 @@ fn listed(value: &Value) -> Vec<Value> {
 }
 
 fn reduce_on_network(call: &Call) -> Result<Value> {
-    let network = subnet(call, call.arg("network"));
-    let is_inside = |item: &Value| network.zip(subnet(call, item)).is_some_and(|(outer, inner)| outer.contains(inner));
-    Ok(listed(&call.value).into_iter().filter(is_inside).collect())
+    let is_kept = |item: &Value| is_inside(call, call.arg("network"), item, |outer, inner| outer.contains(inner));
+    Ok(listed(&call.value).iter().map(|item| Value::from(item.to_text())).filter(is_kept).collect())
 }
 
 fn cidr_merge(call: &Call) -> Result<Value> {

@@ -235,6 +235,9 @@ fn ipaddr(call: &Call) -> Result<Value> {
 }
 
 fn filter(call: &Call, width: Option<u32>) -> Result<Value> {
+    if call.dialect().old_netaddr && matches!(call.value, Value::Bool(_)) {
+        return Err(call.wrong_type(&call.value, "an address or a list of them"));
+    }
     check_type(call, &call.value, !call.dialect().old_netaddr)?;
     select(call, &call.value, width)
 }

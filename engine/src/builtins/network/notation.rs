@@ -82,8 +82,15 @@ fn address(call: &Call) -> Result<Subnet> {
     Subnet::parse(&call.value.to_text()).ok_or_else(|| call.refuse(&call.value, "needs an IP address"))
 }
 
+fn bare_address(call: &Call) -> Result<Subnet> {
+    if call.value.to_text().contains('/') {
+        return Err(call.refuse(&call.value, "needs an IP address without a prefix"));
+    }
+    address(call)
+}
+
 fn ip4_hex(call: &Call) -> Result<Value> {
-    let address = Some(address(call)?)
+    let address = Some(bare_address(call)?)
         .filter(|it| it.is_v4())
         .ok_or_else(|| call.refuse(&call.value, "needs an IPv4 address"))?;
     Ok(address.octets().map(|octet| format!("{octet:02x}")).join(call.text("delimiter")?).into())
@@ -101,18 +108,22 @@ fn usable_range(call: &Call) -> Result<Value> {
     Ok(Value::record([("usable_ips", addresses), ("number_of_ips", size.into())]))
 }
 
+/// The first bits of an address, or its last, written in groups counted from their start.
 fn ipcut(call: &Call) -> Result<Value> {
-    let (address, amount) = (address(call)?, integer_argument(call, "amount")?);
-    let (groups, bits, separator) = match address.is_v4() {
-        true => (address.octets().map(|octet| octet.to_string()).to_vec(), 8, "."),
-        false => (address.segments().map(|segment| format!("{segment:x}")).to_vec(), 16, ":"),
-    };
-    let count = usize::try_from(amount.magnitude()).unwrap_or(usize::MAX).div_ceil(bits).min(groups.len());
-    Ok(if amount < 0.into() { &groups[groups.len() - count..] } else { &groups[..count] }.join(separator).into())
+    let (address, amount) = (bare_address(call)?, integer_argument(call, "amount")?);
+    let width = if address.is_v4() { 32 } else { 128 };
+    let count = usize::try_from(amount.magnitude()).unwrap_or(usize::MAX).min(width);
+    let positions = if amount < 0.into() { 0..count } else { width - count..width };
+    let bits: Vec<_> = positions.rev().map(|position| address.address >> position & 1).collect();
+    let groups = bits.chunks(if address.is_v4() { 8 } else { 16 }).map(|bits| {
+        let group = bits.iter().fold(0, |group, bit| group << 1 | bit);
+        if address.is_v4() { group.to_string() } else { format!("{group:x}") }
+    });
+    Ok(groups.collect::<Vec<_>>().join(if address.is_v4() { "." } else { ":" }).into())
 }
 
 fn ipv6form(call: &Call) -> Result<Value> {
-    let address = address(call)?;
+    let address = bare_address(call)?;
     let width = match call.text("format")? {
         _ if address.is_v4() => return Ok(address.ip().into()),
         "compress" => return Ok(address.ip().into()),

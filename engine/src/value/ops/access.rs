@@ -60,8 +60,8 @@ fn member(owner: &Value, key: &Value, dialect: &Dialect, access: Access) -> Resu
     };
     let found = match (owner, key) {
         (Value::Undefined(_), _) => return Ok(owner.clone()),
-        (_, Value::Undefined(_)) if dialect.undefined_flows => return Ok(key.clone()),
         (Value::Dict(_) | Value::Object(_), Value::Undefined(undefined)) => return Err(undefined.error()),
+        (_, Value::Undefined(_)) => return Ok(key.clone()),
         (_, Value::Unknown(_)) => None,
         (Value::Dict(dict), _) => dict.get(key).cloned(),
         (Value::Object(object), _) => object.get(key)?,

@@ -16,6 +16,7 @@ pub(in crate::builtins) const FILTERS: &[Builtin] =
     &[Builtin::new("json_query", &["expr"], json_query, "Selects from data with JMESPath.")
         .short_when(|_| true)
         .sees_nested_unknowns()
+        .saw_undefined()
         .keeps_objects()];
 
 fn json_query(call: &Call) -> Result<Value> {
