@@ -129,14 +129,16 @@ visit("a run that never ends is dropped for the next edit", async (it) => {
   assert.equal(await it.settled(), "2 errors");
 });
 
-visit("exploring finds the fault again, and its settings can be used", async (it) => {
+visit("exploring a healthy project finds a failure, which its settings then show", async (it) => {
   await it.page.getByRole("switch", { name: "no-default-route on node1" }).uncheck();
   assert.equal(await it.settled(), CLEAN);
   await it.showTab("Explore");
   await it.button("Explore").click();
   await it.button("Use these settings").first().waitFor();
   await it.button("Explore").waitFor();
-  await it.page.locator(".finding:has-text('`address`') + p button").first().click();
+  const [title] = (await it.firstError()).split("\n");
+  assert.match(title ?? "", /^error\[undefined-attribute\]/);
+  await it.page.locator(".finding.is-error + p button").first().click();
   assert.equal(await it.settled(), ONE_ERROR);
-  assert.match(await it.firstError(), /`address`/);
+  assert.equal((await it.firstError()).split("\n")[0], title);
 });
