@@ -130,6 +130,13 @@ fn nothing_is_found_behind_an_unreachable_host_that_ends_the_run() {
 }
 
 #[test]
+fn an_indented_list_of_unknowns_leaves_the_next_line_in_place() {
+    let template = "#- roles/app/templates/a.j2\nrules:\n  - a\n{% if more %}\n  {{ more | to_nice_yaml | indent(2) }}\n\
+                    {%- endif %}\nlimits:\n  cpu: 1\n";
+    assert_eq!(found(&role("more: []", "- template: {src: a.j2, dest: /a.yml}", template)), []);
+}
+
+#[test]
 fn a_misspelt_name_is_no_input() {
     let project = role("tls: false\ntls_port: 443", "- {debug: {msg: '{{ tls_prot }}'}, when: tls}", "");
     assert_eq!(found(&project), only("undefined-variable", json!({"vars": {"tls": true}})));

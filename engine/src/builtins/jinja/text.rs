@@ -4,7 +4,7 @@ use super::{is_v2, is_v3, wrap};
 use crate::builtins::{Builtin, Call};
 use crate::source::Result;
 use crate::value::ops::{self, Operator};
-use crate::value::{Kind, Unknown, Value, format, lift, markup, methods, text};
+use crate::value::{Kind, Part, Unknown, Value, format, lift, markup, methods, text};
 
 const INDENT: &str = "Text with each line after the first indented.";
 
@@ -111,7 +111,14 @@ fn indent(call: &Call) -> Result<Value> {
         call.budget().text_size(partial.known_parts().map(|it| it.matches('\n').count() * margin.len()).sum())?;
         let shifted = ops::partial::map_known(&call.value, |known| known.replace('\n', &line_break))?;
         let whole = ops::concat(&[if indents_first(call)? { &margin } else { "" }.into(), shifted])?;
-        let parts = whole.as_unknown().map(|whole| whole.parts.clone()).unwrap_or_default();
+        let mut parts = whole.as_unknown().map(|whole| whole.parts.clone()).unwrap_or_default();
+        // The line after a final line break is blank.
+        if let Some(Part::Known(last)) = parts.last_mut()
+            && last.ends_with(&line_break)
+            && !call.flag("blank")?
+        {
+            *last = last[..last.len() - margin.len()].into();
+        }
         return Ok(Unknown { parts, ..(**unknown).clone() }.into());
     }
     Ok(indented)
