@@ -72,8 +72,8 @@ pub(super) struct Blocked {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Aim {
     Fault,
-    /// Another value for what chooses an included role or file.
-    Inclusion,
+    /// A value that much lies behind: it chooses an included role or file, or stands in for an undefined variable.
+    Gate,
     Task,
     Branch,
     Value,
@@ -114,6 +114,8 @@ pub(super) struct Sighting {
     pub depends_on: Names,
     /// A value has another shape than its reader takes.
     pub is_misfit: bool,
-    /// The undefined variable, if it is one that the user is meant to supply.
-    pub input: Option<String>,
+    /// The variable, if one is undefined.
+    pub undefined: Option<String>,
+    /// Whether the user is meant to supply it.
+    pub is_input: bool,
 }

@@ -137,6 +137,13 @@ fn an_indented_list_of_unknowns_leaves_the_next_line_in_place() {
 }
 
 #[test]
+fn one_undefined_variable_hides_no_bug_behind_it() {
+    let template = "#- roles/app/templates/a.j2\n{% if tls %}\n{{ stale }}\n{{ ports.https }}\n{% endif %}\n";
+    let found = found(&role("tls: false\nports: {http: 80}", "- template: {src: a.j2, dest: /a}", template));
+    assert_eq!(found.iter().map(|(rule, _)| rule).collect::<Vec<_>>(), ["undefined-variable", "undefined-attribute"]);
+}
+
+#[test]
 fn a_misspelt_name_is_no_input() {
     let project = role("tls: false\ntls_port: 443", "- {debug: {msg: '{{ tls_prot }}'}, when: tls}", "");
     assert_eq!(found(&project), only("undefined-variable", json!({"vars": {"tls": true}})));

@@ -22,6 +22,8 @@ struct Goal {
     waiting: VecDeque<Wish>,
     /// All that were ever waiting.
     offered: Vec<Changes>,
+    /// Ways that are another shard's, whatever is added to them.
+    passed_over: Vec<Changes>,
     studies: u8,
     attempts: u8,
     setbacks: u32,
@@ -94,7 +96,9 @@ impl Goals {
 
     pub fn offer(&mut self, wish: Wish) {
         let goal = self.open.entry(wish.goal).or_default();
-        if goal.offered.len() < MOST_WISHES_FOR_A_GOAL && !goal.offered.contains(&wish.changes) {
+        let is_known =
+            goal.offered.contains(&wish.changes) || goal.passed_over.iter().any(|way| way.is_within(&wish.changes));
+        if goal.offered.len() < MOST_WISHES_FOR_A_GOAL && !is_known {
             goal.offered.push(wish.changes.clone());
             goal.waiting.push_back(wish);
         }
@@ -102,7 +106,7 @@ impl Goals {
 
     /// Leaves a wish to another shard.
     pub fn pass_over(&mut self, wish: Wish) {
-        self.open.entry(wish.goal).or_default().offered.push(wish.changes);
+        self.open.entry(wish.goal).or_default().passed_over.push(wish.changes);
     }
 
     pub fn note_studied(&mut self, ids: &[GoalId]) {

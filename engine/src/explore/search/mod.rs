@@ -169,10 +169,10 @@ impl Planner {
             |it: &Sighting| it.finding.rule != "assertion-failed" && !it.finding.place.file.starts_with("--");
         observed.sightings.retain(is_about_the_project);
         for sighting in &observed.sightings {
-            match &sighting.input {
-                Some(name) => self.supply(name, sighting, &bundle.changes),
-                None => self.leads.observe(&bundle.changes, sighting),
+            if !sighting.is_input {
+                self.leads.observe(&bundle.changes, sighting);
             }
+            sighting.undefined.iter().for_each(|name| self.supply(name, sighting, &bundle.changes));
         }
         self.history.insert(bundle.changes, observed.sightings);
     }
@@ -195,24 +195,21 @@ impl Planner {
         self.history.insert(bundle.changes, Vec::new());
     }
 
-    /// From now on, the setting comes with an unknown for its input.
+    /// Looks behind an undefined variable by making it unknown. An input comes with its setting from now on.
     fn supply(&mut self, name: &str, sighting: &Sighting, changes: &Changes) {
-        let is_users_own = |it: &Sighting| it.input.as_deref() == Some(name);
+        let is_users_own = |it: &Sighting| it.undefined.as_deref() == Some(name);
         if self.history.get(&Changes::default()).is_some_and(|own| own.iter().any(is_users_own)) {
             return;
         }
         let setting = sighting.suspects.iter().find(|suspects| !suspects.is_empty()).unwrap_or(changes);
         let input = Changes::of(Knob::Variable(name.to_owned()), Choice::input(name));
-        self.list_input(name, setting, &sighting.finding.place);
-        if self.lessons.learn(setting, Some(&input)) {
-            let changes = setting.overlaid(&input);
-            self.goals.offer(Wish {
-                goal: GoalId::of(&changes),
-                aim: Aim::Value,
-                changes,
-                depends_on: sighting.depends_on.clone(),
-            });
+        if sighting.is_input {
+            self.list_input(name, setting, &sighting.finding.place);
+            self.lessons.learn(setting, Some(&input));
         }
+        let goal = GoalId::of(leads::cause(&sighting.finding));
+        let depends_on = sighting.depends_on.clone();
+        self.goals.offer(Wish { goal, aim: Aim::Gate, changes: setting.overlaid(&input), depends_on });
     }
 
     fn list_input(&mut self, name: &str, setting: &Changes, place: &Location) {

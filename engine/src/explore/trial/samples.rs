@@ -129,7 +129,8 @@ fn comment(line: &str) -> Option<(usize, &str)> {
 
 /// Each variable that comments set, as a YAML document. Entries commented out below an empty variable count too.
 fn commented_out(text: &str) -> Vec<String> {
-    let (mut lines, mut documents) = (text.trim_start_matches('\u{feff}').lines().peekable(), Vec::new());
+    let lines = text.trim_start_matches('\u{feff}').lines().filter(|line| line.trim() != "#");
+    let (mut lines, mut documents) = (lines.peekable(), Vec::new());
     while let Some(line) = lines.next() {
         let (indent, mut document) = match (comment(line), entry(line)) {
             (Some((indent, text)), _) if entry(text).is_some() => (indent, text.to_owned()),
@@ -156,7 +157,8 @@ mod tests {
 
     #[test]
     fn samples_are_told_from_prose() {
-        let text = "## Note: prose\r\n# mirrors:\r\n#   - a\r\n#   - b: 1\r\n# more prose\r\n#port: 80\r\nlive: 1\r\n";
+        let text =
+            "## Note: prose\r\n# mirrors:\r\n#   - a\r\n#\r\n#   - b: 1\r\n# more prose\r\n#port: 80\r\nlive: 1\r\n";
         assert_eq!(commented_out(text), ["mirrors:\n  - a\n  - b: 1", "port: 80"]);
     }
 

@@ -26,8 +26,18 @@ impl Examiner<'_> {
         let (depends_on, wide) = self.dependencies(&finding, failure.as_ref().map(|(error, ..)| *error));
         let is_suspect = |knob: &Knob| wide.contains(knob.name()) || matches!(knob, Knob::System | Knob::Fault);
         let suspects = [self.changes.among(&depends_on), self.changes.only(is_suspect)];
-        let input = failure.as_ref().and_then(|(error, span, _)| self.input(error, span, &finding, &suspects[0]));
-        Sighting { is_misfit: failure.is_some_and(|(.., is_misfit)| is_misfit), input, suspects, depends_on, finding }
+        let missing = failure.as_ref().filter(|(error, ..)| error.kind == ErrorKind::UndefinedVariable);
+        let missing = missing.and_then(|(error, span, _)| Some((error.missing.as_deref()?, span)));
+        let missing =
+            missing.filter(|(name, _)| !name.starts_with("ansible_") && !self.knowledge.of_tasks.contains(*name));
+        Sighting {
+            is_misfit: failure.as_ref().is_some_and(|(.., is_misfit)| *is_misfit),
+            undefined: missing.map(|(name, _)| name.to_owned()),
+            is_input: missing.is_some_and(|(name, span)| self.is_input(name, span, &finding, &suspects[0])),
+            suspects,
+            depends_on,
+            finding,
+        }
     }
 
     fn is_at(&self, span: &Span, file: &str, line: usize) -> bool {
@@ -67,17 +77,16 @@ impl Examiner<'_> {
 
     /// A name that the project never sets is the user's to supply, if the project shows it as a setting or it is named
     /// after one that was changed. A `default` further on shows that its author took it to be optional.
-    fn input(&self, error: &Error, span: &Span, finding: &Finding, suspects: &Changes) -> Option<String> {
-        let Knowledge { samples, of_roles, of_tasks, .. } = self.knowledge;
-        let name = error.missing.as_deref().filter(|_| error.kind == ErrorKind::UndefinedVariable)?;
+    fn is_input(&self, name: &str, span: &Span, finding: &Finding, suspects: &Changes) -> bool {
+        let Knowledge { samples, of_roles, .. } = self.knowledge;
         let rest = span.file.text[span.end as usize..].split(['}', '\n']).next().unwrap_or_default();
         let is_optional = words(rest).any(|word| word == "default");
-        if name.starts_with("ansible_") || of_roles.contains(name) || of_tasks.contains(name) || is_optional {
-            return None;
+        if of_roles.contains(name) || is_optional {
+            return false;
         }
         let is_misspelt = finding.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
         let shares_a_word = |knob: &Knob| knob.name().split('_').any(|word| name.split('_').any(|own| own == word));
         let belongs = name.contains('_') && !is_misspelt && suspects.keys().any(shares_a_word);
-        (belongs || samples.offered.contains(name) || samples.documented.contains(name)).then(|| name.to_owned())
+        belongs || samples.offered.contains(name) || samples.documented.contains(name)
     }
 }

@@ -104,7 +104,12 @@ impl<'a> Solver<'a> {
             ways = self.follow(&self.definitions(name), claim, so_far);
             ways.retain(|way| way != so_far);
         }
-        if ways.is_empty() { self.of_the_run(claim, &names, so_far) } else { ways }
+        if ways.is_empty() {
+            ways = self.of_the_run(claim, &names, so_far);
+        }
+        // A condition that fails under the changes so far is a bug that a run should see.
+        let fails = || self.value(claim, so_far).is_none_or(|value| value.is_undefined());
+        if ways.is_empty() && fails() { vec![so_far.clone()] } else { ways }
     }
 
     /// What a template sets for itself cannot be evaluated from outside, so it is taken to fit.

@@ -97,7 +97,7 @@ impl<'a> Wisher<'a> {
         }
         let task = &self.step.task;
         let chooses = task.action.kind.is_inclusion() && task.action.args.holds().any(Holds::PENDING);
-        let aim = if chooses { Aim::Inclusion } else { Aim::Value };
+        let aim = if chooses { Aim::Gate } else { Aim::Value };
         self.wishes(|way| GoalId::of((&task.span.file.path, way)), aim, ways, &self.way_here)
     }
 
