@@ -39,6 +39,11 @@ pub(crate) trait LookupHost: Scope {
     /// A setting of `ansible.cfg`, by its constant's name (`DEFAULT_ROLES_PATH`); unknown if kjinja does not read it.
     fn setting(&self, name: &str) -> Value;
 
+    /// Whether an earlier task may have made files on the deploying machine.
+    fn may_have_written_files(&self) -> bool {
+        false
+    }
+
     /// What the mocks answer for a lookup that leaves the process.
     fn mocked_lookup(&self, name: &str) -> Option<Value>;
 

@@ -82,6 +82,10 @@ impl Findings {
         Self { store: store.clone(), causes: IndexMap::new() }
     }
 
+    pub fn any_of(&self, rule: &Rule) -> bool {
+        self.causes.keys().any(|(name, _)| *name == rule.name)
+    }
+
     /// Whether some rule has a finding that overlaps this place.
     pub fn any_at(&self, span: &Span) -> bool {
         let overlaps =

@@ -130,7 +130,7 @@ impl Job {
         );
         if targets.to_run.iter().any(|target| matches!(target, Target::Role { inputs, .. } if !inputs.is_empty())) {
             remarks.push(
-                "for a role that ran alone, its required arguments and what only other roles set are unknown"
+                "for a role that ran alone, its declared arguments and what only other roles set are unknown"
                     .to_owned(),
             );
         }

@@ -171,20 +171,21 @@ impl Targets {
     }
 }
 
-/// The names that only other roles set, and the arguments that a lone role requires.
+/// The names that only other roles set, and the arguments that a lone role declares.
 fn inputs(set_anywhere: &FxHashSet<Name>, own: &Survey, project: &Project) -> Layer {
     let specification =
         own.roles.first().and_then(|(_, role)| role.specification.as_ref()?.value.field("options")?.as_dict());
-    let required = specification.into_iter().flat_map(|options| options.iter());
-    let required = required.filter(|(_, option)| option.field("required") == Some(&true.into()));
+    let options: Vec<_> = specification.into_iter().flat_map(|options| options.iter()).collect();
     let mut names: Vec<_> = set_anywhere.difference(&own.names_set(project)).copied().collect();
     names.sort_by_cached_key(|name| name.text());
     let mut layer = Layer::default();
     for name in names {
         layer.set(name, Unknown::new(&name.text(), None).or_undefined().into(), None, Rung::RoleDefaults);
     }
-    for name in required.map(|(name, _)| name.to_text()) {
-        layer.set(Name::new(&name), Unknown::new(&name, None).into(), None, Rung::RoleDefaults);
+    for (name, option) in options {
+        let (name, is_required) = (name.to_text(), option.field("required") == Some(&true.into()));
+        let unknown = Unknown { may_be_undefined: !is_required, ..Unknown::new(&name, None) };
+        layer.set(Name::new(&name), unknown.into(), None, Rung::RoleDefaults);
     }
     layer
 }

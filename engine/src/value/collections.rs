@@ -93,8 +93,6 @@ pub(crate) enum ListKind {
     DictKeys,
     DictValues,
     DictItems,
-    /// What `map` or `select` give: no length, no index.
-    Generator,
     /// The pair of `groupby`, with `grouper` and `list`.
     Group,
 }
@@ -121,7 +119,7 @@ impl ListKind {
 
     pub fn describe(self) -> &'static str {
         match self {
-            Self::List | Self::Generator => "a list",
+            Self::List => "a list",
             Self::Tuple | Self::Group => "a tuple",
             Self::Set => "a set",
             Self::Range { .. } => "a range",

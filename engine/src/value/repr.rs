@@ -153,7 +153,7 @@ impl Printer {
         let (open, close) = match list.kind {
             ListKind::Range { start, stop, step: 1 } => return self.put(format_args!("range({start}, {stop})")),
             ListKind::Range { start, stop, step } => return self.put(format_args!("range({start}, {stop}, {step})")),
-            ListKind::List | ListKind::Generator => ("[", "]"),
+            ListKind::List => ("[", "]"),
             ListKind::Tuple | ListKind::Group => ("(", if list.len() == 1 { ",)" } else { ")" }),
             ListKind::Set if list.is_empty() => ("set(", ")"),
             ListKind::Set => ("{", "}"),

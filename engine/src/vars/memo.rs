@@ -28,13 +28,6 @@ thread_local! {
     pub(super) static FORGETS: Cell<bool> = const { Cell::new(false) };
 }
 
-fn forgets() -> bool {
-    #[cfg(test)]
-    return FORGETS.get();
-    #[cfg(not(test))]
-    false
-}
-
 /// What a value was built from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Taint(u8);
@@ -189,6 +182,8 @@ struct Results {
 #[derive(Default)]
 pub(super) struct Memory {
     pub sharing: Sharing,
+    /// Set while variables are evaluated without `jinja2_native`, which gives them other values.
+    pub is_textual: Cell<bool>,
     pub taint: Cell<Taint>,
     pub secrets_read: Cell<usize>,
     pub effects: RefCell<Vec<Effect>>,
@@ -221,6 +216,14 @@ impl Memory {
     pub fn new_stamp(&self, footing: Footing) -> Stamp {
         self.views.set(self.views.get() + 1);
         Stamp { view: self.views.get(), locals: 0, footing }
+    }
+
+    fn is_off(&self) -> bool {
+        #[cfg(test)]
+        if FORGETS.get() {
+            return true;
+        }
+        self.is_textual.get()
     }
 
     pub fn start_afresh(&self) {
@@ -295,7 +298,7 @@ impl Memory {
     /// A variable that this view has read before.
     pub fn recall(&self, name: Name, stamp: Stamp) -> Option<Option<Read>> {
         let mut seen = self.seen.borrow_mut();
-        let seen = seen.get_mut(name.index()).filter(|_| !forgets())?;
+        let seen = seen.get_mut(name.index()).filter(|_| !self.is_off())?;
         if seen.stamp.footing == stamp.footing && seen.shared_until == Some(self.sharing.changes()) {
             seen.stamp = stamp;
         }
@@ -313,6 +316,9 @@ impl Memory {
     }
 
     pub fn keep(&self, name: Name, stamp: Stamp, read: &Option<Read>, mark: &Mark) {
+        if self.is_off() {
+            return;
+        }
         // These stand for one moment of one view: `vars`, and a dict that is read while it is being templated.
         if read.as_ref().is_some_and(|read| {
             read.value.as_object::<Untemplated>().is_some() || read.value.as_object::<AllVariables>().is_some()
@@ -378,9 +384,10 @@ impl View {
     ) -> Result<Value> {
         let memory = &self.store.memory;
         let mark = memory.mark();
-        if !forgets()
-            && let Some(value) = self.reuse(key, &mark)?
-        {
+        if memory.is_off() {
+            return evaluate();
+        }
+        if let Some(value) = self.reuse(key, &mark)? {
             return Ok(value);
         }
         let spent = self.budget().spent();

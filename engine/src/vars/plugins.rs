@@ -21,7 +21,7 @@ pub(crate) struct TemplateVariables<'a> {
 
 impl Scope for View {
     fn dialect(&self) -> &Dialect {
-        &self.store.config().dialect
+        if self.store.memory.is_textual.get() { &self.store.textual_dialect } else { &self.store.config().dialect }
     }
 
     fn budget(&self) -> &Budget {
@@ -125,7 +125,13 @@ impl View {
         let managed = (!is_set).then(|| ("ansible_managed", self.managed_comment(file)));
         let own = own.into_iter().chain(managed).map(|(name, value)| (Name::new(name), value));
         let more = variables.more.iter().filter_map(|(name, value)| Some((Name::new(name.as_str()?), value.clone())));
-        self.with_locals(own.chain(more), || templating::file(&source, options, self))
+        // Before results had types, the module evaluated even its variables as text, whatever `jinja2_native` said.
+        let (is_textual, dialect) = (&self.store.memory.is_textual, self.dialect());
+        let was_textual = is_textual
+            .replace(is_textual.get() || (variables.dest.is_some() && dialect.jinja2_native && !dialect.typed_results));
+        let rendered = self.with_locals(own.chain(more), || templating::file(&source, options, self));
+        is_textual.set(was_textual);
+        rendered
     }
 
     fn managed_comment(&self, file: &str) -> Value {
@@ -209,6 +215,10 @@ impl LookupHost for View {
 
     fn setting(&self, name: &str) -> Value {
         self.store.config().setting(name).unwrap_or_else(|| Unknown::new(name, None).into())
+    }
+
+    fn may_have_written_files(&self) -> bool {
+        self.store.writes_locally.get()
     }
 
     fn mocked_lookup(&self, name: &str) -> Option<Value> {

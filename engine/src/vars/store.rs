@@ -10,7 +10,7 @@ use super::mappings::HostVars;
 use super::memo::Memory;
 use super::{HostState, PlayVariables, Stack, View, Write};
 use crate::api::Request;
-use crate::config::Config;
+use crate::config::{Config, Dialect};
 use crate::inventory::{Evaluator, HostId, Inventory};
 use crate::machine::Machines;
 use crate::project::Project;
@@ -29,6 +29,8 @@ pub(crate) struct Store {
     pub entered: RefCell<FxHashSet<(Rc<str>, usize)>>,
     /// Secrets that came from elsewhere than a vault.
     pub secrets: RefCell<FxHashSet<Rc<str>>>,
+    /// Whether a task may have written files on the deploying machine.
+    pub writes_locally: Cell<bool>,
     inventory: OnceCell<RefCell<Inventory>>,
     machines: OnceCell<Machines>,
     pub(super) play: RefCell<PlayVariables>,
@@ -41,6 +43,8 @@ pub(crate) struct Store {
     pub(super) constants: RefCell<Layer>,
     pub(super) playbook_dir: RefCell<Rc<str>>,
     pub(super) names: Names,
+    /// The dialect without `jinja2_native`.
+    pub(super) textual_dialect: Dialect,
     pub(super) hostvars: Value,
     /// Once a group of unknown name exists: why, and `groups` as an open dict with the closed one that it was made from.
     open_groups: RefCell<Option<(Rc<Unknown>, Value, Value)>>,
@@ -57,6 +61,7 @@ impl Store {
         let extra = super::extra::parse(&request.extra_vars, &project.loader)?;
         let store = Rc::new_cyclic(|store| Self {
             playbook_dir: RefCell::new(project.files().working_dir.as_str().into()),
+            textual_dialect: Dialect { jinja2_native: false, ..project.config.dialect },
             project,
             request,
             reads_environment,
@@ -65,6 +70,7 @@ impl Store {
             rendered: RefCell::default(),
             entered: RefCell::default(),
             secrets: RefCell::default(),
+            writes_locally: Cell::new(false),
             inventory: OnceCell::new(),
             machines: OnceCell::new(),
             hosts: RefCell::default(),

@@ -18,8 +18,6 @@ struct Parsed<const TYPES_UNSAFE_SCALARS: bool>(Rc<Node>);
 
 pub(crate) struct Loader {
     pub files: Rc<Files>,
-    /// `hash_behaviour = merge`.
-    pub merges: bool,
     types_unsafe_scalars: bool,
     extensions: Vec<String>,
     vault: Vault,
@@ -37,7 +35,6 @@ impl Loader {
         let vault = Vault::new(&files, vault_ids, &config.vault_ids)?;
         Ok(Self {
             files,
-            merges: config.merges,
             types_unsafe_scalars: config.dialect.types_unsafe_scalars,
             extensions: config.yaml_extensions.clone(),
             layers: RefCell::default(),

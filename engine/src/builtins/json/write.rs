@@ -78,10 +78,7 @@ impl Writer<'_> {
             Value::Date(date) => self.string(&date.iso("T")),
             Value::List(list)
                 if self.style.takes_any_sequence
-                    || matches!(
-                        list.kind,
-                        ListKind::List | ListKind::Tuple | ListKind::Group | ListKind::Generator
-                    ) =>
+                    || matches!(list.kind, ListKind::List | ListKind::Tuple | ListKind::Group) =>
             {
                 self.members(['[', ']'], list, depth, |writer, item| writer.value(item, depth + 1))?;
             }

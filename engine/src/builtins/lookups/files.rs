@@ -40,9 +40,14 @@ fn locate(call: &Call, folder: &str, name: &str) -> Result<String> {
     find_file(call.host, folder, name).ok_or_else(missing)
 }
 
-/// The text of a file under `files`, which is unknown if it is refused or locked.
+/// The text of a file under `files`, which is unknown if it is refused, locked, or could be one that the run makes.
 fn read(call: &Call, name: &str) -> Result<Value> {
-    call.host.read_text(&locate(call, "files", name)?)
+    match locate(call, "files", name) {
+        Err(_) if call.host.may_have_written_files() => {
+            Ok(call.host.unsupported("lookup of a file that the run may write"))
+        }
+        file => call.host.read_text(&file?),
+    }
 }
 
 pub(super) fn read_encoded(call: &Call, name: &str, encoding: Encoding) -> Result<Value> {

@@ -63,7 +63,9 @@ impl Structure {
         if let Event::PlayStarted { play, patterns, .. } = event {
             for term in inventory::terms(patterns) {
                 let name = term.trim_start_matches(['!', '&']).split('[').next().unwrap_or_default();
-                self.targeted.entry(name.to_owned()).or_insert_with(|| play.hosts.span.clone());
+                if !name.contains(['*', '?', '~']) {
+                    self.targeted.entry(name.to_owned()).or_insert_with(|| play.hosts.span.clone());
+                }
             }
         }
     }

@@ -83,7 +83,10 @@ impl Check for Authors {
         self.settings.refresh(ending.store)?;
         let mentions = Mentions::new(ending, self.settings.by_name.keys().map(|name| name.text()));
         self.structure.finish(ending, &self.settings, &mentions, findings)?;
-        if ending.survey.tasks.is_empty() {
+        // A role or file that is missing might read any name.
+        if ending.survey.tasks.is_empty()
+            || findings.any_of(super::failure::rule_of(crate::source::ErrorKind::MissingFile))
+        {
             return Ok(());
         }
         unused_variable::check(ending, &self.settings, &mentions, findings);

@@ -109,7 +109,8 @@ impl<'a> Explanation<'a> {
             draft.help = draft
                 .help
                 .or_else(|| self.loop_fix(view))
-                .or_else(|| Some(format!("did you mean `{}`?", self.near_miss()?)));
+                .or_else(|| Some(format!("did you mean `{}`?", self.near_miss()?)))
+                .or_else(|| self.fact_fix(view));
         }
         if let Some(doubts) = self.failure.doubts {
             let usually = if doubts.is_usual == Some(true) { ", as it usually does" } else { "" };
@@ -215,6 +216,13 @@ impl<'a> Explanation<'a> {
             draft.help =
                 Some("a variable cannot build on the one that it hides: give the new one another name".to_owned());
         }
+    }
+
+    fn fact_fix(&self, view: &View) -> Option<String> {
+        let source = self.source().filter(|_| self.error.kind == ErrorKind::UndefinedAttribute)?;
+        let is_empty_fact = source.definition.as_ref()?.rung == Rung::Facts && source.value.as_dict()?.is_empty();
+        let host = view.store.host_name(source.host.or(view.host).filter(|_| is_empty_fact)?);
+        Some(format!("{host} has nothing to report for `{}`: correct that host, or add `| default(...)`", source.name))
     }
 
     fn loop_fix(&self, view: &View) -> Option<String> {

@@ -31,6 +31,7 @@ node[1:40]
       = task: debug (site.yml:6)
       = value: `ansible_default_ipv4` of node27 is {}, a fact (ubuntu-24.04, no-default-route)
       = via: `block` (site.yml:4) -> `line` (site.yml:3)
+      = help: node27 has nothing to report for `ansible_default_ipv4`: correct that host, or add `| default(...)`
     "#);
 }
 

@@ -28,8 +28,9 @@ const PROJECT: &str = r#"
 - debug: {msg: "{{ groups['broken'][0] }}"}
 #- roles/lone/meta/main.yml
 dependencies: [backup]
+argument_specs: {main: {options: {size: {required: true}, owner: {}}}}
 #- roles/lone/tasks/main.yml
-- file: {path: "{{ root }}/lone"}
+- file: {path: "{{ root }}/lone/{{ size }}/{{ owner }}"}
 - file: {path: "{{ nowhere }}"}"#;
 
 #[test]

@@ -77,8 +77,10 @@ fn files_are_rendered_with_the_value_that_an_unknown_overwrote() {
   tasks:
     - {slurp: {src: /etc/store}, register: current, failed_when: false}
     - {set_fact: {store: "{{ current.content | b64decode }}"}, when: current.content is defined}
-    - copy: {dest: /etc/app, content: "{{ store }} {{ current.content }}"}"#;
-    assert_eq!(report(project, json!({"keep_files": true})).files[0].content, "kdd __unknown:current.content__");
+    - template: {src: app.j2, dest: /etc/app}
+#- app.j2
+{{ store }} {{ current.content }}"#;
+    assert_eq!(report(project, json!({"keep_files": true})).files[0].content, "kdd __unknown:current.content__\n");
 }
 
 #[test]
@@ -172,4 +174,18 @@ c zone=west
     let of = |host: &str| files.iter().filter(|file| file.host == host).map(|file| &*file.content).collect::<Vec<_>>();
     assert_eq!(of("b"), ["east none ---", "east x ABC", "east y ABC"]);
     assert_eq!(of("c"), ["west none ---", "west x ABC", "west y ABC"]);
+}
+
+#[test]
+fn a_file_that_the_run_may_have_fetched_is_unknown() {
+    assert_snapshot!(tasks(r#"
+- debug: {msg: "{{ lookup('file', 'early.txt') }}"}
+- fetch: {src: /etc/token, dest: token.txt, flat: true}
+- debug: {msg: "{{ lookup('file', 'token.txt') }}"}"#), @"site.yml:3:22 error missing-file [web1] the file `early.txt` was not found in .");
+}
+
+#[test]
+fn an_undefined_name_is_in_no_empty_list() {
+    assert_eq!(tasks("\n- assert: {that: ['missing not in []']}"), "");
+    assert!(tasks("\n- assert: {that: ['missing not in [1]']}").contains("`missing` is undefined"));
 }

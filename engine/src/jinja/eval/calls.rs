@@ -107,7 +107,7 @@ impl Evaluator<'_> {
     pub(super) fn test(&mut self, input: &Expr, test: &Plugin) -> Result<Value> {
         let value = self.value(input, Need::Anything)?;
         self.arguments(&test.arguments)?.map_or_else(Ok, |args| {
-            if is_failure(&value) {
+            if self.dialect.defers_failures && is_failure(&value) {
                 return Ok(value.clone());
             }
             let answer = self.scope.test(&test.name, value.clone(), args);

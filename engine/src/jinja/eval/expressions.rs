@@ -86,7 +86,9 @@ impl Evaluator<'_> {
             ExprKind::Positive(operand) => self.unary(ops::positive, operand, at),
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, at),
             ExprKind::Concat(pieces) => self.concat(pieces, at),
-            ExprKind::Compare(first, rest) => self.comparisons(first, rest),
+            ExprKind::Compare(first, rest) => {
+                self.comparisons(first, rest).or_else(|error| self.empty_search(first, rest, error))
+            }
             ExprKind::And(left, right) => self.logic(left, right, false, need),
             ExprKind::Or(left, right) => self.logic(left, right, true, need),
             ExprKind::Choice { test, then, otherwise } => self.choice(test, then, otherwise.as_deref(), at, need),
@@ -253,6 +255,26 @@ impl Evaluator<'_> {
             };
         }
         Ok(answer.into())
+    }
+
+    /// A search in an empty list never looks at what it seeks, so that may be undefined.
+    #[cold]
+    fn empty_search(
+        &mut self,
+        sought: &Expr,
+        rest: &[(Comparison, Expr)],
+        error: crate::source::Error,
+    ) -> Result<Value> {
+        if let [(search @ (Comparison::In | Comparison::NotIn), among)] = rest
+            && error.is_undefined()
+            && self.value(sought, Need::Anything).is_ok_and(|sought| sought.is_undefined())
+            && self
+                .value(among, Need::Operand)
+                .is_ok_and(|among| among.rest().is_none() && among.as_list().is_some_and(|it| it.is_empty()))
+        {
+            return Ok(matches!(search, Comparison::NotIn).into());
+        }
+        Err(error)
     }
 
     /// The right side of a comparison. A search among a dict's keys needs nothing of its values.

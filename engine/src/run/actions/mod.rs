@@ -64,6 +64,14 @@ impl Execution<'_, '_> {
             label: &label,
             span: Some(&task.span),
         });
+        let target = self.view.delegate().unwrap_or(self.host);
+        let is_local = store.inventory().localhost() == target
+            || self.step.setting(Key::Connection).is_some_and(|it| it.value.as_str() == Some("local"));
+        if !store.reads_environment
+            && (module == "fetch" || (is_local && !matches!(module, "stat" | "find" | "slurp" | "pause")))
+        {
+            store.writes_locally.set(true);
+        }
         let result = answer.result;
         let unknown = |field: &str| Unknown::new(&label, Some(task.span.clone())).member(&field.into());
         let stated = |field| result.field(field).map(ops::truth).transpose();
