@@ -147,6 +147,10 @@ impl World for Disk {
         resolved.unwrap_or_else(|| path.to_owned())
     }
 
+    fn may_be_link(&self, path: &str) -> bool {
+        self.mounted(path, Interest::Presence).is_none() && std::path::Path::new(path).is_symlink()
+    }
+
     fn env(&self, name: &str) -> Option<String> {
         std::env::var(name).ok()
     }

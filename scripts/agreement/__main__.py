@@ -73,7 +73,7 @@ def main() -> None:
     for template, got, wanted in zip(templates, ours, theirs, strict=True):
         if wanted is None or (options.source == "roles" and UNDEFINED.search(wanted.error or "")):
             continue
-        if options.source == "roles" and "__unknown:" in (got.value or ""):
+        if ("__unknown:" if options.source == "roles" else "__unknown:now") in (got.value or ""):
             unknown += 1
             continue
         compared += 1
@@ -84,7 +84,7 @@ def main() -> None:
     share = 100 * (compared - differing) / compared
     print(f"{ansible.version}: {compared - differing} of {compared} agree ({share:.2f}%); {failing} fail in Ansible")
     if unknown:
-        print(f"{unknown} more are unknown to kjinja, such as random numbers or a collection's own filters")
+        print(f"{unknown} more are unknown to kjinja, such as the time, random numbers or a collection's own filters")
 
 
 if __name__ == "__main__":

@@ -143,7 +143,7 @@ impl Call<'_> {
     pub fn items(&self) -> Result<Rc<List>> {
         let items = self.items_or_undefined()?;
         if self.dialect().undefined_flows && items.holds().any(Holds::UNDEFINED) {
-            items.iter().try_for_each(|item| item.defined().map(drop))?;
+            items.iter().try_for_each(|item| item.usable().map(drop))?;
         }
         Ok(items)
     }

@@ -23,7 +23,7 @@ pub(super) fn run(builtin: &Builtin, call: Call) -> Result<Value> {
 
 fn with_unknowns(builtin: &Builtin, mut call: Call) -> Result<Value> {
     if !(builtin.sees_undefined)(call.dialect()) {
-        call.operands().try_for_each(|operand| operand.defined().map(drop))?;
+        call.operands().try_for_each(|operand| operand.usable().map(drop))?;
     }
     for operand in call.operands_mut().filter(|it| !builtin.keeps_objects && it.holds().any(Holds::OBJECT)) {
         *operand = ops::materialize(operand)?;
@@ -66,7 +66,7 @@ fn with_known(builtin: &Builtin, call: &Call) -> Result<Value> {
     for operand in call.operands().filter(|_| builtin.sees == Sees::NoUnknown) {
         call.budget().spend(operand.as_str().map_or(operand.holds().weight(), |text| text.len() / 64))?;
         if !(builtin.sees_undefined)(call.dialect()) {
-            operand.wholly_defined()?;
+            operand.wholly_usable()?;
         }
     }
     (builtin.run)(call)

@@ -1,5 +1,7 @@
 //! What filters, tests and lookups ask of the run.
 
+use std::rc::Rc;
+
 use crate::jinja::{Rendered, Scope};
 use crate::source::{Files, Result};
 use crate::value::{Map, Name, Value};
@@ -61,4 +63,9 @@ pub(crate) trait LookupHost: Scope {
 
     /// Notes that a value is secret, as a password is.
     fn mark_secret(&self, value: &Value);
+
+    /// The texts that are secret so far, the longest first.
+    fn secrets(&self) -> Vec<Rc<str>> {
+        Vec::new()
+    }
 }

@@ -10,11 +10,10 @@ use super::{Builtin, Family, LookupHost, PluginKind, ansible, dispatch, jinja};
 use crate::api::{Catalog, Entry};
 use crate::config::Dialect;
 use crate::jinja::Args;
-use crate::source::{Error, ErrorKind, Result};
+use crate::source::{Error, ErrorKind, OrderBy, Result};
 use crate::value::Value;
 
 const BUILTIN: &str = "ansible.builtin";
-
 struct Plugin {
     family: &'static Family,
     builtin: &'static Builtin,
@@ -71,12 +70,34 @@ fn noun(kind: PluginKind) -> &'static str {
     }
 }
 
-pub(super) fn call(host: &dyn LookupHost, kind: PluginKind, name: &str, value: Value, args: Args) -> Result<Value> {
+pub(super) fn call(
+    host: &dyn LookupHost,
+    kind: PluginKind,
+    name: &str,
+    mut value: Value,
+    mut args: Args,
+) -> Result<Value> {
     let Some(plugin) = find(kind, name, host.dialect()) else {
         return check_exists(host, kind, name).map(|()| host.unsupported(&format!("{} {name}", noun(kind))));
     };
+    if kind == PluginKind::Filter {
+        fill_blanks(split(name).1, &mut value, &mut args)?;
+    }
     let signature = plugin.signature.get_or_init(|| Signature::parse(plugin.builtin.parameters));
     dispatch::run(plugin.builtin, signature.bind(host, split(name).1, value, args)?)
+}
+
+/// To most filters, what an `if` without `else` gives is empty text.
+fn fill_blanks(filter: &str, input: &mut Value, args: &mut Args) -> Result<()> {
+    let named = args.named.iter_mut().map(|(_, value)| value);
+    for blank in [input].into_iter().chain(&mut args.positional).chain(named).filter(|it| it.is_blank()) {
+        match filter {
+            "default" | "d" | "mandatory" | "ternary" | "to_json" | "to_nice_json" => {}
+            "int" | "float" => drop(blank.defined()?),
+            _ => *blank = "".into(),
+        }
+    }
+    Ok(())
 }
 
 /// Whether kjinja itself has this plugin.
@@ -153,7 +174,7 @@ pub(crate) fn catalog() -> Catalog {
                 })
             })
             .collect();
-        entries.sort_by_cached_key(|entry| (entry.name.contains('.'), entry.name.clone()));
+        entries.order_by(|entry| (entry.name.contains('.'), entry.name.clone()));
         entries.dedup_by(|a, b| a.name == b.name);
         entries
     };

@@ -40,13 +40,11 @@ impl Secrets {
 }
 
 pub(super) fn hide(report: &mut Report, store: &Store) {
-    let all = store.project.loader.secrets().into_iter().chain(store.secrets.borrow().clone());
-    let mut secrets: Vec<Rc<str>> =
-        all.map(|secret| secret.trim().into()).filter(|it: &Rc<str>| it.len() >= SHORTEST).collect();
+    let mut secrets = store.secret_texts();
+    secrets.retain(|secret| secret.len() >= SHORTEST);
     if secrets.is_empty() {
         return;
     }
-    secrets.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
     let secrets = Secrets(secrets);
     report.findings.iter_mut().for_each(|finding| secrets.finding(finding));
     for file in &mut report.files {

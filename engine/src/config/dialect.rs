@@ -62,7 +62,7 @@ switches! {
     jinja_has_full_names: 19.., "Jinja's own filters and tests also answer to `ansible.builtin.NAME`.";
     compensated_sum: 19.., "`sum` adds floats without rounding on the way, as Python does from 3.12.";
     checks_null_arguments: 13.., "Null is checked against the type of a role argument that is required or has a default.";
-    refuses_null_as_text: 13..=18, "Null cannot be converted to a role argument of type `str`.";
+    refuses_null_as_text: 13..=18, "Null cannot be converted to a role's or a plugin's argument of type `str`.";
     whole_decimals_are_integers: 13.., "`5.0` can be converted to a role argument of type `int`.";
     types_unsafe_scalars: 19.., "`!unsafe 42` is a number, not text.";
     configures_gather_subset: 0..=17, "`ansible.cfg` can set `gather_subset`.";
@@ -121,4 +121,12 @@ switches! {
     playbook_imports_take_params: 0..=13, "`name=value` after the file of `import_playbook` sets a variable.";
     playbook_imports_take_words: 0..=18, "The file of `import_playbook` is the first word of its value.";
     with_list_refuses_a_dict: 13..=18, "`with_list` fails on a dict.";
+    any_scheme_start: 0..=12, "A URL's scheme may start with a digit or a sign, as Python allows before 3.11.";
+    folds_failed_slices: 0..=18, "A slice of a literal that has none is undefined, and no error.";
+    refuses_python_keywords: 0..=18, "A word that Python reserves cannot be a variable's name. Later, only Jinja's cannot.";
+    debug_spares_unsafe_names: 13..=18, "`debug` does not evaluate a `var` that a template built from unsafe text.";
+    refuses_empty_delegate: 13.., "A template in `delegate_to` must not give an empty name.";
+    checks_action_arguments: 19.., "`debug` wants a string as `var`, and `assert` a boolean as `quiet`.";
+    broken_item_ends_loop: 0..=18, "An item that cannot be templated ends its loop, whose result then lists no item.";
+    play_names_must_template: 19.., "A play whose name cannot be templated ends the run.";
 }

@@ -157,7 +157,7 @@ impl Settings {
     /// A list's items, or a single value.
     pub fn texts(&self, name: &str) -> Vec<String> {
         let value = &self.values[name].0;
-        let items = value.as_list().map_or(std::slice::from_ref(value), |list| list);
+        let items = value.one_or_many();
         items.iter().filter_map(Value::as_str).map(str::to_owned).collect()
     }
 }

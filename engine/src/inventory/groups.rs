@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::variables::Variables;
 use super::{HostId, Inventory};
-use crate::source::{Error, ErrorKind, Result, Span, bail};
+use crate::source::{Error, ErrorKind, OrderBy, Result, Span, bail};
 use crate::value::{Layer, Rung, Value};
 
 pub(super) type GroupId = usize;
@@ -93,10 +93,10 @@ impl Inventory {
         let mut groups = self.with_ancestors(own.iter().copied());
         let is_in_all = groups.swap_remove(&ALL);
         let mut groups = Vec::from_iter(groups);
-        groups.sort_by_key(|&group| self.group_name(group));
+        groups.order_by(|&group| self.group_name(group));
         let names = groups.iter().map(|&group| self.group_name(group)).collect();
         let depths = self.depths.get_or_init(|| self.longest_paths());
-        groups.sort_by_key(|&group| (depths[group], self.groups[group].priority.unwrap_or(1)));
+        groups.order_by(|&group| (depths[group], self.groups[group].priority.unwrap_or(1)));
         let membership = Rc::new(Membership { groups, is_in_all, names, layers: RefCell::default() });
         self.memberships.borrow_mut().insert(own.clone(), membership.clone());
         membership

@@ -39,6 +39,12 @@ impl Expr {
         visit(self);
         self.kind.children(&mut |child| child.walk(visit));
     }
+
+    pub fn reads_names(&self) -> bool {
+        let mut reads = false;
+        self.walk(&mut |expr| reads |= matches!(expr.kind, ExprKind::Name(_)));
+        reads
+    }
 }
 
 impl Target {

@@ -13,7 +13,7 @@ use super::{Job, run_target};
 use crate::api::Skipped;
 use crate::project::{EntryFiles, Project, RoleSearch, Survey};
 use crate::run::{OnFailure, Runner};
-use crate::source::{Error, ErrorKind, Result, near_miss, path};
+use crate::source::{Error, ErrorKind, OrderBy, Result, near_miss, path};
 use crate::value::{Layer, Name, Rung, Unknown};
 use crate::vars::Store;
 
@@ -104,7 +104,7 @@ impl Targets {
         let wanted_roles =
             |survey: &Survey| contents.roles.iter().filter(|role| survey.roles.contains_key(role.as_str())).count();
         let mut order: Vec<_> = surveys.iter().collect();
-        order.sort_by_key(|(file, survey)| {
+        order.order_by(|(file, survey)| {
             (std::cmp::Reverse((wanted_roles(survey), survey.roles.len())), is_part_of_another(file))
         });
         let (mut tried, mut reached) = (IndexSet::<&String>::new(), FxHashSet::<Rc<str>>::default());
@@ -145,7 +145,7 @@ impl Targets {
             }
         }
         self.survey.is_asked_for_whole = true;
-        lone.sort_by_key(|(_, own)| std::cmp::Reverse(own.roles.len()));
+        lone.order_by(|(_, own)| std::cmp::Reverse(own.roles.len()));
         let set_anywhere = if lone.is_empty() { FxHashSet::default() } else { self.survey.names_set(project) };
         let mut reached = FxHashSet::<Rc<str>>::default();
         for (folder, own) in lone {
@@ -177,7 +177,7 @@ fn inputs(set_anywhere: &FxHashSet<Name>, own: &Survey, project: &Project) -> La
         own.roles.first().and_then(|(_, role)| role.specification.as_ref()?.value.field("options")?.as_dict());
     let options: Vec<_> = specification.into_iter().flat_map(|options| options.iter()).collect();
     let mut names: Vec<_> = set_anywhere.difference(&own.names_set(project)).copied().collect();
-    names.sort_by_cached_key(|name| name.text());
+    names.order_by(|name| name.text());
     let mut layer = Layer::default();
     for name in names {
         layer.set(name, Unknown::new(&name.text(), None).or_undefined().into(), None, Rung::RoleDefaults);

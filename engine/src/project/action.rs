@@ -25,7 +25,9 @@ pub(crate) enum ActionKind {
     IncludeTasks,
     IncludeVars,
     Meta,
+    Pause,
     SetFact,
+    SetStats,
     Setup,
     Template,
     ValidateArguments,
@@ -47,7 +49,9 @@ impl ActionKind {
             "include_tasks" => Self::IncludeTasks,
             "include_vars" => Self::IncludeVars,
             "meta" => Self::Meta,
+            "pause" => Self::Pause,
             "set_fact" => Self::SetFact,
+            "set_stats" => Self::SetStats,
             "setup" => Self::Setup,
             "template" => Self::Template,
             "validate_argument_spec" => Self::ValidateArguments,
@@ -186,6 +190,7 @@ impl Builder {
             }
             (ActionKind::Assert, Some("that")) if !value.is_null() => {
                 self.action.assertions = Condition::list(value);
+                self.action.arg_spans.push(("that".into(), value.span.clone()));
                 return Ok(());
             }
             (_, Some(name)) => self.action.arg_spans.push((name.into(), value.span.clone())),

@@ -28,6 +28,7 @@ pub(crate) use task::{Loop, Task};
 
 use crate::config::Config;
 use crate::source::{Error, ErrorKind, Files, Result, Span, path};
+use crate::value::Name;
 use crate::yaml::{Loader, Node};
 
 pub(crate) struct Project {
@@ -38,6 +39,8 @@ pub(crate) struct Project {
     plugin_homes: RefCell<Vec<String>>,
     /// The answers of [`Project::may_define`], by kind, name and how many such folders were known.
     definable: RefCell<FxHashMap<(u8, String, usize), bool>>,
+    /// The answers of [`Project::possible_facts`].
+    fact_modules: RefCell<FxHashMap<String, Rc<[Name]>>>,
 }
 
 impl Project {
@@ -48,6 +51,7 @@ impl Project {
             roles: RefCell::default(),
             plugin_homes: RefCell::default(),
             definable: RefCell::default(),
+            fact_modules: RefCell::default(),
         }
     }
 

@@ -1,9 +1,14 @@
 //! Collections and plugin folders: what the project could define that Ansible itself does not.
 
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+
 use super::action::builtin_name;
 use super::{Action, Project, invalid};
 use crate::builtins::PluginKind;
-use crate::source::{Result, near_miss, path};
+use crate::source::{File, Result, near_miss, path};
+use crate::value::Name;
 use crate::yaml::Node;
 
 /// Ansible's own modules whose names are long enough for a typo to be told from another module.
@@ -25,6 +30,12 @@ fn hides_its_names(source: &str) -> bool {
         .iter()
         .filter_map(|method| source.split_once(method))
         .any(|(_, body)| !body.contains(['{', '[']) && !body.contains("dict("))
+}
+
+/// The names in a program that stand before a quote or an `=`.
+fn keys_in(source: &str) -> impl Iterator<Item = &str> {
+    let words = source.split_inclusive(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.filter_map(|word| word.strip_suffix(['\'', '"', '='])).filter(|word| Name::is_valid(word))
 }
 
 impl Project {
@@ -99,6 +110,31 @@ impl Project {
 
     fn plugin_folders(&self, name: &str, configured: &[String]) -> Vec<String> {
         self.plugin_homes.borrow().iter().map(|home| path::join(home, name)).chain(configured.iter().cloned()).collect()
+    }
+
+    /// The names that a module of the project, or of a collection on disk, could set as facts: the words that its source
+    /// quotes or passes as keywords, if it speaks of facts at all.
+    pub fn possible_facts(&self, module: &str) -> Rc<[Name]> {
+        if let Some(known) = self.fact_modules.borrow().get(module) {
+            return known.clone();
+        }
+        let source = self.module_source(module).filter(|source| source.text.contains("ansible_facts"));
+        let names: IndexSet<_> = source.iter().flat_map(|source| keys_in(&source.text)).map(Name::new).collect();
+        self.fact_modules.borrow_mut().entry(module.to_owned()).insert_entry(names.into_iter().collect()).get().clone()
+    }
+
+    fn module_source(&self, module: &str) -> Option<Rc<File>> {
+        let (folders, short) = match split_full_name(module) {
+            _ if let Some(short) = builtin_name(module) => {
+                let mut folders = self.plugin_folders("library", &self.config.library);
+                folders.push(path::join(&self.files().working_dir, "plugins/modules"));
+                (folders, short)
+            }
+            parts => (vec![path::join(&self.collection_path(parts?.0)?, "plugins/modules")], parts?.1),
+        };
+        let folders = folders.iter().filter(|folder| self.files().is_folder(folder));
+        let mut files = folders.flat_map(|folder| [format!("{folder}/{short}.py"), format!("{folder}/{short}")]);
+        self.files().read(&files.find(|file| self.files().is_file(file))?).ok()
     }
 
     /// Refuses a module whose name is a typo of one of Ansible's own. Any other could come from a collection.

@@ -139,7 +139,13 @@ impl Project {
                 });
             }
         }
-        Err(self.missing_role(name, search, &homes[..homes.len() - 1]))
+        // Once it is installed, a collection's playbooks find its roles by their short names.
+        let checkout = &self.files().working_dir;
+        let own = path::is_within(search.playbook_dir, &path::join(checkout, "playbooks"))
+            .then(|| self.collection_in(checkout));
+        own.flatten()
+            .and_then(|collection| in_collection(&collection, name))
+            .ok_or_else(|| self.missing_role(name, search, &homes[..homes.len() - 1]))
     }
 
     #[cold]

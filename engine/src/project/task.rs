@@ -152,7 +152,8 @@ impl Task {
 }
 
 fn variable_name(node: &Node) -> Result<Name> {
-    node.as_str().map(Name::new).ok_or_else(|| invalid("`register` takes a variable's name", &node.span))
+    let name = node.as_str().filter(|name| Name::is_valid(name)).map(Name::new);
+    name.ok_or_else(|| invalid("`register` takes a variable's name", &node.span).help("use letters, digits and `_`"))
 }
 
 fn first_key(node: &Node) -> &Span {

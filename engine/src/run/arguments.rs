@@ -36,6 +36,17 @@ fn as_number(value: &Value) -> Option<f64> {
     value.as_float().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
+/// Refuses a value that Ansible cannot convert for the setting `name`.
+pub(super) fn check_shape(value: &Value, shape: Shape, name: &str) -> Result<()> {
+    let wanted = match shape {
+        _ if value.has_unknown() || value.is_omit() || value.is_none() => return Ok(()),
+        Shape::Flag if to_bool(value).is_none() => "true or false",
+        Shape::Number if as_number(value).is_none() => "a number",
+        _ => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::Type, format!("`{name}` must be {wanted}")).about(value))
+}
+
 impl Execution<'_, '_> {
     fn template(&self, setting: &Setting) -> Result<Value> {
         self.view.template(&setting.value, Mode::Strict).at(&setting.span)
@@ -80,8 +91,8 @@ impl Execution<'_, '_> {
         for written in self.step.frame.module_defaults.iter().chain(&self.step.task.keywords.module_defaults) {
             let is_its =
                 |(name, _): &(Value, Value)| name.as_str().and_then(|name| name.rsplit('.').next()) == Some(module);
-            let defaults =
-                if written.value.as_dict().is_some() { written.value.clone() } else { self.template(written)? };
+            let is_lazy = written.value.as_dict().is_some() && self.runner.dialect().lazy_containers;
+            let defaults = if is_lazy { written.value.clone() } else { self.template(written)? };
             found = entries(&defaults)
                 .find(is_its)
                 .map(|(_, value)| Setting { value, span: written.span.clone() })
@@ -98,16 +109,7 @@ impl Execution<'_, '_> {
             if !is_innermost || matches!(key, Key::DelegateTo | Key::Notify) {
                 continue;
             }
-            let value = self.template(written)?;
-            let wanted = match key.shape() {
-                _ if value.has_unknown() || value.is_omit() || value.is_none() => continue,
-                Shape::Flag if to_bool(&value).is_none() => "true or false",
-                Shape::Number if as_number(&value).is_none() => "a number",
-                _ => continue,
-            };
-            return Err(Error::new(ErrorKind::Type, format!("`{}` must be {wanted}", key.name()))
-                .about(&value)
-                .at(&written.span));
+            check_shape(&self.template(written)?, key.shape(), key.name()).at(&written.span)?;
         }
         for written in frame.environment.iter().chain(&task.keywords.environment) {
             match self.template(written) {
@@ -124,7 +126,7 @@ impl Execution<'_, '_> {
     pub(super) fn notices(&self) -> Result<Vec<String>> {
         let Some(written) = self.step.setting(Key::Notify) else { return Ok(Vec::new()) };
         let notices = self.template(written)?;
-        let notices = notices.as_list().map_or(std::slice::from_ref(&notices), |list| list);
+        let notices = notices.one_or_many();
         let is_name = |notice: &Value| !notice.is_omit() && notice.kind() == Some(Kind::Text);
         Ok(notices.iter().filter_map(Value::usual).filter(is_name).map(|notice| notice.to_text()).collect())
     }
@@ -134,8 +136,14 @@ impl Execution<'_, '_> {
         self.view.set_delegate(None);
         self.delegate = None;
         let name = self.template(written)?;
-        if name.is_omit() || name.is_none() || name.as_str() == Some("") {
+        let is_empty = name.is_none() || name.as_str() == Some("");
+        let is_allowed = !matches!(written.value, Value::Pending(_)) || !self.runner.dialect().refuses_empty_delegate;
+        if name.is_omit() || (is_empty && is_allowed) {
             return Ok(());
+        }
+        if is_empty {
+            let error = name.blame(ErrorKind::Value, "`delegate_to` gives no host's name").at(&written.span);
+            return Err(error.help("to stay on the task's own host, give `omit`"));
         }
         if name.kind().is_some_and(|kind| matches!(kind, Kind::List | Kind::Dict)) {
             return Err(name.wrong_type("delegate_to", "one host's name").at(&written.span));

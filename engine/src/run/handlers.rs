@@ -11,7 +11,7 @@ use super::task::Outcome;
 use super::{OnFailure, Planned, Runner};
 use crate::inventory::HostId;
 use crate::project::Step;
-use crate::source::{Error, ErrorKind, Result, near_miss};
+use crate::source::{Error, ErrorKind, OrderBy, Result, near_miss};
 use crate::value::{Truth, Value};
 use crate::vars::{Doubts, Mode};
 
@@ -56,7 +56,7 @@ impl Handlers {
         let is_named = |handler: &Handler| handler.names.iter().any(|name| name == notice);
         let listens = |handler: &Handler| handler.topics.iter().any(|topic| topic == notice);
         let mut matching: Vec<_> = self.all.iter().enumerate().filter(|(_, it)| is_named(it) || listens(it)).collect();
-        matching.sort_by_key(|(_, handler)| std::cmp::Reverse(handler.group));
+        matching.order_by(|(_, handler)| std::cmp::Reverse(handler.group));
         let mut reached =
             Vec::from_iter(matching.iter().find(|(_, handler)| is_named(handler)).map(|(index, _)| *index));
         let mut seen = Vec::new();

@@ -18,6 +18,7 @@ impl Execution<'_, '_> {
             Err(error) => return self.without_items(error),
         };
         let mut all = items.as_list().map_or(&[][..], |list| list).to_vec();
+        all.retain(|item| !(item.is_omit() && self.runner.dialect().omits_list_items));
         let certain = all.len();
         let usual = items.doubt().and_then(|doubt| doubt.usual.as_ref()?.usual_shape());
         let usual = usual.as_ref().and_then(Value::as_list).map(|usual| usual.to_vec());
@@ -40,6 +41,9 @@ impl Execution<'_, '_> {
                 Err(error) => self.settle(Err(error))?,
             };
             whole.add(&reply);
+            if reply.is_bare_failure && !reply.is_lost && self.runner.dialect().broken_item_ends_loop {
+                return Ok(reply);
+            }
             if self.needs_result() {
                 let shown = |(name, value): &(Name, Value)| (name.text().into(), value.clone());
                 let variables: Vec<_> = self.loop_variables.iter().map(shown).collect();
@@ -107,12 +111,14 @@ impl Execution<'_, '_> {
             terms => terms?,
         };
         let walks_terms = matches!(lookup, "items" | "list" | "flattened");
+        let refuses_a_dict = match lookup {
+            "list" => self.runner.dialect().with_list_refuses_a_dict,
+            _ => lookup == "indexed_items" && !self.runner.dialect().loops_take_a_dict_whole,
+        };
         let look_up = |terms: &Value| {
             let positional = match terms {
                 Value::List(list) => list.to_vec(),
-                Value::Dict(_) if lookup == "list" && self.runner.dialect().with_list_refuses_a_dict => {
-                    return Err(terms.wrong_type("with_list", "a list"));
-                }
+                Value::Dict(_) if refuses_a_dict => return Err(terms.wrong_type(&format!("with_{lookup}"), "a list")),
                 Value::Dict(dict) if walks_terms && !self.runner.dialect().loops_take_a_dict_whole => {
                     dict.keys().cloned().collect()
                 }

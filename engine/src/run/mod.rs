@@ -6,6 +6,7 @@
 mod actions;
 mod argument_specs;
 mod arguments;
+mod connection;
 mod event;
 mod frame;
 mod handlers;

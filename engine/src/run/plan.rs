@@ -120,9 +120,7 @@ impl Runner<'_> {
                 true => self.play_view(&step.stack).template(&tag.value, Mode::Strict).at(&tag.span)?,
                 false => tag.value.clone(),
             };
-            tags.extend(
-                value.as_list().map_or(std::slice::from_ref(&value), |list| list).iter().map(Value::to_shared_text),
-            );
+            tags.extend(value.one_or_many().iter().map(Value::to_shared_text));
         }
         if step.frame.is_in_handler || self.tags.allows(&tags.iter().map(Rc::as_ref).collect::<Vec<_>>()) {
             nodes.push(Node::Task(Rc::new(step)));
@@ -256,7 +254,11 @@ impl Runner<'_> {
                 self.play.play.as_ref().map_or(&used.span, |play| &play.span),
             );
             let always = Setting { value: "always".into(), span: specification.span.clone() };
-            let task = Rc::new(Task::implicit(action, Keywords { tags: vec![always], ..Keywords::default() }));
+            let about = specification.value.field("short_description").and_then(Value::as_written);
+            let about = about.map(|about| format!(" - {about}")).unwrap_or_default();
+            let name = format!("Validating arguments against arg spec '{}'{about}", used.entry_point);
+            let name = Some(Setting { value: name.into(), span: specification.span.clone() });
+            let task = Rc::new(Task::implicit(action, Keywords { name, tags: vec![always], ..Keywords::default() }));
             self.add_if_tags_allow(
                 Planned { specification: Some(specification.clone()), ..Planned::new(&task, &frame) },
                 &mut body,

@@ -11,7 +11,7 @@ use crate::builtins::{LookupHost, to_bool};
 use crate::config::{Gathering, key_value};
 use crate::inventory::{self, HostId};
 use crate::project::{Action, Entry, Keywords, Play, Setting, Task};
-use crate::source::{At, Error, ErrorKind, Result, Span, path};
+use crate::source::{At, Error, ErrorKind, OrderBy, Result, Span, path};
 use crate::value::{Kind, Layer, Name, Rung, Unknown, Value};
 use crate::vars::{Mode, PlayVariables, Shelf, Stack, View};
 
@@ -217,12 +217,7 @@ impl Runner<'_> {
             self.observer.see(&Event::Unsupported { at: None, what: "play whose hosts are unknown" })?;
             return Ok(false);
         };
-        let listed: Vec<_> = patterns
-            .as_list()
-            .map_or(std::slice::from_ref(&patterns), |list| list)
-            .iter()
-            .map(Value::to_text)
-            .collect();
+        let listed: Vec<_> = patterns.one_or_many().iter().map(Value::to_text).collect();
         let unnamed = if play.hosts.value.as_list().is_some() { listed.join(",") } else { patterns.to_text() };
         let patterns = match &listed[..] {
             [only] => only.clone(),
@@ -230,7 +225,15 @@ impl Runner<'_> {
         };
         let hosts = self.store.inventory().matching_within_limit(&patterns).at(&play.hosts.span)?;
         self.observer.see(&Event::PlayStarted { play, patterns: &patterns, hosts: &hosts, view: &view })?;
-        let name = self.play_setting(play.keywords.name.as_ref()).ok().flatten();
+        let name = match self.play_setting(play.keywords.name.as_ref()) {
+            Err(mut error) if self.dialect().play_names_must_template => {
+                error
+                    .help
+                    .get_or_insert("a play's name has no host's variables; remove it, or add `| default(...)`".into());
+                self.refuse(error, Some(&view)).map(|()| None)?
+            }
+            name => name.ok().flatten(),
+        };
         let name = name.or_else(|| play.keywords.name.as_ref()?.value.as_written().map(Value::from));
         let name = name.unwrap_or_else(|| unnamed.into());
         self.store.play_mut().magic.definitions.extend(Layer::of_magic([("ansible_play_name", name)]).definitions);
@@ -243,7 +246,7 @@ impl Runner<'_> {
         let mut hosts = self.play.hosts.clone();
         let order = self.play_setting(play.order.as_ref())?.map(|order| order.to_text()).unwrap_or_default();
         if order.ends_with("sorted") {
-            hosts.sort_by_key(|host| self.store.host_name(*host));
+            hosts.order_by(|host| self.store.host_name(*host));
         }
         if order.starts_with("reverse") {
             hosts.reverse();
@@ -268,12 +271,7 @@ impl Runner<'_> {
                 false => number as usize,
             })
         };
-        let sizes: Vec<_> = serial
-            .as_list()
-            .map_or(std::slice::from_ref(&serial), |list| list)
-            .iter()
-            .map(size)
-            .collect::<Result<_>>()?;
+        let sizes: Vec<_> = serial.one_or_many().iter().map(size).collect::<Result<_>>()?;
         Ok(if sizes.is_empty() { vec![hosts] } else { sizes })
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::config::Dialect;
 use crate::project::Condition;
-use crate::source::Error;
+use crate::source::{Error, Result};
 use crate::value::{Dict, Kind, List, ListKind, Map, Truth, Unknown, Value};
 use crate::vars::Doubts;
 
@@ -60,6 +60,15 @@ impl Reply {
     pub fn broken(error: Error) -> Self {
         let wording = Self::wording_of(&error);
         Self { is_bare_failure: true, ..Self::failed(error, wording) }
+    }
+
+    /// Its `changed_when` or `failed_when` could not be evaluated. What the module returned is kept.
+    pub fn misjudged(self, key: &str, error: Error) -> Result<Self> {
+        if error.ends_the_job() {
+            return Err(error);
+        }
+        let wording = Self::wording_of(&error);
+        Ok(Self { failed: Truth::Yes, error: Some(error), ..self }.with(key, wording))
     }
 
     /// Ansible's own words for an error are not known. They usually name what kjinja's do.

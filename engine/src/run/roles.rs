@@ -1,14 +1,13 @@
 //! One use of a role in a play: its dependencies, and the variables that it gives its own tasks and the play.
 
-use std::fmt::Write as _;
 use std::rc::Rc;
 
 use super::Runner;
 use super::frame::Frame;
 use crate::config::Dialect;
 use crate::project::{EntryFiles, Keywords, Role, RoleMention, RoleSearch};
-use crate::source::{At, Error, ErrorKind, Result, Span};
-use crate::value::{Layer, Name, Value};
+use crate::source::{At, Error, ErrorKind, OrderBy, Result, Span};
+use crate::value::{Layer, Name, Pending, Value};
 use crate::vars::{Mode, Shelf};
 
 pub(crate) struct RoleUse {
@@ -175,7 +174,7 @@ fn identity(role: &Role, mention: &RoleMention, inclusion: Option<&Inclusion>) -
     let keywords = &mention.keywords;
     for layer in [&mention.params, &keywords.vars] {
         let mut definitions: Vec<_> = layer.iter().flat_map(|layer| &layer.definitions).collect();
-        definitions.sort_by_key(|(name, _)| name.text());
+        definitions.order_by(|(name, _)| name.text());
         text.push('\0');
         for (name, definition) in definitions {
             write_value(&mut text, &name.text().into());
@@ -192,7 +191,8 @@ fn write_value(text: &mut String, value: &Value) {
     match value {
         Value::List(list) => list.iter().for_each(|item| write_value(text, item)),
         Value::Dict(dict) => dict.iter().flat_map(|(key, entry)| [key, entry]).for_each(|part| write_value(text, part)),
-        scalar => drop(write!(text, "{scalar:?}")),
+        Value::Pending(pending) if let Pending::Vault(sealed, _) = &**pending => text.push_str(sealed),
+        scalar => text.push_str(&scalar.as_written().map_or_else(|| scalar.clone(), Value::from).to_repr()),
     }
     text.push(';');
 }

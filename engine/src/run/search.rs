@@ -2,21 +2,24 @@
 
 use super::frame::Frame;
 pub(super) use crate::builtins::data_folders;
-use crate::builtins::missing_file;
+use crate::builtins::{LookupHost, missing_file};
 use crate::project::{ActionKind, Task};
 use crate::source::{Files, Result, path};
 use crate::value::{Part, Unknown};
+use crate::vars::View;
 
 /// The folders that an included file of tasks is looked for in, best first.
 pub(super) fn task_folders(frame: &Frame, task: &Task, playbook_dir: &str) -> Vec<String> {
     let part = if frame.is_in_handler { "handlers" } else { "tasks" };
     let mut folders = vec![path::parent(&task.span.file.path).to_owned()];
     if let Some(used) = frame.roles.last() {
+        let within_role = || frame.links().take_while(|link| link.target != used.role.path);
+        // The file that a role starts at does not lend its folder, even if `tasks_from` names one below `tasks`.
+        folders.retain(|_| within_role().next().is_some());
         if task.action.kind != ActionKind::ImportTasks {
             folders.insert(0, path::join(&used.role.path, part));
         }
-        let within_role = frame.links().take_while(|link| link.target != used.role.path);
-        folders.extend(within_role.map(|link| path::parent(&link.span.file.path).to_owned()));
+        folders.extend(within_role().map(|link| path::parent(&link.span.file.path).to_owned()));
         folders.extend([part, "tasks", "."].map(|part| path::join(&used.role.path, part)));
     } else {
         folders.extend(frame.links().map(|link| path::parent(&link.span.file.path).to_owned()));
@@ -29,6 +32,15 @@ pub(super) fn task_folders(frame: &Frame, task: &Task, playbook_dir: &str) -> Ve
 pub(super) fn find(files: &Files, folders: &[String], name: &str) -> Result<String> {
     let mut candidates = folders.iter().map(|folder| files.resolve(folder, name));
     candidates.find(|file| files.is_file(file)).ok_or_else(|| missing_file(files, folders, name))
+}
+
+/// A template or a file of variables. One outside the project counts as found, unread: the deploying machine may have it.
+pub(super) fn find_data(view: &View, kind: &str, name: &str) -> Result<String> {
+    let (files, is_that_machine) = (view.files(), view.store.reads_environment && !view.may_have_written_files());
+    if name.starts_with(['/', '~']) && !is_that_machine && !files.is_allowed(&files.absolute(name)) {
+        return Ok(files.absolute(name));
+    }
+    find(files, &data_folders(view, kind, name), name)
 }
 
 /// The YAML files in or below `folders` that a name with unknown parts could be.

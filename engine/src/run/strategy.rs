@@ -68,6 +68,8 @@ pub(super) struct PlayState {
     pub include_faults: Option<Vec<Error>>,
     /// For each host, a count of the tasks whose failure only a real host could rule out.
     pub risks: FxHashMap<HostId, usize>,
+    /// The hosts whose connection variables have been checked.
+    pub connected: FxHashSet<HostId>,
     /// The sections that a failure of the running task would lead to, outermost first.
     catchers: Vec<Catcher>,
     /// The hosts that failed with such a section still to run.
@@ -228,8 +230,9 @@ impl Runner<'_> {
         if kind == ActionKind::Meta {
             return self.run_meta(step, lanes);
         }
-        let is_once = !self.play.is_free && (kind == ActionKind::AddHost || self.flag(step, Key::RunOnce, &lanes[0]));
-        let is_shared = is_once && kind != ActionKind::AddHost;
+        let is_always_once = matches!(kind, ActionKind::AddHost | ActionKind::Pause);
+        let is_shared = !self.play.is_free && self.flag(step, Key::RunOnce, &lanes[0]);
+        let is_once = is_shared || (is_always_once && !self.play.is_free);
         let (mut failed, mut inclusions) = (Vec::new(), Vec::new());
         for lane in if is_once { &lanes[..1] } else { lanes } {
             let outcome = self.run_task(step, lane)?;

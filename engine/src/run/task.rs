@@ -290,7 +290,11 @@ impl<'r> Execution<'r, '_> {
     fn try_item(&mut self) -> Result<Reply> {
         let task = &self.step.task;
         let delegate = self.resolve_delegate();
-        if let Some(error) = delegate.as_ref().err().filter(|_| self.runner.dialect().delegate_precedes_conditions) {
+        if let Some(error) = delegate
+            .as_ref()
+            .err()
+            .filter(|it| it.kind == ErrorKind::Value || self.runner.dialect().delegate_precedes_conditions)
+        {
             return Err(error.clone());
         }
         if let Some(condition) = self.false_condition()? {
@@ -306,6 +310,7 @@ impl<'r> Execution<'r, '_> {
             return self.request_inclusion(&args).map(|()| Reply::ok());
         }
         self.check_keywords()?;
+        self.check_connection()?;
         let notices = self.notices()?;
         let reply = self.call(&module, &args)?;
         let reply = self.judge_with_retries(reply)?;
@@ -396,13 +401,17 @@ impl<'r> Execution<'r, '_> {
         }
         if !task.changed_when.is_empty() {
             self.bind_result(&reply);
-            reply.changed = self.all_hold(&task.changed_when)?.0;
+            match self.all_hold(&task.changed_when) {
+                Ok((changed, _)) => reply.changed = changed,
+                Err(error) => return reply.misjudged("changed_when_result", error),
+            }
         }
         if !task.failed_when.is_empty() {
             self.bind_result(&reply);
-            reply.failed = match self.all_hold(&task.failed_when)?.0 {
-                Truth::Maybe(cause, _) => Truth::Maybe(cause, Some(false)),
-                known => known,
+            reply.failed = match self.all_hold(&task.failed_when) {
+                Ok((Truth::Maybe(cause, _), _)) => Truth::Maybe(cause, Some(false)),
+                Ok((known, _)) => known,
+                Err(error) => return reply.misjudged("failed_when_result", error),
             };
             let span = task.failed_when.first().and_then(Condition::span).unwrap_or(&task.span);
             let error = Error::new(ErrorKind::TaskFailed, "the task fails, because its `failed_when` holds");

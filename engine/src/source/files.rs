@@ -61,8 +61,16 @@ impl Files {
         if let Some(&verdict) = self.verdicts.borrow().get(path) {
             return verdict;
         }
-        let real = self.world.real_path(path);
-        let verdict = self.allowed.borrow().iter().any(|root| path::is_within(&real, root));
+        // A plain entry of an allowed folder is allowed, and asking so is far cheaper than resolving its whole path.
+        let (folder, name) = (path::parent(path), path::file_name(path));
+        let is_plain = !matches!(name, "" | "." | "..") && !self.world.may_be_link(path);
+        let resolve = |path: &str| {
+            let real = self.world.real_path(path);
+            self.allowed.borrow().iter().any(|root| path::is_within(&real, root))
+        };
+        let folder_is_allowed =
+            || *self.verdicts.borrow_mut().entry(folder.to_owned()).or_insert_with(|| resolve(folder));
+        let verdict = (is_plain && folder_is_allowed()) || resolve(path);
         self.verdicts.borrow_mut().insert(path.to_owned(), verdict);
         verdict
     }

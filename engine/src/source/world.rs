@@ -34,6 +34,11 @@ pub trait World {
         path.to_owned()
     }
 
+    /// Whether the last part of `path` may be a link. Saying no spares the engine a call of [`World::real_path`].
+    fn may_be_link(&self, _path: &str) -> bool {
+        true
+    }
+
     /// An environment variable.
     fn env(&self, _name: &str) -> Option<String> {
         None
@@ -125,6 +130,10 @@ impl<W: World> World for std::rc::Rc<std::cell::RefCell<W>> {
 
     fn real_path(&self, path: &str) -> String {
         self.borrow().real_path(path)
+    }
+
+    fn may_be_link(&self, path: &str) -> bool {
+        self.borrow().may_be_link(path)
     }
 
     fn env(&self, name: &str) -> Option<String> {

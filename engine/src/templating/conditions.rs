@@ -156,6 +156,10 @@ fn answer(value: &Value, snippet: &Rc<Snippet>, expr: Option<&Expr>, dialect: &D
             format!("write `{part} is not none`")
         }
         (Value::Str(text), _) if is_word(text) => format!("write `{part} | bool`"),
+        // What a filter or a call gives may also be null or false, which have no length.
+        (Value::Str(_) | Value::List(_) | Value::Dict(_), Some(ExprKind::Filter(..) | ExprKind::Call(..))) => {
+            format!("write `{part} is truthy`")
+        }
         (Value::Str(_) | Value::List(_) | Value::Dict(_), _) => format!("write `{part} | length > 0`"),
         (Value::Int(_), _) => format!("write `{part} != 0`"),
         _ => format!("write `{part} is truthy`"),

@@ -3,6 +3,7 @@
 //! Values never change and clone by reference count. Each list and dict knows what it holds at any depth
 //! ([`Holds`]), so asking "is anything in here unknown, or still a template?" costs nothing.
 
+mod codec;
 mod collections;
 mod date;
 pub(crate) mod format;
@@ -26,6 +27,7 @@ mod unknown;
 use std::any::Any;
 use std::rc::Rc;
 
+pub(crate) use codec::Codec;
 pub(crate) use collections::{Dict, Holds, List, ListKind, Map, TextKey};
 pub(crate) use date::{Date, Duration};
 pub(crate) use json::serialize_exactly;
@@ -76,7 +78,7 @@ pub(crate) enum Pending {
 }
 
 /// A value with behaviour of its own: a lazy mapping such as `hostvars`, a macro, a namespace, a time span.
-pub(crate) trait Object: Any + std::fmt::Debug {
+pub(crate) trait Object: Any {
     /// For messages: "a macro".
     fn describe(&self) -> &'static str;
 
@@ -117,6 +119,12 @@ pub(crate) trait Object: Any + std::fmt::Debug {
     /// Python's `repr`, unless it is a mapping.
     fn repr(&self) -> String {
         format!("<{}>", self.describe())
+    }
+}
+
+impl std::fmt::Debug for dyn Object {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.describe())
     }
 }
 
@@ -286,6 +294,11 @@ impl Value {
 
     pub fn as_list(&self) -> Option<&List> {
         if let Self::List(list) = self { Some(list) } else { None }
+    }
+
+    /// A list's items, or else the value alone.
+    pub fn one_or_many(&self) -> &[Self] {
+        self.as_list().map_or(std::slice::from_ref(self), |list| list)
     }
 
     pub fn as_dict(&self) -> Option<&Dict> {

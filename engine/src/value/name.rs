@@ -24,6 +24,11 @@ impl Name {
         Self(index as u32, std::marker::PhantomData)
     }
 
+    /// Whether Ansible lets a task set a variable of this name, reserved words aside.
+    pub fn is_valid(text: &str) -> bool {
+        text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    }
+
     /// The name that [`Name::index`] gave this number for.
     pub fn from_index(index: usize) -> Self {
         Self(index as u32, std::marker::PhantomData)

@@ -46,7 +46,8 @@ impl Value {
     /// start with the certain entries, the result is an unknown, so that files are still rendered in the right order.
     pub fn opened(&self, doubt: &Unknown, usual: Option<Self>) -> Self {
         let usual = usual.and_then(|usual| usual.usual_shape());
-        let alike = |a: &Self, b: &Self| a == b || (a.has_unknown() && b.has_unknown());
+        let alike =
+            |a: &Self, b: &Self| a == b || (a.has_unknown() && (b.has_unknown() || a.usual().as_ref() == Some(b)));
         let more = match (self, &usual) {
             (Self::List(_) | Self::Dict(_), None) => None,
             (Self::List(known), Some(Self::List(all)))

@@ -1,7 +1,7 @@
 //! What Ansible would not find. It is an error only once something uses it, so the message is built late.
 
-use super::{Name, Value};
-use crate::source::{Error, ErrorKind, Place};
+use super::{Holds, Name, Value};
+use crate::source::{Error, ErrorKind, Place, Result};
 
 #[derive(Debug)]
 pub(crate) enum Undefined {
@@ -63,5 +63,20 @@ impl Value {
     /// Whether it is Jinja's lenient kind of undefined, which is false and prints as nothing.
     pub fn is_blank(&self) -> bool {
         matches!(self, Self::Undefined(undefined) if matches!(**undefined, Undefined::Blank(_)))
+    }
+
+    /// As [`Value::defined`], but a blank passes.
+    pub fn usable(&self) -> Result<&Self> {
+        if self.is_blank() { Ok(self) } else { self.defined() }
+    }
+
+    /// The same, at any depth.
+    pub fn wholly_usable(&self) -> Result<()> {
+        match self {
+            _ if !self.holds().any(Holds::UNDEFINED) => Ok(()),
+            Self::List(list) => list.iter().try_for_each(Self::wholly_usable),
+            Self::Dict(dict) => dict.values().try_for_each(Self::wholly_usable),
+            _ => self.usable().map(drop),
+        }
     }
 }

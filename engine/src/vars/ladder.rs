@@ -68,7 +68,7 @@ impl View {
     }
 
     /// The strongest definition.
-    pub(super) fn winner(&self, name: Name) -> Option<Write> {
+    pub fn winner(&self, name: Name) -> Option<Write> {
         let found = self.each_tier(Some(name), |tier| {
             let found = match tier {
                 Tier::Layer(layer) => layer.get(name).cloned().map(written),

@@ -22,27 +22,13 @@ macro_rules! names {
 
 names! {
     inventory_hostname inventory_hostname_short group_names groups hostvars vars ansible_search_path ansible_facts
-    ansible_local ansible_host ansible_ssh_host ansible_user ansible_ssh_user ansible_port ansible_ssh_port
-    ansible_connection
+    ansible_local ansible_host
 }
 
 impl Names {
     /// Those whose value is computed for each host or task.
-    pub fn of_each_host(&self) -> [Name; 12] {
-        [
-            self.inventory_hostname,
-            self.inventory_hostname_short,
-            self.group_names,
-            self.vars,
-            self.ansible_facts,
-            self.ansible_host,
-            self.ansible_ssh_host,
-            self.ansible_user,
-            self.ansible_ssh_user,
-            self.ansible_port,
-            self.ansible_ssh_port,
-            self.ansible_connection,
-        ]
+    pub fn of_each_host(&self) -> [Name; 5] {
+        [self.inventory_hostname, self.inventory_hostname_short, self.group_names, self.vars, self.ansible_facts]
     }
 }
 
@@ -102,9 +88,13 @@ impl Layer {
 }
 
 impl View {
-    /// The variables that no definition can hide.
+    /// The variables that no definition can hide. A host's names are as strong as its variables in the inventory.
     pub(super) fn computed(&self, name: Name) -> Option<Value> {
         let (store, names) = (&self.store, &self.store.names);
+        let is_hidden = || self.winner(name).is_some_and(|write| write.definition.rung > Rung::InventoryHost);
+        if [names.inventory_hostname, names.inventory_hostname_short].contains(&name) && is_hidden() {
+            return None;
+        }
         Some(if name == names.inventory_hostname {
             store.host_name(self.host?).into()
         } else if name == names.groups {
@@ -132,34 +122,7 @@ impl View {
         if name == names.ansible_facts {
             return Some(store.host(host).namespaced_facts().clone());
         }
-        let stack = self.stack.as_ref()?;
-        let set_as = |aliases: [Name; 2]| {
-            let of_delegate = || {
-                let delegate = View::of_host(store, self.delegate.get()?).ok()?;
-                aliases.iter().find_map(|alias| delegate.read(*alias).ok()?).map(|read| read.value)
-            };
-            let own =
-                || aliases.iter().find_map(|alias| self.winner(*alias)).map(|write| write.definition.value.clone());
-            of_delegate().or_else(own)
-        };
-        let option = |given: &Option<String>| given.as_deref().map(Value::from);
-        if [names.ansible_host, names.ansible_ssh_host].contains(&name) {
-            let target = self.delegate.get().unwrap_or(host);
-            set_as([names.ansible_host, names.ansible_ssh_host]).or_else(|| Some(store.host_name(target).into()))
-        } else if [names.ansible_user, names.ansible_ssh_user].contains(&name) {
-            let configured = || option(&store.request.remote_user).or_else(|| option(&store.config().remote_user));
-            set_as([names.ansible_user, names.ansible_ssh_user])
-                .or_else(|| stack.remote_user.clone())
-                .or_else(configured)
-        } else if [names.ansible_port, names.ansible_ssh_port].contains(&name) {
-            set_as([names.ansible_port, names.ansible_ssh_port]).or_else(|| store.config().remote_port.map(Value::Int))
-        } else if name == names.ansible_connection {
-            let configured =
-                || option(&store.request.connection).unwrap_or_else(|| store.config().transport.as_str().into());
-            Some(stack.connection.clone().unwrap_or_else(configured))
-        } else {
-            None
-        }
+        self.connection_variable(name)
     }
 
     /// The names of [`View::computed`] and [`View::fallback`] that are set here.

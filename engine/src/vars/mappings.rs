@@ -8,18 +8,6 @@ use crate::jinja::Scope;
 use crate::source::Result;
 use crate::value::{Name, Object, Undefined, Value};
 
-macro_rules! debug_as_name {
-    ($($mapping:ident)*) => {
-        $(impl std::fmt::Debug for $mapping {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(stringify!($mapping))
-            }
-        })*
-    };
-}
-
-debug_as_name!(HostVars VariablesOf AllVariables Untemplated);
-
 /// `hostvars`.
 pub(super) struct HostVars(pub Weak<Store>);
 

@@ -3,6 +3,7 @@
 //! Layers are searched from the top and never flattened, so a finding can name the file that set a value and the
 //! definitions that it hides. Start reading at [`View`].
 
+mod connection;
 mod extra;
 mod host;
 mod ladder;

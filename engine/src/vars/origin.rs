@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::mappings::VariablesOf;
 use super::{Mode, Taint, View};
 use crate::inventory::HostId;
+use crate::source::OrderBy;
 use crate::value::{Definition, Holds, Name, Value};
 
 /// The variable that holds a value.
@@ -93,7 +94,7 @@ impl View {
             sources.extend(inner.filter(|name| names.insert(*name)).filter_map(|name| self.source_named(name)));
             next += 1;
         }
-        sources.sort_by_key(|source| source.name.text());
+        sources.order_by(|source| source.name.text());
         sources
     }
 

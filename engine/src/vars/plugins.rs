@@ -238,6 +238,11 @@ impl LookupHost for View {
         Unknown::new(what.rsplit(' ').next().filter(|word| !word.ends_with(')')).unwrap_or("file"), None).into()
     }
 
+    fn secrets(&self) -> Vec<Rc<str>> {
+        self.store.memory.add_taint(Taint::UNTRACKED);
+        self.store.secret_texts()
+    }
+
     fn mark_secret(&self, value: &Value) {
         self.store.memory.add_taint(Taint::SECRET);
         if let Value::Str(text) = value {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::connection::Connection;
 use super::magic::Names;
 use super::mappings::HostVars;
 use super::memo::Memory;
@@ -14,13 +15,14 @@ use crate::config::{Config, Dialect};
 use crate::inventory::{Evaluator, HostId, Inventory};
 use crate::machine::Machines;
 use crate::project::Project;
-use crate::source::{Result, Snippet};
+use crate::source::{OrderBy, Result, Snippet};
 use crate::templating;
 use crate::value::{Dict, Layer, Name, Rung, Unknown, Value};
 
 pub(crate) struct Store {
     pub project: Rc<Project>,
     pub request: Rc<Request>,
+    pub connection: Connection,
     /// Whether `lookup('env')` answers for every name, as Ansible does.
     pub reads_environment: bool,
     /// The template files that were rendered.
@@ -79,11 +81,17 @@ impl Store {
             names: Names::new(),
             hostvars: Value::Object(Rc::new(HostVars(store.clone()))),
             open_groups: RefCell::default(),
+            connection: Connection::new(),
             memory: Memory::default(),
             epoch: Cell::new(0),
             writes: RefCell::default(),
         });
-        store.names.of_each_host().into_iter().for_each(|name| store.memory.sharing.let_vary(name));
+        store
+            .names
+            .of_each_host()
+            .into_iter()
+            .chain(store.connection.variables())
+            .for_each(|name| store.memory.sharing.let_vary(name));
         let (loader, request) = (&store.project.loader, &store.request);
         let mut inventory = Inventory::load(&request.inventories, loader, store.config(), &store)?;
         request.groups.iter().try_for_each(|change| inventory.regroup(change))?;
@@ -176,6 +184,14 @@ impl Store {
     /// Whether any task has read the name from its own host.
     pub fn was_read(&self, name: Name) -> bool {
         self.memory.was_read(name)
+    }
+
+    pub fn secret_texts(&self) -> Vec<Rc<str>> {
+        let all = self.project.loader.secrets().into_iter().chain(self.secrets.borrow().clone());
+        let mut secrets: Vec<Rc<str>> = all.map(|secret| secret.trim().into()).collect();
+        // The longest first, as one may hold another.
+        secrets.order_by(|secret| std::cmp::Reverse((secret.len(), secret.clone())));
+        secrets
     }
 
     pub fn playbook_dir(&self) -> Rc<str> {

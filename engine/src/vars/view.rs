@@ -170,6 +170,14 @@ impl View {
         (outcome, own)
     }
 
+    /// Evaluates something that is no part of the task's own values, and so leaves them no taint.
+    pub fn aside<T>(&self, evaluate: impl FnOnce() -> T) -> T {
+        let before = self.store.memory.taint.get();
+        let outcome = evaluate();
+        self.store.memory.taint.set(before);
+        outcome
+    }
+
     /// A variable's value, or `None` if nothing sets it.
     pub fn get(&self, name: &str) -> Result<Option<Value>> {
         Ok(self.read(Name::new(name))?.map(|read| read.value))
@@ -217,10 +225,13 @@ impl View {
                 self.evaluate_write(name, &self.merged(name, write), mode).map(Some)
             }
             Some(write) => self.evaluate_write(name, &write, mode).map(Some),
-            None => match self.fallback(name) {
-                Some(value) if name == self.store.names.ansible_facts => plain(value, Taint::UNSAFE),
-                Some(value) => plain(self.template(&value, Mode::Variable)?, Taint::LOCAL),
-                None => Ok(self.unread_source(name).map(|unread| {
+            None => match self.tainted(|| self.fallback(name)) {
+                (Some(value), _) if name == self.store.names.ansible_facts => plain(value, Taint::UNSAFE),
+                (Some(value), stored) => {
+                    let (value, read) = self.tainted(|| self.template(&value, Mode::Variable));
+                    plain(value?, (stored | read).lasting() | Taint::LOCAL)
+                }
+                (None, _) => Ok(self.unread_source(name).map(|unread| {
                     let unknown = Unknown::new(&name.text(), unread.cause.from.clone()).or_undefined();
                     Read { value: unknown.into(), taint: Taint::NONE }
                 })),

@@ -51,7 +51,7 @@ fn boolean(call: &Call) -> Result<Value> {
 }
 
 fn ternary(call: &Call) -> Result<Value> {
-    if call.value.is_undefined() && call.dialect().undefined_flows {
+    if call.value.usable().is_err() && call.dialect().undefined_flows {
         return Ok(call.value.clone());
     }
     let if_null = call.given("none_val");

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha224, Sha256, Sha384, Sha512, Sha512_224, Sha512_256};
 
 use crate::builtins::{Builtin, Call};
 use crate::source::Result;
-use crate::value::{Kind, Value, text};
+use crate::value::{Codec, Kind, Value};
 
 const BASE64: &[&str] = &["encoding='utf-8'", "urlsafe=None"];
 
@@ -44,68 +44,13 @@ pub(in crate::builtins) fn bytes_of(value: &Value) -> Cow<'_, [u8]> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(in crate::builtins) enum Encoding {
-    /// Each byte is a character, up to this one.
-    Bytewise(char),
-    Utf16 {
-        is_big_endian: bool,
-        has_mark: bool,
-    },
-    Other(&'static encoding_rs::Encoding),
-}
-
-impl Encoding {
-    fn of(call: &Call) -> Result<Self> {
-        Self::named(call, call.text("encoding")?)
-    }
-
-    /// The encoding that Python knows by this name.
-    pub fn named(call: &Call, name: &str) -> Result<Self> {
-        let name = name.to_lowercase().replace('_', "-");
-        Ok(match name.replace('-', "").as_str() {
-            "ascii" | "usascii" => Self::Bytewise('\x7f'),
-            "latin1" | "iso88591" => Self::Bytewise('\u{ff}'),
-            plain @ ("utf16" | "utf16le" | "utf16be") => {
-                Self::Utf16 { is_big_endian: plain == "utf16be", has_mark: plain == "utf16" }
-            }
-            _ => Self::Other(
-                encoding_rs::Encoding::for_label(name.as_bytes())
-                    .ok_or_else(|| call.refuse(&name.as_str().into(), "does not know this encoding"))?,
-            ),
-        })
-    }
-
-    pub fn is_utf8(self) -> bool {
-        matches!(self, Self::Other(encoding) if encoding == encoding_rs::UTF_8)
-    }
-
-    fn encode(self, text: &str) -> Option<Vec<u8>> {
-        match self {
-            Self::Bytewise(last) => text.chars().all(|c| c <= last).then(|| text::to_latin1(text)),
-            Self::Utf16 { is_big_endian, has_mark } => {
-                let units = has_mark.then_some(0xfeff).into_iter().chain(text.encode_utf16());
-                Some(units.flat_map(if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect())
-            }
-            Self::Other(encoding) => {
-                let (bytes, _, is_lossy) = encoding.encode(text);
-                (!is_lossy).then(|| bytes.into_owned())
-            }
-        }
-    }
-
-    pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
-        let encoding = match self {
-            Self::Bytewise(last) => {
-                return bytes.iter().all(|byte| char::from(*byte) <= last).then(|| text::from_latin1(bytes).into());
-            }
-            Self::Utf16 { has_mark: true, .. } => return Some(encoding_rs::UTF_16LE.decode(bytes).0),
-            Self::Utf16 { is_big_endian: true, .. } => encoding_rs::UTF_16BE,
-            Self::Utf16 { .. } => encoding_rs::UTF_16LE,
-            Self::Other(encoding) => encoding,
-        };
-        encoding.decode_without_bom_handling_and_without_replacement(bytes)
-    }
+/// Works with the named encoding. One that kjinja lacks is counted.
+pub(in crate::builtins) fn in_encoding(
+    call: &Call,
+    name: &str,
+    work: impl FnOnce(Codec) -> Result<Value>,
+) -> Result<Value> {
+    Codec::named(name)?.map_or_else(|| Ok(call.host.unsupported(&format!("encoding {name}"))), work)
 }
 
 fn is_url_safe(call: &Call) -> Result<bool> {
@@ -116,12 +61,16 @@ fn is_url_safe(call: &Call) -> Result<bool> {
 }
 
 fn b64encode(call: &Call) -> Result<Value> {
-    let bytes = match &call.value {
-        Value::Bytes(bytes) => bytes.to_vec(),
-        value => Encoding::of(call)?
-            .encode(&value.to_shared_text())
-            .ok_or_else(|| call.refuse(value, "cannot write this text in that encoding"))?,
-    };
+    if let Value::Bytes(bytes) = &call.value {
+        return base64_of(call, bytes);
+    }
+    in_encoding(call, call.text("encoding")?, |codec| {
+        let bytes = codec.encode(&call.value.to_shared_text(), None);
+        base64_of(call, &bytes.ok_or_else(|| call.refuse(&call.value, "cannot write this text in that encoding"))?)
+    })
+}
+
+fn base64_of(call: &Call, bytes: &[u8]) -> Result<Value> {
     call.budget().text_size(bytes.len() / 3 * 4)?;
     call.budget().spend(bytes.len() / 48)?;
     Ok(if is_url_safe(call)? {
@@ -160,7 +109,9 @@ fn b64decode(call: &Call) -> Result<Value> {
     let bytes = LENIENT.decode(&digits).ok().filter(|_| is_padded);
     let bytes = bytes
         .ok_or_else(|| call.refuse(&call.value, "needs Base64, but this is cut short or lacks its `=` padding"))?;
-    Ok(Encoding::of(call)?.decode(&bytes).map_or_else(|| Value::Bytes(bytes[..].into()), |text| Value::from(&*text)))
+    in_encoding(call, call.text("encoding")?, |codec| {
+        Ok(codec.decode(&bytes, None).map_or_else(|| Value::Bytes(bytes[..].into()), Value::from))
+    })
 }
 
 fn digest(call: &Call, algorithm: &str) -> Result<Value> {
@@ -175,7 +126,13 @@ fn digest(call: &Call, algorithm: &str) -> Result<Value> {
         "sha512" | "sha-512" => hex::encode(Sha512::digest(bytes)),
         "sha512_224" => hex::encode(Sha512_224::digest(bytes)),
         "sha512_256" => hex::encode(Sha512_256::digest(bytes)),
-        other @ ("sha3_224" | "sha3_256" | "sha3_384" | "sha3_512" | "blake2b" | "blake2s" | "ripemd160" | "sm3") => {
+        "sha3_224" | "sha3-224" => hex::encode(sha3::Sha3_224::digest(bytes)),
+        "sha3_256" | "sha3-256" => hex::encode(sha3::Sha3_256::digest(bytes)),
+        "sha3_384" | "sha3-384" => hex::encode(sha3::Sha3_384::digest(bytes)),
+        "sha3_512" | "sha3-512" => hex::encode(sha3::Sha3_512::digest(bytes)),
+        "blake2b" => hex::encode(blake2::Blake2b512::digest(bytes)),
+        "blake2s" => hex::encode(blake2::Blake2s256::digest(bytes)),
+        other @ ("ripemd160" | "sm3") => {
             return Ok(call.host.unsupported(&format!("filter hash with {other}")));
         }
         _ => return Err(call.refuse(&algorithm.into(), "does not know this algorithm")),

@@ -77,7 +77,7 @@ impl Flatten<'_> {
             };
             if is_sequence && levels > 0 {
                 self.walk(item, levels - 1, flat)?;
-            } else if !(self.skips_nulls && Self::is_null(item.defined()?)) {
+            } else if !(self.skips_nulls && Self::is_null(item.usable()?)) {
                 self.budget.items(flat.items.len() + 1)?;
                 flat.items.push(item.clone());
             }

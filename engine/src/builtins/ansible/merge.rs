@@ -64,12 +64,19 @@ impl<'a> Merge<'a> {
         let (old, new) = (older.as_dict().unwrap_or(&empty), newer.as_dict().unwrap_or(&empty));
         self.budget.spend(old.len() + new.len())?;
         // Ansible's shortcut shows: equal dicts have their lists not joined, and take the newer order.
-        if old.is_empty() || older == newer {
+        if older.doubt().is_none() && (old.is_empty() || older == newer) {
             return Ok((**new).clone());
         }
-        let mut merged = (**old).clone();
+        let (mut merged, usual) = ((**old).clone(), older.doubt().and_then(|_| older.usual_shape()));
+        // What is not known of the older dict may have this key too. Null stands for an entry that is usually absent.
+        let hidden = |key: &Value| {
+            let usual =
+                usual.as_ref().map(|usual| usual.as_dict().and_then(|it| it.get(key)).cloned().unwrap_or_default());
+            older.doubt().map(|doubt| doubt.derived().usually(usual).into())
+        };
         for (key, entry) in new.iter() {
-            merged.insert(key.clone(), old.get(key).map_or(Ok(entry.clone()), |older| self.entry(older, entry))?);
+            let older = old.get(key).cloned().or_else(|| hidden(key));
+            merged.insert(key.clone(), older.map_or(Ok(entry.clone()), |older| self.entry(&older, entry))?);
         }
         Ok(merged)
     }

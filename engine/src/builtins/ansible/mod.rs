@@ -99,7 +99,6 @@ pub(super) const FAMILIES: &[Family] = &[
 
 /// Plugins that exist under a short name, but that kjinja lacks. Any full name of another collection counts too.
 pub(super) const UNSUPPORTED: &[(PluginKind, &str)] = &[
-    (Filter, "mask_secrets"),
     (Filter, "gcp_kms_encrypt"),
     (Filter, "gcp_kms_decrypt"),
     (Filter, "k8s_config_resource_name"),

@@ -16,6 +16,9 @@ pub(super) const FILTERS: &[Builtin] = &[
     Builtin::new("register_secret", &["*", "validation_action='error'"], register, "Marks text as a secret.")
         .gives(Kind::Text)
         .when(|dialect| dialect.newest_builtins),
+    Builtin::new("mask_secrets", &["mask_placeholder='$REDACTED$'"], mask, "Replaces each secret in the text.")
+        .gives(Kind::Text)
+        .when(|dialect| dialect.newest_builtins),
 ];
 
 pub(super) const TESTS: &[Builtin] = &[
@@ -62,6 +65,16 @@ fn register(call: &Call) -> Result<Value> {
     }
     call.host.mark_secret(&call.value);
     Ok(call.value.clone())
+}
+
+fn mask(call: &Call) -> Result<Value> {
+    let (mut text, placeholder) = (call.input_text()?.to_owned(), call.text("mask_placeholder")?);
+    for secret in call.host.secrets().iter().filter(|secret| !secret.is_empty()) {
+        call.budget().text_size(text.len() + text.matches(&**secret).count().saturating_mul(placeholder.len()))?;
+        call.budget().spend(1 + text.len() / 64)?;
+        text = text.replace(&**secret, placeholder);
+    }
+    Ok(text.into())
 }
 
 /// Values arrive here decrypted, so only the absence of secrets gives a certain answer.

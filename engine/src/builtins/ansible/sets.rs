@@ -126,7 +126,7 @@ impl Operation {
             own.iter().chain(other.iter()).all(|item| is_hashable(item) || item.is_undefined())
         };
         if uses_sets {
-            own.iter().chain(other.iter()).try_for_each(|item| item.defined().map(drop))?;
+            own.iter().chain(other.iter()).try_for_each(|item| item.usable().map(drop))?;
             let kind = if call.dialect().ordered_set_filters { ListKind::Set } else { ListKind::List };
             let in_own_order = || List::new(self.on_items(&own, &other), kind, None).into();
             return Ok(self.on_integers(&own, &other).unwrap_or_else(in_own_order));

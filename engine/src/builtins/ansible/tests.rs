@@ -24,6 +24,10 @@ fn dicts_keep_their_known_entries() {
         "{{ (base | combine(u)).sub.b }} => 2
          {{ (base | combine(u)).other }} => ?
          {{ (u | combine(base)).a }} => 1
+         {{ (u | combine(base, recursive=true)).sub.b }} => 2
+         {{ (u | combine(base, recursive=true)).sub.other }} => ?
+         {{ (extra | combine(base, recursive=true)).sub.b }} => ? usually 2
+         {{ (u | combine({'l': [1]}, list_merge='append')).l }} => ?list
          {{ (base | combine(extra)).a }} => ? usually 5
          {{ (base | combine(extra)).c }} => ? usually 3
          {{ (base | combine({'sub': u}, recursive=true)).a }} => 1

@@ -1,6 +1,7 @@
 //! Takes URLs apart, as Python's `urllib` does.
 
 use crate::builtins::{Builtin, Call};
+use crate::config::Dialect;
 use crate::source::Result;
 use crate::value::{Kind, Value, ops};
 
@@ -41,9 +42,9 @@ fn cleaned(url: &str) -> String {
 
 impl<'a> Url<'a> {
     /// `None` if square brackets hold no IPv6 address.
-    fn parse(text: &'a str) -> Option<Self> {
+    fn parse(text: &'a str, dialect: &Dialect) -> Option<Self> {
         let is_scheme = |word: &str| {
-            word.starts_with(|c: char| c.is_ascii_alphabetic())
+            word.starts_with(|c: char| c.is_ascii_alphabetic() || dialect.any_scheme_start)
                 && word.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
         };
         let (scheme, rest) = text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
@@ -87,7 +88,8 @@ impl<'a> Url<'a> {
 fn urlsplit(call: &Call) -> Result<Value> {
     // Python takes null, and whatever else is false, as an empty URL, but only single parts of that are usable.
     let text = cleaned(if ops::is_true(&call.value)? || !call.flag("query")? { call.input_text()? } else { "" });
-    let url = Url::parse(&text).ok_or_else(|| call.refuse(&call.value, "needs an IPv6 address between `[` and `]`"))?;
+    let url = Url::parse(&text, call.dialect())
+        .ok_or_else(|| call.refuse(&call.value, "needs an IPv6 address between `[` and `]`"))?;
     let parts =
         url.parts().ok_or_else(|| call.refuse(&call.value, "needs a port from 0 to 65535 after the host's `:`"))?;
     if !call.flag("query")? {
@@ -104,8 +106,10 @@ fn urldecode(call: &Call) -> Result<Value> {
 }
 
 fn is_uri(call: &Call, is_wanted: fn(&Url) -> bool) -> Result<Value> {
-    let text = call.value.as_str().map(cleaned);
-    let Some(url) = text.as_deref().and_then(Url::parse).filter(is_wanted) else { return Ok(false.into()) };
+    let text = if ops::is_true(&call.value)? { call.value.as_str() } else { Some("") }.map(cleaned);
+    let Some(url) = text.as_deref().and_then(|text| Url::parse(text, call.dialect())).filter(is_wanted) else {
+        return Ok(false.into());
+    };
     if call.flag("schemes")? {
         ops::contains(call.arg("schemes"), &url.scheme.into()).map(Value::from)
     } else {

@@ -8,7 +8,7 @@ use crate::builtins::ansible::sets::Operation;
 use crate::builtins::versions::Scheme;
 use crate::builtins::{Builtin, Call};
 use crate::source::Result;
-use crate::value::{Kind, Value, ops};
+use crate::value::{Kind, ListKind, Value, ops};
 
 const fn on_lists(name: &'static str, function: fn(&Call) -> Result<Value>, about: &'static str) -> Builtin {
     Builtin::new(name, &["*others", "flatten=False"], function, about).gives(Kind::List).when(|it| it.recent_builtins)
@@ -106,6 +106,7 @@ fn merge_by(call: &Call) -> Result<Value> {
     let (merge, mut merged) = (Merge::of(call)?, IndexMap::<Value, Value>::new());
     for item in lists.into_iter().flatten() {
         let Some(name) = item.as_dict().ok_or_else(|| call.wrong_type(item, "dicts"))?.get(key) else { continue };
+        ops::check_key(name)?;
         let whole = merged.get(name).map_or(Ok(item.clone()), |older| merge.dicts(older, item))?;
         merged.insert(name.clone(), whole);
     }
@@ -114,7 +115,14 @@ fn merge_by(call: &Call) -> Result<Value> {
 }
 
 fn fold(call: &Call, operation: Operation) -> Result<Value> {
-    let lists = lists(call, std::iter::once(&call.value).chain(&call.rest), call.flag("flatten")?)?;
+    let joins = matches!(operation, Operation::Union | Operation::Symmetric);
+    let as_list = |operand: &Value| match operand.as_list() {
+        Some(list) if list.kind == ListKind::List => Ok(operand.clone()),
+        _ if joins => Err(call.wrong_type(operand, "lists")),
+        _ => Ok(Value::list(call.on(operand.clone()).items()?.to_vec())),
+    };
+    let operands = std::iter::once(&call.value).chain(&call.rest).map(as_list).collect::<Result<Vec<_>>>()?;
+    let lists = lists(call, operands.iter(), call.flag("flatten")?)?;
     let mut result = lists[0].to_vec();
     for list in &lists[1..] {
         call.budget().spend(result.len())?;

@@ -1,12 +1,15 @@
 //! `fact_diff` of `ansible.utils`.
 
-use similar::TextDiff;
+use similar::algorithms::{Capture, Replace, myers};
+use similar::udiff::UnifiedHunkHeader;
 
 use crate::builtins::json::{self, KeyOrder, Style};
 use crate::builtins::regex::{self, Anchor, Options};
 use crate::builtins::{Builtin, Call};
 use crate::source::Result;
 use crate::value::{Kind, Value};
+
+const CONTEXT_LINES: usize = 10;
 
 pub(in crate::builtins) const FILTERS: &[Builtin] = &[Builtin::new(
     "fact_diff",
@@ -45,7 +48,16 @@ fn fact_diff(call: &Call) -> Result<Value> {
     if before == after {
         return Ok("[]".into());
     }
-    call.budget().spend(before.lines().count().saturating_mul(after.lines().count()) / 16)?;
-    let diff = TextDiff::from_lines(&before, &after).unified_diff().header("before", "after").to_string();
-    Ok(diff.split('\n').collect::<Value>().to_repr().into())
+    let [before, after] = [&before, &after].map(|text| text.lines().collect::<Vec<_>>());
+    call.budget().spend(before.len().saturating_mul(after.len()) / 16)?;
+    // `TextDiff` would bring all of the crate's algorithms into the playground's download.
+    let mut steps = Replace::new(Capture::new());
+    let Ok(()) = myers::diff_deadline_raw(&mut steps, &before, 0..before.len(), &after, 0..after.len(), None);
+    let mut lines = vec!["--- before".to_owned(), "+++ after".to_owned()];
+    for hunk in steps.into_inner().into_grouped_ops(CONTEXT_LINES) {
+        lines.push(UnifiedHunkHeader::new(&hunk).to_string());
+        let changes = hunk.iter().flat_map(|step| step.iter_changes(&before, &after));
+        lines.extend(changes.map(|change| format!("{}{}", change.tag(), change.value())));
+    }
+    Ok(lines.into_iter().chain([String::new()]).collect::<Value>().to_repr().into())
 }

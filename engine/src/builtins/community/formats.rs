@@ -5,7 +5,7 @@ use crate::builtins::partly_known::{unknowable, write_with_holes};
 use crate::builtins::seeded::Generator;
 use crate::builtins::{Builtin, Call};
 use crate::config::{Ini, IniSyntax};
-use crate::source::Result;
+use crate::source::{OrderBy, Result};
 use crate::value::{Kind, Map, Value, number, ops};
 
 pub(in crate::builtins) const FILTERS: &[Builtin] = &[
@@ -71,8 +71,7 @@ fn from_csv(call: &Call) -> Result<Value> {
         "excel-tab" => "\t",
         _ => return Err(call.refuse(call.arg("dialect"), "takes the dialects excel, excel-tab and unix")),
     };
-    let (delimiter, mut text) =
-        (call.optional_text("delimiter")?.unwrap_or(usual_delimiter), call.input_text()?.to_owned());
+    let (delimiter, mut text) = (call.optional_text("delimiter")?.unwrap_or(usual_delimiter), call.value.to_text());
     if call.flag("skipinitialspace")? {
         text = without_initial_spaces(&text, delimiter);
     }
@@ -124,7 +123,7 @@ fn to_ini(call: &Call, value: &Value) -> Result<String> {
     let sections =
         value.as_dict().filter(|dict| !dict.is_empty()).ok_or_else(|| call.wrong_type(value, "a dict of sections"))?;
     let mut sections: Vec<_> = sections.iter().collect();
-    sections.sort_by_key(|(name, _)| name.as_str() != Some(Ini::SHARED));
+    sections.order_by(|(name, _)| name.as_str() != Some(Ini::SHARED));
     let mut text = String::new();
     for (name, section) in sections {
         text += &format!("[{}]\n", name.to_text());

@@ -52,6 +52,7 @@ struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     fn of(call: &'a Call<'a>, action: Action) -> Result<Self> {
+        call.arg("target").wholly_defined()?;
         let targets = match call.arg("target") {
             Value::List(targets) => targets.to_vec(),
             Value::Str(pattern) if call.text("matching_parameter")? == "regex" => vec![pattern.clone().into()],

@@ -3,7 +3,7 @@
 use crate::builtins::{Builtin, Call};
 use crate::jinja::Args;
 use crate::source::Result;
-use crate::value::{Map, Value, ops};
+use crate::value::{ListKind, Map, Value, ops};
 
 const INDEX_OF: &str = "The positions of the items that pass a test.";
 const TO_PATHS: &str = "A tree as a flat dict, keyed by the path to each leaf.";
@@ -49,11 +49,11 @@ fn positions(call: &Call, data: &Value) -> Result<Vec<Value>> {
     let written = call.text("test")?;
     let negated = written.strip_prefix("not ").or(written.strip_prefix('!').filter(|rest| *rest != "="));
     let (test, mut found) = (negated.unwrap_or(written), Vec::new());
-    let operand = call.given("value").map(|value| match value.as_list() {
-        None if test == "in" => Value::list(vec![value.clone()]),
-        _ => value.clone(),
-    });
-    for (position, item) in data.as_list().ok_or_else(|| call.wrong_type(data, "a list"))?.iter().enumerate() {
+    let operand = match call.arg("value") {
+        value if test == "in" && value.as_list().is_none() => Some(Value::list(vec![value.clone()])),
+        _ => call.given("value").cloned(),
+    };
+    for (position, item) in as_items(call, data)?.iter().enumerate() {
         let tested = match call.given("key") {
             Some(key) => item.as_dict().ok_or_else(|| call.wrong_type(item, "dicts when it has a `key`"))?.get(key),
             None => Some(item),
@@ -72,35 +72,51 @@ fn positions(call: &Call, data: &Value) -> Result<Vec<Value>> {
     Ok(found)
 }
 
+/// A list's items. As with a module's list argument, a string or a number stands for the words between its commas.
+fn as_items(call: &Call, data: &Value) -> Result<Vec<Value>> {
+    match data {
+        Value::List(list) if list.kind == ListKind::List => Ok(list.to_vec()),
+        _ if data.as_str().is_some() || data.as_float().is_some() => {
+            Ok(data.to_text().split(',').map(Value::from).collect())
+        }
+        _ => Err(call.wrong_type(data, "a list")),
+    }
+}
+
 fn paths(call: &Call, tree: &Value) -> Result<Value> {
-    let mut leaves = Map::default();
-    collect_leaves(call, tree, call.optional_text("prepend")?.unwrap_or_default().to_owned(), &mut leaves)?;
+    let (mut leaves, root) = (Map::default(), call.optional_text("prepend")?.unwrap_or_default());
+    if root.is_empty() && tree.as_list().is_some_and(|items| items.is_empty()) {
+        return Ok(tree.clone());
+    }
+    collect_leaves(call, tree, root.into(), &mut leaves)?;
     Ok(Value::dict(leaves))
 }
 
-fn collect_leaves(call: &Call, tree: &Value, path: String, leaves: &mut Map) -> Result<()> {
-    call.budget().spend(1 + path.len() / 64)?;
+/// A key at the top is a path as it is, whatever its type.
+fn collect_leaves(call: &Call, tree: &Value, path: Value, leaves: &mut Map) -> Result<()> {
+    let (is_top, written) = (!ops::is_true(&path)?, path.to_text());
+    call.budget().spend(1 + written.len() / 64)?;
     match tree {
         Value::List(items) if !items.is_empty() => items
             .iter()
             .enumerate()
-            .try_for_each(|(at, item)| collect_leaves(call, item, format!("{path}[{at}]"), leaves)),
-        Value::Dict(entries) if !entries.is_empty() || path.is_empty() => {
-            entries.iter().try_for_each(|(key, entry)| {
-                let key = key.to_text();
-                let is_name = !key.starts_with(|c: char| c.is_ascii_digit())
-                    && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-                let below = match (path.is_empty(), is_name) {
-                    (true, _) => key,
-                    (false, true) => format!("{path}.{key}"),
-                    (false, false) => format!("{path}['{key}']"),
-                };
-                collect_leaves(call, entry, below, leaves)
-            })
-        }
+            .try_for_each(|(at, item)| collect_leaves(call, item, format!("{written}[{at}]").into(), leaves)),
+        Value::Dict(entries) if !entries.is_empty() || is_top => entries.iter().try_for_each(|(key, entry)| {
+            let below = match key.as_str() {
+                _ if is_top => key.clone(),
+                Some(name) if is_name(name) => format!("{written}.{name}").into(),
+                Some(other) => format!("{written}['{other}']").into(),
+                None => return Err(call.wrong_type(key, "strings as the keys of inner dicts")),
+            };
+            collect_leaves(call, entry, below, leaves)
+        }),
         _ => {
-            leaves.insert(path.into(), tree.clone());
+            leaves.insert(path, tree.clone());
             Ok(())
         }
     }
+}
+
+fn is_name(key: &str) -> bool {
+    !key.starts_with(|c: char| c.is_ascii_digit()) && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

@@ -54,7 +54,7 @@ impl<'a> Path<'a> {
     /// What the item is sorted or grouped by.
     pub fn key(&self, item: &Value, is_case_sensitive: bool) -> Result<Value> {
         Ok(match self.follow(item)? {
-            Value::Undefined(undefined) if self.dialect.undefined_flows => return Err(undefined.error()),
+            key @ Value::Undefined(_) if self.dialect.undefined_flows => key.usable()?.clone(),
             Value::Str(text) if !is_case_sensitive && text.contains(char::is_uppercase) => text.to_lowercase().into(),
             key => key,
         })

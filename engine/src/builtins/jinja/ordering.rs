@@ -124,7 +124,7 @@ fn group_by(call: &Call) -> Result<Value> {
 
 fn unique(call: &Call) -> Result<Value> {
     let (items, path, is_case_sensitive) = (call.items()?, Path::of(call), call.flag("case_sensitive")?);
-    let mut keyed = keyed(&items, |item| path.key(item, is_case_sensitive)?.defined().cloned())?;
+    let mut keyed = keyed(&items, |item| path.key(item, is_case_sensitive)?.usable().cloned())?;
     // Where Jinja cannot hash an item, Ansible compares the items as they are, unless the arguments rule that out.
     if let Err(error) = keyed.iter().try_for_each(|(key, _)| ops::check_key(key)) {
         if matches!(call.arg("case_sensitive"), Value::Bool(false)) || call.flag("attribute")? {

@@ -32,10 +32,14 @@ pub(super) const TESTS: &[Builtin] = &[
     of_type("integer", |call| has_type(call, |it| it.kind() == Some(Kind::Int)), "It is an integer."),
     of_type("float", |call| has_type(call, |it| it.kind() == Some(Kind::Float)), "It is a decimal number."),
     of_type("number", |call| has_type(call, |it| it.as_float().is_some()), "It is a number or a boolean."),
-    of_type("string", |call| has_type(call, |it| it.kind() == Some(Kind::Text)), "It is a string."),
+    of_type("string", is_string, "It is a string."),
     of_type("mapping", |call| has_type(call, |it| it.kind() == Some(Kind::Dict)), "It is a dict."),
     of_type("sequence", |call| has_type(call, is_sequence), "It is a list, a dict or a string."),
-    of_type("iterable", |call| call.value.defined().and_then(|_| has_type(call, is_iterable)), "It has items."),
+    of_type(
+        "iterable",
+        |call| if call.value.usable()?.is_blank() { Ok(true.into()) } else { has_type(call, is_iterable) },
+        "It has items.",
+    ),
     of_type("callable", |call| has_type(call, is_callable), "It is a function, a method or a macro."),
     of_type("escaped", |call| has_type(call, |it| it.is_undefined() || markup::is_safe(it)), "It is safe HTML."),
     comparison("==|eq|equalto", |call| compare(call, ops::equals), "It equals the argument."),
@@ -52,6 +56,7 @@ pub(super) const TESTS: &[Builtin] = &[
         "It is in the argument.",
     )
     .sees_unknowns()
+    .saw_undefined()
     .keeps_objects(),
     plain("odd", &[], |call| leaves(call, &2.into(), 1), "It is an odd number."),
     plain("even", &[], |call| leaves(call, &2.into(), 0), "It is an even number."),
@@ -97,6 +102,12 @@ fn has_type(call: &Call, test: fn(&Value) -> bool) -> Result<Value> {
         None => unknown.maybe(unknown.usual.as_ref().map(test)),
     }
     .into())
+}
+
+fn is_string(call: &Call) -> Result<Value> {
+    // Where results keep their types, `omit` is an object of its own.
+    let is_marker = call.value.is_omit() && call.dialect().typed_results;
+    if is_marker { Ok(false.into()) } else { has_type(call, |it| it.kind() == Some(Kind::Text)) }
 }
 
 fn is_boolean(call: &Call, wanted: bool) -> Result<Value> {

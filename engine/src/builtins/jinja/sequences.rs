@@ -90,7 +90,7 @@ fn join(call: &Call) -> Result<Value> {
     let size = pieces.iter().map(size_of).fold(0, usize::saturating_add);
     call.budget().text_size(size).and_then(|()| call.budget().spend(size / 64))?;
     if call.dialect().undefined_flows {
-        pieces.iter().try_for_each(Value::wholly_defined)?;
+        pieces.iter().try_for_each(Value::wholly_usable)?;
     }
     pieces.extend(items.rest().map(|rest| rest.derived().into()));
     match ops::join(&pieces, &separator)? {

@@ -17,7 +17,9 @@ pub(super) const FILTERS: &[Builtin] = &[
     )
     .gives(Kind::Text),
     Builtin::new("center", &["width=80"], center, "Text centred in so many columns.").gives(Kind::Text),
-    Builtin::new("format", &["*arguments", "**named"], percent, "Text with its `%` fields filled.").sees_unknowns(),
+    Builtin::new("format", &["*arguments", "**named"], percent, "Text with its `%` fields filled.")
+        .sees_unknowns()
+        .saw_undefined(),
     Builtin::new("indent", &["width=4", "first=False", "blank=False"], indent, INDENT).sees_unknowns().when(is_v3),
     Builtin::new("indent", &["width=4", "first=False", "blank=False", "indentfirst=None"], indent, INDENT)
         .sees_unknowns()
@@ -47,7 +49,7 @@ pub(super) const FILTERS: &[Builtin] = &[
 
 fn printed(value: &Value, call: &Call) -> Result<Value> {
     if call.dialect().undefined_flows {
-        value.wholly_defined()?;
+        value.wholly_usable()?;
     }
     call.budget().spend(value.holds().weight())?;
     if value.as_str().is_some() { Ok(value.clone()) } else { ops::concat(std::slice::from_ref(value)) }
@@ -77,7 +79,7 @@ fn percent(call: &Call) -> Result<Value> {
         ([], named) => Value::record(named.iter().map(|(name, value)| (&**name, value.clone()))),
         _ => return Err(call.refuse(&call.value, "takes its arguments by position or by name, not both")),
     };
-    match printed(&call.value, call)? {
+    match printed(call.value.defined()?, call)? {
         template @ Value::Str(_) => format::percent(&template, &arguments, call.budget()),
         unknown => ops::binary(Operator::Modulo, &unknown, &arguments, call.budget()),
     }

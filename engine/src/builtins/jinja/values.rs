@@ -74,7 +74,7 @@ fn default(call: &Call) -> Result<Value> {
 
 fn string(call: &Call) -> Result<Value> {
     if call.dialect().undefined_flows {
-        call.value.wholly_defined()?;
+        call.value.wholly_usable()?;
     }
     call.budget().spend(call.value.holds().weight())?;
     if markup::is_safe(&call.value) { Ok(call.value.clone()) } else { ops::concat(std::slice::from_ref(&call.value)) }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::source::{Budget, Error, ErrorKind, Result};
+use crate::source::{Budget, Error, ErrorKind, OrderBy, Result};
 use crate::value::{Dict, ListKind, Value, float_repr, ops};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,7 +119,7 @@ impl Writer<'_> {
             }
         }
         if self.style.key_order == KeyOrder::ByText {
-            entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+            entries.order_by(|(key, _)| key.clone());
         }
         Ok(entries)
     }

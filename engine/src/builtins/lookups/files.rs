@@ -7,11 +7,10 @@ use rustc_hash::FxHashSet;
 use super::disk::{is_link, matching_files};
 use super::search::{data_folders, find_as_written, find_file, missing_file};
 use super::{TERMS, each_term, each_term_list, switch};
-use crate::builtins::ansible::encodings::Encoding;
 use crate::builtins::partly_known::unknowable;
 use crate::builtins::{Builtin, Call};
-use crate::source::{Files, Result, path};
-use crate::value::{Kind, Map, Value, lift, ops, text};
+use crate::source::{Files, OrderBy, Result, path};
+use crate::value::{Codec, Kind, Map, Value, lift, ops, text};
 
 pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
     Builtin::new("file", TERMS, file, "A file's text, without the white space at its end.").sees_unknowns(),
@@ -50,15 +49,16 @@ fn read(call: &Call, name: &str) -> Result<Value> {
     }
 }
 
-pub(super) fn read_encoded(call: &Call, name: &str, encoding: Encoding) -> Result<Value> {
+pub(super) fn read_encoded(call: &Call, name: &str, codec: Codec) -> Result<Value> {
     let (files, path) = (call.host.files(), locate(call, "files", name)?);
-    if encoding.is_utf8() || !files.is_allowed(&path) {
+    if matches!(codec, Codec::Utf8 { has_mark: false }) || !files.is_allowed(&path) {
         return call.host.read_text(&path);
     }
     let bytes = files.read_bytes(&path)?;
-    let text =
-        encoding.decode(&bytes).ok_or_else(|| call.refuse(&name.into(), "cannot read this file in that `encoding`"))?;
-    Ok((*text).into())
+    let text = codec
+        .decode(&bytes, None)
+        .ok_or_else(|| call.refuse(&name.into(), "cannot read this file in that `encoding`"))?;
+    Ok(text.into())
 }
 
 fn file(call: &Call) -> Result<Value> {
@@ -119,7 +119,7 @@ fn filetree(call: &Call) -> Result<Value> {
         while let Some(folder) = pending.pop() {
             let mut below: Vec<_> = files.list(&folder)?.iter().map(|name| path::join(&folder, name)).collect();
             call.budget().spend(below.len())?;
-            below.sort_by_key(|path| !files.is_folder(path));
+            below.order_by(|path| !files.is_folder(path));
             let is_new = |path: &&String| seen.borrow_mut().insert(path::relative(path, &root));
             entries.extend(below.iter().filter(is_new).map(|path| tree_entry(files, &root, path, term.ends_with('/'))));
             pending.extend(below.into_iter().rev().filter(|path| !is_link(files, path) && files.is_folder(path)));

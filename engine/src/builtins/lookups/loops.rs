@@ -36,7 +36,7 @@ pub(in crate::builtins) const COMMUNITY_LOOKUPS: &[Builtin] = &[
 ];
 
 fn flat(call: &Call, items: &[Value], levels: usize) -> Result<Value> {
-    items.iter().try_for_each(Value::wholly_defined)?;
+    items.iter().try_for_each(Value::wholly_usable)?;
     Flatten { levels, skips_nulls: false, budget: call.budget() }.apply(&Value::list(items.to_vec()))
 }
 

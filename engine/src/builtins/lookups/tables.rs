@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::{TERMS, each_term_list, files};
-use crate::builtins::ansible::encodings::Encoding;
+use crate::builtins::ansible::encodings::in_encoding;
 use crate::builtins::community::formats::csv_rows;
 use crate::builtins::regex::{self, Anchor, Options};
 use crate::builtins::{Builtin, Call, to_bool};
@@ -53,7 +53,7 @@ impl<'a> Settings<'a> {
     /// Answers from the file's text. The answer is unknown if that is.
     fn with_file(&self, default: &str, answer: impl FnOnce(&str) -> Result<Value>) -> Result<Value> {
         let (name, encoding) = (self.text("file", default), self.text("encoding", "utf-8"));
-        let text = files::read_encoded(self.call, &name, Encoding::named(self.call, &encoding)?)?;
+        let text = in_encoding(self.call, &encoding, |codec| files::read_encoded(self.call, &name, codec))?;
         lift(&[text], Some(Kind::List), |text| answer(&text[0].to_shared_text()))
     }
 }

@@ -3,7 +3,7 @@
 use super::{TERMS, each_term, each_term_list};
 use crate::builtins::regex::{self, Options};
 use crate::builtins::{Builtin, Call};
-use crate::source::{Error, ErrorKind, Result};
+use crate::source::{Error, ErrorKind, OrderBy, Result};
 use crate::value::{Kind, Name, Undefined, Value, lift, ops};
 
 pub(in crate::builtins) const LOOKUPS: &[Builtin] = &[
@@ -108,7 +108,7 @@ fn merge_variables(call: &Call) -> Result<Value> {
             _ => return Err(call.refuse(call.arg("pattern_type"), "takes prefix, suffix or regex for `pattern_type`")),
         };
         let mut names = names_matching(call, &pattern)?;
-        names.sort_by_key(|name| name.text());
+        names.order_by(|name| name.text());
         let mut values = Vec::from_iter(call.given("initial_value").cloned());
         for name in names {
             values.extend(call.host.variable(name)?);

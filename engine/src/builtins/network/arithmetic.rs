@@ -6,7 +6,7 @@ use num_traits::FromPrimitive;
 use super::ipaddr::{Address, integer};
 use super::subnet::Subnet;
 use crate::builtins::{Builtin, Call};
-use crate::source::Result;
+use crate::source::{OrderBy, Result};
 use crate::value::{Kind, Value};
 
 /// A filter that had a short name until it moved to `ansible.utils`.
@@ -47,6 +47,14 @@ fn subnet(call: &Call, value: &Value) -> Option<Subnet> {
     Address::read(value, call.dialect()).map(|address| address.subnet)
 }
 
+/// Some versions check these filters' operands as they would a module's string arguments.
+pub(super) fn check_not_null<'a>(call: &Call, operands: impl IntoIterator<Item = &'a Value>) -> Result<()> {
+    match operands.into_iter().find(|operand| operand.is_none()) {
+        Some(null) if call.dialect().refuses_null_as_text => Err(call.wrong_type(null, "a string")),
+        _ => Ok(()),
+    }
+}
+
 fn or_false(text: Option<String>) -> Value {
     text.map_or(false.into(), Value::from)
 }
@@ -71,6 +79,7 @@ fn ipmath(call: &Call) -> Result<Value> {
 }
 
 fn ipsubnet(call: &Call) -> Result<Value> {
+    check_not_null(call, [&call.value, call.arg("query")])?;
     let (Some(own), query) = (subnet(call, &call.value), call.arg("query")) else { return Ok(false.into()) };
     let text = if query.is_none() { String::new() } else { query.to_text() };
     if text.is_empty() {
@@ -106,13 +115,18 @@ fn ipsubnet(call: &Call) -> Result<Value> {
 }
 
 fn nthhost(call: &Call) -> Result<Value> {
-    let found = subnet(call, &call.value)
-        .zip(integer(call.arg("query")))
-        .and_then(|(network, position)| network.nth(&position));
-    Ok(or_false(found.map(Subnet::ip)))
+    check_not_null(call, [&call.value])?;
+    let Some((network, position)) = subnet(call, &call.value).zip(integer(call.arg("query"))) else {
+        return Ok(false.into());
+    };
+    match network.nth(&position) {
+        None if position < BigInt::ZERO => Err(call.refuse(&call.value, "counts back past this network's start")),
+        found => Ok(or_false(found.map(Subnet::ip))),
+    }
 }
 
 fn nth_usable(call: &Call, direction: i32) -> Result<Value> {
+    check_not_null(call, [&call.value])?;
     let steps = integer_argument(call, "offset")? * direction;
     let Some(address) = Address::read(&call.value, call.dialect()) else { return Ok(false.into()) };
     Ok(address.usable_at(&steps).map_or(Value::None, Value::from))
@@ -126,14 +140,21 @@ fn is_inside(call: &Call, outer: &Value, inner: &Value, holds: fn(Subnet, Subnet
     }
 }
 
+/// These filters compare addresses as numbers, even those of IPv4 with those of IPv6.
+fn spans(outer: Subnet, inner: Subnet) -> bool {
+    outer.first() <= inner.first() && inner.last() <= outer.last()
+}
+
 fn network_in_network(call: &Call) -> Result<Value> {
-    Ok(is_inside(call, &call.value, call.arg("test"), |outer, inner| outer.contains(inner)).into())
+    check_not_null(call, [&call.value])?;
+    Ok(is_inside(call, &call.value, call.arg("test"), spans).into())
 }
 
 fn network_in_usable(call: &Call) -> Result<Value> {
+    check_not_null(call, [&call.value])?;
     let holds = |outer: Subnet, inner: Subnet| {
         let (first, last) = outer.usable().unwrap_or((outer.address, outer.address));
-        outer.contains(inner) && first <= inner.first() && inner.last() <= last
+        first <= inner.first() && inner.last() <= last
     };
     Ok(is_inside(call, &call.value, call.arg("test"), holds).into())
 }
@@ -147,8 +168,17 @@ fn listed(value: &Value) -> Vec<Value> {
 }
 
 fn reduce_on_network(call: &Call) -> Result<Value> {
-    let is_kept = |item: &Value| is_inside(call, call.arg("network"), item, |outer, inner| outer.contains(inner));
-    Ok(listed(&call.value).iter().map(|item| Value::from(item.to_text())).filter(is_kept).collect())
+    let is_kept = |item: &Value| is_inside(call, call.arg("network"), item, spans);
+    if call.value.is_none() {
+        return Err(call.wrong_type(&call.value, "a list"));
+    }
+    let items = listed(&call.value);
+    check_not_null(call, &items)?;
+    Ok(items
+        .iter()
+        .map(|item| if item.is_none() { "".into() } else { item.to_text().into() })
+        .filter(is_kept)
+        .collect())
 }
 
 fn cidr_merge(call: &Call) -> Result<Value> {
@@ -157,7 +187,7 @@ fn cidr_merge(call: &Call) -> Result<Value> {
             .ok_or_else(|| call.refuse(item, "needs addresses or networks"))
     };
     let mut subnets = listed(&call.value).iter().map(parse).collect::<Result<Vec<_>>>()?;
-    subnets.sort_by_key(|subnet| subnet.network());
+    subnets.order_by(|subnet| subnet.network());
     match call.text("action")? {
         "merge" => Ok(merge(subnets).iter().map(Subnet::to_string).collect()),
         "span" if subnets.is_empty() => Ok(Value::None),

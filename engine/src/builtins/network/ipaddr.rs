@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 
+use super::arithmetic::check_not_null;
 use super::subnet::Subnet;
 use crate::builtins::{Builtin, Call};
 use crate::config::Dialect;
@@ -46,7 +47,7 @@ impl Address {
 
     /// Also takes a number, with or without a prefix length, for the address that it counts.
     fn read_as(value: &Value, width: Option<u32>, dialect: &Dialect) -> Option<Self> {
-        let text = matches!(value.kind()?, Kind::Text | Kind::Int).then(|| value.to_text())?;
+        let text = matches!(value.kind()?, Kind::Text | Kind::Int | Kind::Float).then(|| value.to_text())?;
         let (head, prefix) = text.split_once('/').map_or((&*text, None), |(head, prefix)| (head, Some(prefix)));
         let has_prefix = prefix.is_some();
         let number = head.parse().ok().filter(|_| head.bytes().all(|byte| byte.is_ascii_digit()));
@@ -238,6 +239,7 @@ fn filter(call: &Call, width: Option<u32>) -> Result<Value> {
     if call.dialect().old_netaddr && matches!(call.value, Value::Bool(_)) {
         return Err(call.wrong_type(&call.value, "an address or a list of them"));
     }
+    check_not_null(call, [call.arg("query")])?;
     check_type(call, &call.value, !call.dialect().old_netaddr)?;
     select(call, &call.value, width)
 }

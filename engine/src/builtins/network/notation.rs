@@ -1,6 +1,6 @@
 //! Filters that write addresses in other notations, and those on hardware addresses.
 
-use super::arithmetic::{integer_argument, moved};
+use super::arithmetic::{check_not_null, integer_argument, moved};
 use super::subnet::Subnet;
 use crate::builtins::{Builtin, Call};
 use crate::source::Result;
@@ -44,6 +44,7 @@ pub(super) fn parse_mac(text: &str) -> Option<u64> {
 }
 
 fn hwaddr(call: &Call) -> Result<Value> {
+    check_not_null(call, [&call.value])?;
     let (text, query) = (call.value.to_text(), call.optional_text("query")?.unwrap_or_default());
     let Some(mac) = parse_mac(&text).or_else(|| text.parse().ok().filter(|number| number >> 48 == 0_u64)) else {
         return if matches!(query, "" | "bool") {
@@ -70,6 +71,7 @@ fn hwaddr(call: &Call) -> Result<Value> {
 }
 
 fn slaac(call: &Call) -> Result<Value> {
+    check_not_null(call, [&call.value])?;
     let network = Subnet::parse(&call.value.to_text()).filter(|network| !network.is_v4());
     let address = network.zip(parse_mac(&call.arg("query").to_text())).and_then(|(network, mac)| {
         let interface = (mac >> 24 << 40 | 0xfffe << 24 | mac & 0xff_ffff) ^ 1 << 57;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::booleans::{deciding, deciding_within};
-use super::settings::Settings;
+use super::settings::{Setting, Settings};
 use crate::api::Severity;
 use crate::checks::findings::file_and_line;
 use crate::checks::{Draft, Findings, Rule};
@@ -27,8 +27,8 @@ type Uses = Rc<[(Name, Option<Span>)]>;
 
 #[derive(Default)]
 pub(super) struct TextBooleans {
-    /// Whether the user set any such text. Most do not, and then nothing is looked at.
-    is_possible: bool,
+    /// The names that the user set to such text. Until the run reads one, nothing is looked at.
+    suspects: Vec<Name>,
     /// By the file and offset of the snippet.
     uses: FxHashMap<(Rc<str>, u32), Uses>,
 }
@@ -39,12 +39,15 @@ fn says_no(value: &Value) -> bool {
 
 impl TextBooleans {
     pub fn expect(&mut self, settings: &Settings) {
-        self.is_possible = settings.by_name.values().flatten().any(|setting| says_no(&setting.definition.value));
+        let is_suspect = |setting: &Setting| says_no(&setting.definition.value);
+        let suspects = settings.by_name.iter().filter(|(_, places)| places.iter().any(is_suspect));
+        self.suspects = suspects.map(|(name, _)| *name).collect();
     }
 
     pub fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
         match event {
-            _ if !self.is_possible => {}
+            Event::Decided { at, .. } | Event::Called { at, .. }
+                if !self.suspects.iter().any(|name| at.view.store.was_read(*name)) => {}
             Event::Decided { at, condition: Condition::Expression(snippet), .. } => {
                 self.check(snippet, Form::Condition, *at, findings)?
             }

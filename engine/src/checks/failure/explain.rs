@@ -9,7 +9,7 @@ use crate::builtins::LookupHost;
 use crate::project::{Key, Loop};
 use crate::run::{Failure, Handling};
 use crate::source::{Error, ErrorKind, Place, near_miss};
-use crate::value::{Name, Rung, Value};
+use crate::value::{Name, Rung, Value, literal};
 use crate::vars::{Mode, Source, Taint, View, root_name};
 
 /// How many of the variables that a failed assertion read are shown.
@@ -110,7 +110,8 @@ impl<'a> Explanation<'a> {
                 .help
                 .or_else(|| self.loop_fix(view))
                 .or_else(|| Some(format!("did you mean `{}`?", self.near_miss()?)))
-                .or_else(|| self.fact_fix(view));
+                .or_else(|| self.fact_fix(view))
+                .or_else(|| self.parsing_fix(view));
         }
         if let Some(doubts) = self.failure.doubts {
             let usually = if doubts.is_usual == Some(true) { ", as it usually does" } else { "" };
@@ -223,6 +224,18 @@ impl<'a> Explanation<'a> {
         let is_empty_fact = source.definition.as_ref()?.rung == Rung::Facts && source.value.as_dict()?.is_empty();
         let host = view.store.host_name(source.host.or(view.host).filter(|_| is_empty_fact)?);
         Some(format!("{host} has nothing to report for `{}`: correct that host, or add `| default(...)`", source.name))
+    }
+
+    /// Older versions made a list or dict of rendered text that looks like one.
+    fn parsing_fix(&self, view: &View) -> Option<String> {
+        let subject = self.error.subject.as_ref()?.usual().filter(|_| view.store.config().dialect.typed_results)?;
+        let parsed = literal::parse(subject.as_str()?.trim(), &view.files().budget)?;
+        matches!(parsed, Value::List(_) | Value::Dict(_)).then(|| {
+            format!(
+                "from Ansible 2.19, text that looks like {} stays text: build it in one `{{{{ }}}}`, or add `| from_yaml`",
+                parsed.describe()
+            )
+        })
     }
 
     fn loop_fix(&self, view: &View) -> Option<String> {

@@ -62,12 +62,17 @@ impl<'a> Failures<'a> {
     }
 }
 
-/// The run follows the good path: a task that is there to fail is taken not to, if that hangs on an unknown.
+/// The run follows the good path: a task that is there to fail is taken not to, if that hangs on an unknown. Nor does a
+/// task run whose file is missing, if a check that the file exists could stand before it.
 fn is_on_the_bad_path(failure: &Failure<'_>) -> bool {
-    let Some(at) = failure.at.filter(|_| failure.doubts.is_some()) else { return false };
+    let Some((at, doubts)) = failure.at.zip(failure.doubts) else { return false };
     match failure.error.kind {
         ErrorKind::Assertion => matches!(at.step.task.action.kind, ActionKind::Assert | ActionKind::Fail),
         ErrorKind::TaskFailed => at.view.store.request.mocks.is_empty(),
+        ErrorKind::MissingFile => {
+            let is_full_path = failure.error.missing.as_deref().is_some_and(|name| name.starts_with('/'));
+            is_full_path && doubts.conditions.iter().any(|condition| condition.text().contains("exists"))
+        }
         _ => false,
     }
 }

@@ -2,6 +2,7 @@
 
 use super::sources::Download;
 use crate::builtins::LookupHost;
+use crate::source::OrderBy;
 use crate::value::Rung;
 use crate::vars::{Source, View};
 
@@ -24,7 +25,7 @@ pub(super) fn behind(download: &Download, view: &View) -> Vec<Source> {
     };
     let names = view.variable_names().into_iter().filter(may_write_it);
     let mut sources: Vec<_> = names.filter_map(|name| view.source_named(name)).filter(starts_it).collect();
-    sources.sort_by_cached_key(|source| {
+    sources.order_by(|source| {
         let is_read = read.iter().any(|other| other.name == source.name);
         (std::cmp::Reverse(source.value.to_text().len()), !is_read, source.name.text())
     });

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::file::{OutputFile, line_at};
 use super::format::Format;
 use super::syntax::{Break, Outcome, parse};
-use crate::source::{Budget, Result, Span};
+use crate::source::{Budget, OrderBy, Result, Span};
 
 pub(crate) const PLACEHOLDER_START: &str = "__unknown:";
 
@@ -172,7 +172,7 @@ fn unknown_parts(text: &str, format: Format) -> Vec<Range<usize>> {
     let tags =
         pieces("{{").filter_map(|(start, inside, piece)| Some(start..inside + piece.lines().next()?.find("}}")? + 2));
     let mut parts: Vec<_> = placeholders.chain(tags.take_while(|_| format == Format::Yaml)).collect();
-    parts.sort_by_key(|part| part.start);
+    parts.order_by(|part| part.start);
     parts.dedup_by(|later, earlier| later.start < earlier.end);
     parts
 }

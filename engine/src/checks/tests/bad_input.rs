@@ -90,3 +90,9 @@ fn a_run_that_checked_nothing_is_refused() {
     assert_snapshot!(refusal("- {hosts: wbe, tasks: [ping: ]}"), @"`wbe` matches no host, and no other play runs on one either");
     assert_snapshot!(refusal("- {hosts: web, tasks: [{ping: , when: false}]}"), @"no task was reached, so nothing was checked");
 }
+
+#[test]
+fn a_result_needs_a_name_that_can_be_read() {
+    let findings = super::tasks("\n- {ping: , register: my-result}");
+    assert!(findings.contains("error invalid-playbook [] `register` takes a variable's name"), "{findings}");
+}

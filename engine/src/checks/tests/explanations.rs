@@ -102,3 +102,46 @@ fn a_value_from_a_no_log_task_is_never_shown() {
     let whole = serde_json::to_string(&report(project, json!({"keep_files": true, "keep_tasks": true}))).unwrap();
     assert!(whole.contains("a string that is secret") && !whole.to_lowercase().contains("hunter2"), "{whole}");
 }
+
+#[test]
+fn what_newer_versions_reject_comes_with_its_repair() {
+    let project = r#"#- site.yml
+- hosts: all
+  name: "Deploy to {{ inventory_hostname }}"
+  vars: {ports: "{ {% for name in ['web'] %}'{{ name }}': 80{% endfor %} }"}
+  tasks:
+    - debug: {msg: "{{ ports.web }}"}
+    - {ping: , when: "groups.get('all')"}
+    - {ping: , when: groups.all}"#;
+    let repairs = |version: &str| {
+        let findings = crate::fixture::report(project, json!({"ansible_version": version})).findings;
+        findings.into_iter().map(|finding| finding.help.unwrap_or_default()).collect::<Vec<_>>()
+    };
+    assert_eq!(repairs("2.18"), [""; 0]);
+    assert_eq!(
+        repairs("2.19"),
+        [
+            "a play's name has no host's variables; remove it, or add `| default(...)`",
+            "from Ansible 2.19, text that looks like a dict stays text: build it in one `{{ }}`, or add `| from_yaml`",
+            "write `groups.get('all') is truthy`",
+            "write `groups.all | length > 0`",
+        ]
+    );
+}
+
+#[test]
+fn a_broken_connection_variable_is_one_finding_and_hides_no_other() {
+    let project = "#- hosts.ini
+web1 ansible_user='{{ deploy_user }}'
+#- site.yml
+- hosts: all
+  tasks:
+    - set_fact: {port: 80}
+    - debug: {msg: '{{ port.number }}'}";
+    let findings = crate::fixture::report(project, json!({})).findings;
+    let shown: Vec<_> = findings.iter().map(|finding| (&*finding.place.file, &*finding.message)).collect();
+    assert_eq!(
+        shown,
+        [("hosts.ini", "`deploy_user` is undefined"), ("site.yml", "`port` is an integer, so it has no `number`")]
+    );
+}

@@ -68,3 +68,15 @@ new
     let cached = format!("{project}\n#- ansible.cfg\n[defaults]\nfact_caching = jsonfile");
     assert_eq!(check(&cached, json!({"limit": "new"})), "");
 }
+
+#[test]
+fn a_collections_playbook_finds_its_roles_by_their_short_names() {
+    let project = "#- galaxy.yml
+{namespace: acme, name: site}
+#- playbooks/all.yml
+- {hosts: all, roles: [web]}
+#- roles/web/tasks/main.yml
+- debug: {msg: '{{ typo }}'}";
+    let findings = crate::fixture::check(project, json!({"targets": ["playbooks/all.yml"]}));
+    assert_eq!(findings, "roles/web/tasks/main.yml:1:20 error undefined-variable [web1] `typo` is undefined");
+}

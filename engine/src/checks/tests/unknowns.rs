@@ -189,3 +189,35 @@ fn an_undefined_name_is_in_no_empty_list() {
     assert_eq!(tasks("\n- assert: {that: ['missing not in []']}"), "");
     assert!(tasks("\n- assert: {that: ['missing not in [1]']}").contains("`missing` is undefined"));
 }
+
+#[test]
+fn a_file_that_is_read_only_if_it_exists_may_be_missing() {
+    assert_snapshot!(tasks(r#"
+- {stat: {path: /project/custom.j2}, register: custom, delegate_to: localhost}
+- {template: {src: /project/custom.j2, dest: /a}, when: custom.stat.exists}
+- {template: {src: forgotten.j2, dest: /b}, when: custom.stat.exists}"#), @"site.yml:5:22 warning missing-file [web1] the file `forgotten.j2` was not found in .");
+}
+
+#[test]
+fn a_file_outside_the_project_is_counted_whether_or_not_this_machine_has_it() {
+    let project = "#- site.yml
+- hosts: all
+  tasks:
+    - template: {src: /tmp/unpacked/a.j2, dest: /a}
+    - include_vars: /etc/site/vars.yml
+    - debug: {var: from_that_file}";
+    let report = report(project, json!({}));
+    assert_eq!((report.findings.len(), report.coverage.unsupported.len()), (0, 2));
+}
+
+#[test]
+fn a_module_of_the_project_may_set_the_facts_that_its_source_names() {
+    let project = "#- library/login.py
+module.exit_json(ansible_facts={'session_token': token})
+#- site.yml
+- hosts: all
+  tasks:
+    - login:
+    - debug: {msg: '{{ session_token.id }} {{ module }}'}";
+    assert_snapshot!(check(project, json!({})), @"site.yml:4:47 error undefined-variable [web1] `module` is undefined");
+}

@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::super::changes::{Changes, Knob, Names};
 use super::super::messages::{Aim, GoalId, Progress, Wish};
 use super::lessons::Lessons;
+use crate::source::OrderBy;
 
 /// More would cover more in a run, but be refused more often and take longer to shrink.
 const MOST_CHANGES: usize = 32;
@@ -81,7 +82,7 @@ pub(super) struct Goals {
 fn shuffled<T>(items: impl Iterator<Item = T>, rng: &mut Rng) -> Vec<T> {
     // Drawing `usize`s would give another order in the browser.
     let mut keyed: Vec<_> = items.map(|item| (rng.u32(..), item)).collect();
-    keyed.sort_by_key(|(key, _)| *key);
+    keyed.order_by(|(key, _)| *key);
     keyed.into_iter().map(|(_, item)| item).collect()
 }
 
@@ -147,7 +148,7 @@ impl Goals {
             goal.waiting.retain(|wish| lessons.complete(wish.changes.clone()).is_some());
         }
         let mut queue = shuffled(self.open.values_mut().filter(|goal| !goal.waiting.is_empty()), rng);
-        queue.sort_by_key(|goal| (goal.attempts, goal.waiting.front().map(|wish| wish.aim)));
+        queue.order_by(|goal| (goal.attempts, goal.waiting.front().map(|wish| wish.aim)));
         let mut bundles = Vec::new();
         while bundles.len() < count && !queue.is_empty() {
             let (mut bundle, mut room) = (Bundle::default(), MOST_CHANGES);

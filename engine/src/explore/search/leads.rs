@@ -10,6 +10,7 @@ use super::super::changes::{Changes, Choice, Provenance};
 use super::super::messages::Sighting;
 use super::lessons::Lessons;
 use crate::api::{Finding, Severity};
+use crate::source::OrderBy;
 
 /// What each trial showed. One that the project refused showed nothing.
 pub(super) type History = FxHashMap<Changes, Vec<Sighting>>;
@@ -84,7 +85,7 @@ impl Leads {
     /// The user's own findings, then errors, then warnings, each as they were met.
     pub fn in_order(&self) -> Vec<&Lead> {
         let mut leads: Vec<_> = self.0.values().collect();
-        leads.sort_by_key(|lead| (!lead.changes.is_empty(), !lead.is_error()));
+        leads.order_by(|lead| (!lead.changes.is_empty(), !lead.is_error()));
         leads
     }
 }

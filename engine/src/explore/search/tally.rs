@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::super::messages::{Blocked, Line, Observed};
 use crate::api::{Blocker, Coverage, FileLines, Location, Reach, Unsupported};
+use crate::source::OrderBy;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -75,7 +76,7 @@ impl Tally {
             blockers.entry(key).and_modify(|known| known.tasks += 1).or_insert(blocker);
         }
         let mut blockers: Vec<_> = blockers.into_values().collect();
-        blockers.sort_by_key(|blocker| std::cmp::Reverse(blocker.tasks));
+        blockers.order_by(|blocker| std::cmp::Reverse(blocker.tasks));
         blockers
     }
 }

@@ -13,7 +13,7 @@ use super::systems::Systems;
 use crate::config::Dialect;
 use crate::jinja::tree::Template;
 use crate::project::{ActionKind, Condition, Project, Survey, Task, each_snippet, each_template};
-use crate::source::{Budget, Result, Snippet, Span, path};
+use crate::source::{Budget, OrderBy, Result, Snippet, Span, path};
 use crate::templating::{self, Form, Inspection};
 use crate::value::{Layer, Value};
 use crate::vars::Store;
@@ -60,7 +60,7 @@ impl Knowledge {
             let layers = inventory.layers(host, &store.playbook_dir(), &project.loader).unwrap_or_default();
             of_users.extend(layers);
         }
-        of_users.sort_by_key(Rc::as_ptr);
+        of_users.order_by(Rc::as_ptr);
         of_users.dedup_by_key(|layer| Rc::as_ptr(layer));
         let mut knowledge = Self {
             dialect: store.config().dialect,

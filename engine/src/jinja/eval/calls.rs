@@ -54,30 +54,20 @@ impl Evaluator<'_> {
         let is_raised = need != Need::Anything || !self.dialect.undefined_flows;
         let is_needed = is_choice && is_raised && !GUARDS.contains(&filter.short_name());
         let value = self.value(input, if is_needed { Need::Operand } else { Need::Anything })?;
+        if is_raised && !self.lapses.is_empty() && !GUARDS.contains(&filter.short_name()) {
+            self.use_lapses(&value);
+        }
         self.apply(filter, value, Some(input), need)
     }
 
-    pub(super) fn apply(
-        &mut self,
-        filter: &Plugin,
-        mut value: Value,
-        input: Option<&Expr>,
-        need: Need,
-    ) -> Result<Value> {
+    pub(super) fn apply(&mut self, filter: &Plugin, value: Value, input: Option<&Expr>, need: Need) -> Result<Value> {
         let args = match self.arguments(&filter.arguments)? {
             Ok(args) => args,
             Err(unknown) => return Ok(unknown),
         };
         let name = filter.short_name();
-        if value.is_blank() {
-            match name {
-                "default" | "d" | "mandatory" if self.dialect.guards_pass_blanks && args.values().count() < 2 => {
-                    return Ok(value);
-                }
-                "default" | "d" | "mandatory" | "int" | "float" | "to_json" | "to_nice_json" => {}
-                _ => value = "".into(),
-            }
-        } else if is_failure(&value) {
+        let passes_blank = self.dialect.guards_pass_blanks && GUARDS.contains(&name) && args.values().count() < 2;
+        if (passes_blank && value.is_blank()) || is_failure(&value) {
             return Ok(value);
         }
         let blame = |this: &Self, error| this.blame(error, filter.at, input.map(|input| (&value, input)).as_slice());
@@ -185,7 +175,8 @@ impl Evaluator<'_> {
         if let Some(closure) = function.as_object::<Closure>() {
             return self.with_arguments(arguments, true, at, |this, mut args, is_secret| {
                 args.named.extend(caller.map(|caller| ("caller".into(), caller)));
-                this.call_macro(closure, args, is_secret, at)
+                let call = |this: &mut Self| this.call_macro(closure, args, is_secret, at);
+                this.unless_endless(closure.address(), at, call).map(|(Ok(value) | Err(value))| value)
             });
         }
         if let Some(Function::OfScope(name)) = function.as_object() {

@@ -16,6 +16,9 @@ use crate::jinja::tree::Extent;
 use crate::source::{Error, Result};
 use crate::value::{Cause, Holds, Name, Truth, Undefined, Unknown, Value, attempt};
 
+/// How often a macro or template may be open at once, with a further unknown condition before each call.
+const MOST_DOUBTFUL_ENTRIES: usize = 2;
+
 /// Somewhere that a template can write.
 #[derive(Clone)]
 pub(super) enum Slot {
@@ -154,7 +157,9 @@ impl Evaluator<'_> {
             let doubt = self.doubt_within(fork.condition, fork.usual.map(|usual| usual == is_true));
             let journal = Journal { first_own_frame: self.locals.live, before: Slots::default() };
             let outer = (self.doubt.replace(doubt), self.journal.replace(journal));
+            self.forks += 1;
             let outcome = self.deeper(fork.condition, |this| way(this, is_true));
+            self.forks -= 1;
             let outcome = outcome.map(Some).or_else(|error| self.excuse(error).map(|()| None));
             self.doubt = outer.0;
             let before = std::mem::replace(&mut self.journal, outer.1).map(|journal| journal.before);
@@ -167,7 +172,8 @@ impl Evaluator<'_> {
         }
         self.placed(self.budget.spend(1 + written.len()), fork.condition)?;
         for (slot, ways) in written {
-            let merged = self.merge_slot(fork, &slot, ways)?;
+            let merged = self.merge_slot(fork, &slot, ways.clone())?;
+            self.note_lapses(fork, &ways, &merged);
             self.note(slot.clone());
             self.write_slot(&slot, Some(merged), self.secrecy() != secrecy);
         }
@@ -194,6 +200,28 @@ impl Evaluator<'_> {
         let before = before.unwrap_or_else(|| Undefined::Variable { name, at: None }.into());
         let fork = Fork { usual: fork.usual.or(Some(ways[0].is_none())), cause: fork.cause.clone(), ..*fork };
         Ok(fork.merge(ways.map(|way| way.or_else(|| Some(before.clone())))))
+    }
+
+    /// Runs a macro or a template, unless only an unknown could end its recursion. Then it gives an unknown.
+    pub(super) fn unless_endless<T>(
+        &mut self,
+        callee: usize,
+        at: Extent,
+        run: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<std::result::Result<T, Value>> {
+        self.open_calls.push((callee, self.forks));
+        let mut forks: Vec<_> =
+            self.open_calls.iter().filter(|(open, _)| *open == callee).map(|(_, forks)| forks).collect();
+        forks.dedup();
+        let is_usual = self.doubt.as_ref().is_none_or(|doubt| doubt.is_usual == Some(true));
+        let outcome = if is_usual || forks.len() <= MOST_DOUBTFUL_ENTRIES {
+            run(self).map(Ok)
+        } else {
+            let place = self.place(at);
+            Ok(Err(Unknown::new(place.text(), place.span()).into()))
+        };
+        self.open_calls.pop();
+        outcome
     }
 
     /// Runs the way that a condition chooses, or both.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::doubt::Fork;
 use crate::jinja::tree::{Comparison, Expr, ExprKind, Extent};
-use crate::source::Result;
+use crate::source::{Error, ErrorKind, Result};
 use crate::value::{Kind, Map, Truth, Undefined, Value, ops};
 
 /// What will be done with a value. It matters on a way that may not be taken: an undefined value there is a
@@ -47,6 +47,9 @@ impl Evaluator<'_> {
             ExprKind::Name(name) => self.name(*name, expr.at)?,
             _ => self.deeper(expr.at, |this| this.compound(expr, need))?,
         };
+        if need != Need::Anything && !self.lapses.is_empty() {
+            self.use_lapses(&value);
+        }
         match value {
             Value::Bool(_) => Ok(value),
             Value::Undefined(ref undefined) if need != Need::Anything && !value.is_blank() => {
@@ -202,7 +205,15 @@ impl Evaluator<'_> {
         let mut bound =
             |index: usize| bounds[index].as_ref().map_or(Ok(Value::None), |it| self.value(it, Need::Operand));
         let sliced = ops::slice(&owner, &bound(0)?, &bound(1)?, &bound(2)?);
-        let sliced = sliced.map_err(|error| self.blame(error, at, &[(&owner, owner_expr)]))?;
+        let sliced = match sliced.map_err(|error| self.blame(error, at, &[(&owner, owner_expr)])) {
+            Err(mut error)
+                if self.dialect.folds_failed_slices && error.kind == ErrorKind::Type && !owner_expr.reads_names() =>
+            {
+                error.kind = ErrorKind::UndefinedAttribute;
+                return Ok(Undefined::Failed(error).into());
+            }
+            sliced => sliced?,
+        };
         self.placed(self.budget.spend(size_in_steps(&sliced)), at)?;
         Ok(self.distinct(sliced, &owner))
     }
@@ -259,12 +270,7 @@ impl Evaluator<'_> {
 
     /// A search in an empty list never looks at what it seeks, so that may be undefined.
     #[cold]
-    fn empty_search(
-        &mut self,
-        sought: &Expr,
-        rest: &[(Comparison, Expr)],
-        error: crate::source::Error,
-    ) -> Result<Value> {
+    fn empty_search(&mut self, sought: &Expr, rest: &[(Comparison, Expr)], error: Error) -> Result<Value> {
         if let [(search @ (Comparison::In | Comparison::NotIn), among)] = rest
             && error.is_undefined()
             && self.value(sought, Need::Anything).is_ok_and(|sought| sought.is_undefined())

@@ -16,6 +16,12 @@ pub(super) struct Closure {
     frame: Option<usize>,
 }
 
+impl Closure {
+    pub(super) fn address(&self) -> usize {
+        Rc::as_ptr(&self.definition).addr()
+    }
+}
+
 impl Object for Closure {
     fn describe(&self) -> &'static str {
         "a macro"

@@ -7,6 +7,7 @@ mod calls;
 mod doubt;
 mod expressions;
 mod functions;
+mod lapses;
 mod loops;
 mod macros;
 mod mutation;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 
 use doubt::Journal;
 pub(crate) use expressions::{Need, text_size};
+use lapses::Lapse;
 use loops::Jumps;
 use mutation::Changes;
 pub(crate) use names::read_variable;
@@ -78,6 +80,11 @@ pub(crate) struct Evaluator<'a> {
 
     doubt: Option<Doubt>,
     journal: Option<Journal>,
+    /// How many unknown conditions enclose what is running.
+    forks: usize,
+    /// The macros and included templates that are running, by address, each with the `forks` at its call.
+    open_calls: Vec<(usize, usize)>,
+    lapses: Vec<Lapse>,
 
     /// Whether a file is being rendered, so that coverage and secrets are followed.
     is_recording: bool,
@@ -112,6 +119,9 @@ impl<'a> Evaluator<'a> {
             inheritance: Inheritance::default(),
             doubt: None,
             journal: None,
+            forks: 0,
+            open_calls: Vec::new(),
+            lapses: Vec::new(),
             is_recording: false,
             secrets_read: 0,
             has_secret_cell: false,

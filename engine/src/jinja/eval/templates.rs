@@ -82,7 +82,7 @@ impl Evaluator<'_> {
     /// Loads the template that an expression names, or the first that exists of a list of names.
     fn load(&mut self, expr: &Expr) -> Result<Found> {
         let value = self.value(expr, Need::Operand)?;
-        let names = value.as_list().map_or(std::slice::from_ref(&value), |names| names);
+        let names = value.one_or_many();
         let mut tried = Vec::new();
         for name in names.iter().filter(|name| !name.is_undefined()) {
             if let Some(unknown) = name.as_unknown() {
@@ -136,7 +136,11 @@ impl Evaluator<'_> {
         out: &mut Output,
     ) -> Result<()> {
         match self.load(name)? {
-            Found::Template(loaded) => self.run_other(&loaded, with_context, name.at, out, |_, _| Ok(())),
+            Found::Template(loaded) => {
+                let run = |this: &mut Self| this.run_other(&loaded, with_context, name.at, out, |_, _| Ok(()));
+                let outcome = self.unless_endless(loaded.0.text.as_ptr().addr(), name.at, run)?;
+                outcome.or_else(|unknown| self.write(unknown, name.at, false, out))
+            }
             Found::Unknown(unknown) => self.write(unknown, name.at, false, out),
             Found::Missing(_) if is_optional => Ok(()),
             Found::Missing(error) => Err(error),

@@ -6,11 +6,13 @@ use super::super::arguments::entries;
 use super::super::strategy::Halt;
 use super::super::task::Outcome;
 use super::super::{OnFailure, Planned, Runner, search};
-use super::{Execution, Reply, flag};
+use super::{Execution, Reply, check_variable_name, flag};
 use crate::builtins::LookupHost;
 use crate::inventory::HostId;
 use crate::machine::Identity;
+use crate::project::Shape;
 use crate::project::{ActionKind, Key};
+use crate::source::At;
 use crate::source::{Error, ErrorKind, Result, Span};
 use crate::value::{Dict, Kind, List, Name, Part, Rung, Unknown, Value, has_template_markers};
 use crate::vars::{Doubts, Mode, Taint, View, Write, either};
@@ -82,6 +84,7 @@ impl Execution<'_, '_> {
     pub(super) fn set_fact(&mut self, args: &Value) -> Result<Reply> {
         let (action, taint) = (&self.step.task.action, self.taint());
         let dialect = *self.runner.dialect();
+        self.check_shape_of(args, "cacheable", Shape::Flag)?;
         let mut facts = Vec::new();
         for (key, value) in entries(args).filter(|(key, _)| key.as_str() != Some("cacheable")) {
             let written = key.to_shared_text();
@@ -93,14 +96,7 @@ impl Execution<'_, '_> {
                 continue;
             };
             let name = name.to_shared_text();
-            if name.starts_with(|c: char| c.is_ascii_digit())
-                || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-                || name.is_empty()
-            {
-                return Err(self
-                    .misuse(&written, format!("`{name}` cannot be a variable's name"))
-                    .help("use letters, digits and `_`"));
-            }
+            check_variable_name(&name, &dialect).at(span)?;
             let converts = !dialect.typed_results && !dialect.jinja2_native;
             let is_word = |words: [&str; 2]| {
                 converts && value.as_str().is_some_and(|it| words.iter().any(|word| it.eq_ignore_ascii_case(word)))
@@ -113,7 +109,7 @@ impl Execution<'_, '_> {
             };
             facts.push((name, value, span));
         }
-        if facts.is_empty() && args.as_dict().is_some_and(|args| args.is_empty() && args.rest().is_none()) {
+        if args.doubt().is_none() && entries(args).all(|(key, _)| key.as_str() == Some("cacheable")) {
             return Err(self.misuse("", "`set_fact` sets no variable"));
         }
         self.outcome.unread = args.rest().cloned();
@@ -169,6 +165,15 @@ impl Execution<'_, '_> {
                 self.outcome.unread = Some(Rc::new(why))
             }
             _ => {}
+        }
+    }
+
+    /// A module that kjinja does not know may set facts. Names that are set already are taken to keep their values.
+    pub(super) fn doubt_facts_of(&mut self, module: &str, why: &Unknown) {
+        let possible = self.runner.project.possible_facts(module);
+        let unset: Vec<_> = possible.iter().copied().filter(|name| self.view.winner(*name).is_none()).collect();
+        if !unset.is_empty() {
+            self.doubt_names(unset, Rung::Facts, why);
         }
     }
 

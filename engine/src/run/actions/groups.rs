@@ -6,7 +6,7 @@ use super::{Execution, Reply, argument, names};
 use crate::builtins::LookupHost;
 use crate::inventory::{HostId, Inventory};
 use crate::source::Result;
-use crate::value::{Layer, Name, Rung, Unknown, Value};
+use crate::value::{Kind, Layer, Name, Rung, Unknown, Value};
 
 const HOST_NAME: &[&str] = &["name", "hostname", "host"];
 const HOST_GROUPS: &[&str] = &["groupname", "groups", "group"];
@@ -35,6 +35,11 @@ impl Execution<'_, '_> {
         let args = args.field("_raw_params").filter(|whole| whole.as_dict().is_some()).unwrap_or(args);
         let given = argument(args, HOST_NAME).ok_or_else(|| self.misuse("", "`add_host` needs a `name`"))?;
         let Some(name) = self.name_to_add(given) else { return Ok(Reply::ok()) };
+        for key in HOST_GROUPS {
+            self.check_type_of(args, key, "a list or a string", |it| {
+                matches!(it.kind(), Some(Kind::List | Kind::Text))
+            })?;
+        }
         let groups = names(argument(args, HOST_GROUPS));
         let is_variable =
             |key: &Value| key.as_str().is_some_and(|key| !["name", "hostname", "groupname", "groups"].contains(&key));

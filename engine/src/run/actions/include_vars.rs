@@ -6,28 +6,26 @@ use super::super::search;
 use super::{Execution, Reply, argument, flag, names};
 use crate::builtins::{self, LookupHost};
 use crate::jinja::Args;
-use crate::source::{At, Error, ErrorKind, Result, path};
+use crate::source::{At, Error, ErrorKind, OrderBy, Result, path};
 use crate::value::{Definition, Layer, Name, Rung, Unknown, Value};
 use crate::vars::Taint;
 
-const ARGUMENTS: &[&str] = &[
-    "file",
-    "_raw_params",
-    "dir",
-    "depth",
-    "files_matching",
-    "ignore_files",
-    "extensions",
-    "ignore_unknown_extensions",
-    "name",
-    "hash_behaviour",
-];
+const ARGUMENTS: &[&str] = &["file", "_raw_params", "name", "hash_behaviour"];
+const FOLDER_ARGUMENTS: &[&str] =
+    &["dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"];
 
 impl Execution<'_, '_> {
     pub(super) fn include_vars(&mut self, args: &Value) -> Result<Reply> {
-        self.check_arguments(args, ARGUMENTS)?;
+        self.check_arguments(args, &[ARGUMENTS, FOLDER_ARGUMENTS].concat())?;
         let key = ["dir", "file", "_raw_params"].into_iter().find(|key| argument(args, &[key]).is_some());
         let Some(key) = key else { return Ok(unreadable(self.misuse("", "`include_vars` needs a `file` or a `dir`"))) };
+        if let Some(other) = FOLDER_ARGUMENTS
+            .iter()
+            .find(|it| args.field(it).is_some())
+            .filter(|_| argument(args, &["file", "_raw_params"]).is_some())
+        {
+            return Err(self.misuse(other, format!("`{other}` is for a folder, and cannot go with a file")));
+        }
         let (span, given) = (self.step.task.action.arg_span(key), argument(args, &[key]).cloned().unwrap_or_default());
         if let Some(unknown) = given.first_unknown() {
             if given.usual().is_none() {
@@ -40,8 +38,7 @@ impl Execution<'_, '_> {
         let name = given.to_text();
         let files = match key {
             "dir" => self.files_in_folder(&name, args),
-            _ => search::find(self.view.files(), &search::data_folders(self.view, "vars", &name), name.trim())
-                .map(|file| vec![file]),
+            _ => search::find_data(self.view, "vars", name.trim()).map(|file| vec![file]),
         };
         let files = match files.at(span) {
             Err(error) if !error.ends_the_job() => return Ok(unreadable(error)),
@@ -103,7 +100,7 @@ impl Execution<'_, '_> {
             builtins::test(self.view, "search", path::file_name(file).into(), args).map(|found| found == true.into())
         };
         let mut all = files.walk(&folder)?;
-        all.sort_by(|a, b| (path::parent(a), a).cmp(&(path::parent(b), b)));
+        all.order_by(|file| path::parent(file).to_owned());
         let mut chosen = Vec::new();
         for file in all {
             let mut is_wanted = depth.is_none_or(|depth| path::relative(&file, &folder).matches('/').count() < depth);

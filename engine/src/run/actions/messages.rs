@@ -1,12 +1,12 @@
-//! `debug`, `assert`, `fail`, and the check of a role's arguments.
+//! `debug`, `assert`, `fail`, `set_stats`, and the check of a role's arguments.
 
 use super::super::argument_specs;
 use super::super::arguments::entries;
-use super::{Execution, Reply, argument};
-use crate::project::{Condition, Setting};
-use crate::source::{Error, ErrorKind, Result, Snippet};
+use super::{Execution, Reply, argument, check_variable_name, flag};
+use crate::project::{Condition, Setting, Shape};
+use crate::source::{At, Error, ErrorKind, Result, Snippet};
 use crate::templating;
-use crate::value::{Map, Truth, Value};
+use crate::value::{Kind, Map, Truth, Value};
 use crate::vars::{Mode, Taint};
 
 pub(super) fn without_that(args: &Value) -> Value {
@@ -16,11 +16,19 @@ pub(super) fn without_that(args: &Value) -> Value {
     }
 }
 
+fn may_be_text(value: &Value) -> bool {
+    value.kind().is_none_or(|kind| kind == Kind::Text)
+}
+
 impl Execution<'_, '_> {
     pub(super) fn debug(&mut self, args: &Value) -> Result<Reply> {
         self.check_arguments(args, &["msg", "var", "verbosity"])?;
         if args.field("msg").is_some() && args.field("var").is_some() {
             return Err(self.misuse("var", "`debug` takes `msg` or `var`, not both"));
+        }
+        self.check_shape_of(args, "verbosity", Shape::Number)?;
+        if self.runner.dialect().checks_action_arguments {
+            self.check_type_of(args, "var", "an expression, without `{{ }}`", may_be_text)?;
         }
         let verbosity = args.field("verbosity").and_then(|level| level.to_text().parse::<i64>().ok()).unwrap_or(0);
         if verbosity > self.view.store.request.verbosity.into() {
@@ -30,6 +38,10 @@ impl Execution<'_, '_> {
         let Some(Value::Str(expression)) = args.field("var") else {
             return Ok(Reply::ok().with("msg", args.field("msg").cloned().unwrap_or_else(|| "Hello world!".into())));
         };
+        let is_templated = matches!(self.step.task.action.arg(&["var"]), Some((_, Value::Pending(_))));
+        if is_templated && self.taint().has(Taint::UNSAFE) && self.runner.dialect().debug_spares_unsafe_names {
+            return Ok(Reply::ok().with(expression, format!("{{{{{expression}}}}}")));
+        }
         let span = self.step.task.action.arg_span("var").clone();
         let value = templating::string(&Snippet::new(format!("{{{{{expression}}}}}"), Some(span)), self.view);
         let value = match value {
@@ -43,10 +55,25 @@ impl Execution<'_, '_> {
         Ok(Reply::ok().with(expression, value))
     }
 
+    pub(super) fn set_stats(&mut self, args: &Value) -> Result<Reply> {
+        self.check_arguments(args, &["aggregate", "data", "per_host"])?;
+        let data = args.field("data").cloned().unwrap_or_else(|| Value::record([]));
+        if data.kind().is_some_and(|kind| kind != Kind::Dict) {
+            let error = self.misuse("data", format!("`data` must be a dict, but this is {}", data.describe()));
+            return Ok(Reply::failed(error, "The 'data' option needs to be a dictionary/hash".into()));
+        }
+        for key in entries(&data).map(|(key, _)| key.to_text()) {
+            check_variable_name(&key, self.runner.dialect()).at(self.step.task.action.arg_span("data"))?;
+        }
+        let aggregates = argument(args, &["aggregate"]).is_none() || flag(args, "aggregate");
+        let stats = [("data", data), ("per_host", flag(args, "per_host").into()), ("aggregate", aggregates.into())];
+        Ok(Reply::ok().with("ansible_stats", Value::record(stats)))
+    }
+
     /// The project's own words, unless they may hold a secret.
     fn quoted(&self, prefix: &str, message: Option<&Value>) -> String {
         let Some(message) = message.filter(|_| !self.taint().has(Taint::SECRET)) else { return prefix.to_owned() };
-        let lines = message.as_list().map_or(std::slice::from_ref(message), |lines| lines).iter().map(Value::to_text);
+        let lines = message.one_or_many().iter().map(Value::to_text);
         let words: Vec<_> =
             lines.flat_map(|line| line.split_whitespace().map(str::to_owned).collect::<Vec<_>>()).collect();
         format!("{prefix}: {}", words.join(" "))
@@ -62,6 +89,18 @@ impl Execution<'_, '_> {
 
     pub(super) fn assert(&mut self, args: &Value) -> Result<Reply> {
         self.check_arguments(args, &["that", "msg", "fail_msg", "success_msg", "quiet"])?;
+        let is_written = self.step.task.action.arg_spans.iter().any(|(name, _)| &**name == "that");
+        if !is_written && args.field("that").is_none() && args.rest().is_none() {
+            return Err(self.misuse("", "`assert` needs `that`"));
+        }
+        for name in [if args.field("fail_msg").is_some() { "fail_msg" } else { "msg" }, "success_msg"] {
+            self.check_type_of(args, name, "a string or a list of strings", |it| {
+                it.one_or_many().iter().all(may_be_text)
+            })?;
+        }
+        if self.runner.dialect().checks_action_arguments {
+            self.check_shape_of(args, "quiet", Shape::Flag)?;
+        }
         let conditions = self.assertions(args)?;
         let (all, first_false) = self.all_hold(&conditions)?;
         let Some(condition) = first_false.map(|index| &conditions[index]) else {
@@ -92,8 +131,7 @@ impl Execution<'_, '_> {
             Some(text) => Condition::Expression(Snippet::new(text, Some(span.clone()))),
             None => Condition::Constant(Setting { value: value.clone(), span: span.clone() }),
         };
-        let known =
-            listed.as_list().map_or(std::slice::from_ref(&listed), |list| list).iter().filter(|it| !it.has_unknown());
+        let known = listed.one_or_many().iter().filter(|it| !it.has_unknown());
         Ok(known.map(condition).collect())
     }
 
@@ -115,8 +153,19 @@ impl Execution<'_, '_> {
             provided.entry(name).or_insert(value);
         }
         let faults = argument_specs::validate(&options, &provided, self.runner.dialect());
+        let context = match self.step.frame.roles.last().filter(|_| self.step.specification.is_some()) {
+            Some(used) => Value::record([
+                ("type", "role".into()),
+                ("name", (*used.role.name).into()),
+                ("argument_spec_name", used.entry_point.as_str().into()),
+                ("path", (*used.role.path).into()),
+            ]),
+            None => args.field("validate_args_context").cloned().unwrap_or_else(|| Value::record([])),
+        };
         if faults.is_empty() {
-            return Ok(Reply::ok().with("msg", "The arg spec validation passed"));
+            return Ok(Reply::ok()
+                .with("msg", "The arg spec validation passed")
+                .with("validate_args_context", context));
         }
         let whose = self
             .step
@@ -133,7 +182,10 @@ impl Execution<'_, '_> {
             .last()
             .filter(|_| self.step.task.is_implicit)
             .map_or(&self.step.task.span, |used| &used.span);
-        Ok(Reply::failed(error.at(span), message.into()).with("argument_errors", faults.into_iter().collect::<Value>()))
+        Ok(Reply::failed(error.at(span), message.into())
+            .with("argument_errors", faults.into_iter().collect::<Value>())
+            .with("argument_spec_data", options)
+            .with("validate_args_context", context))
     }
 
     /// The variables of these names that are set.

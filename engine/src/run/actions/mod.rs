@@ -8,14 +8,16 @@ mod template;
 
 use std::rc::Rc;
 
+use super::arguments::check_shape;
 use super::reply::Reply;
 use super::task::Execution;
 use super::{Call, Event};
 use crate::builtins::to_bool;
+use crate::config::Dialect;
 use crate::machine::ModuleCall;
-use crate::project::{ActionKind, Key};
-use crate::source::{Error, ErrorKind, Result, near_miss};
-use crate::value::{Kind, Truth, Unknown, Value, ops};
+use crate::project::{ActionKind, Key, Shape};
+use crate::source::{At, Error, ErrorKind, Result, near_miss};
+use crate::value::{Kind, Name, Truth, Unknown, Value, ops};
 use crate::vars::Taint;
 
 impl Execution<'_, '_> {
@@ -43,8 +45,9 @@ impl Execution<'_, '_> {
             ActionKind::GroupBy => self.group_by(args),
             ActionKind::IncludeVars => self.include_vars(args),
             ActionKind::SetFact => self.set_fact(args),
+            ActionKind::SetStats => self.set_stats(args),
             ActionKind::ValidateArguments => self.validate_arguments(args),
-            _ => self.call_machine(&call.module, args),
+            _ => self.call_machine(module, &call.module, args),
         }?;
         self.tell(&Event::Called { at: self.at(), call: &call })?;
         if self.runner.observer.wants_calls() {
@@ -53,7 +56,7 @@ impl Execution<'_, '_> {
         Ok(reply)
     }
 
-    fn call_machine(&mut self, module: &str, args: &Value) -> Result<Reply> {
+    fn call_machine(&mut self, full_name: &str, module: &str, args: &Value) -> Result<Reply> {
         let (task, store, label) = (&self.step.task, &self.view.store, self.label());
         let answer = store.machines().run_module(&ModuleCall {
             host: self.view.delegate().unwrap_or(self.host),
@@ -98,6 +101,9 @@ impl Execution<'_, '_> {
         if let Some(facts) = result.field("ansible_facts").filter(|_| error.is_none()) {
             self.keep_facts(facts, facts.doubt().is_some());
         }
+        if result.rest().is_some() && result.field("ansible_facts").is_none_or(|facts| facts.rest().is_some()) {
+            self.doubt_facts_of(full_name, &unknown("ansible_facts"));
+        }
         let is_skipped = matches!(stated("skipped")?, Some(Truth::Yes));
         Ok(Reply { returned: result, changed, failed, error, is_skipped, ..Reply::ok() })
     }
@@ -105,6 +111,22 @@ impl Execution<'_, '_> {
     /// An error in what an action was given.
     fn misuse(&self, argument: &str, message: impl Into<String>) -> Error {
         Error::new(ErrorKind::InvalidPlaybook, message).at(self.step.task.action.arg_span(argument))
+    }
+
+    fn check_shape_of(&self, args: &Value, name: &str, shape: Shape) -> Result<()> {
+        args.field(name).map_or(Ok(()), |value| check_shape(value, shape, name)).at(self
+            .step
+            .task
+            .action
+            .arg_span(name))
+    }
+
+    /// Refuses an argument whose type is known, and is none that `fits`.
+    fn check_type_of(&self, args: &Value, name: &str, wanted: &str, fits: fn(&Value) -> bool) -> Result<()> {
+        match argument(args, &[name]).filter(|value| value.kind().is_some() && !fits(value)) {
+            Some(value) => Err(value.wrong_type(name, wanted).at(self.step.task.action.arg_span(name))),
+            None => Ok(()),
+        }
     }
 
     /// Refuses an argument that is not among `known`.
@@ -116,6 +138,20 @@ impl Execution<'_, '_> {
         error.help = near_miss(&stray, known).map(|meant| format!("did you mean `{meant}`?"));
         Err(error)
     }
+}
+
+const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
+    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
+const JINJA_KEYWORDS: &str = "False None True false none not true";
+
+pub(super) fn check_variable_name(name: &str, dialect: &Dialect) -> Result<()> {
+    let keywords = if dialect.refuses_python_keywords { PYTHON_KEYWORDS } else { JINJA_KEYWORDS };
+    let help = match Name::is_valid(name) {
+        true if keywords.split(' ').all(|keyword| keyword != name) => return Ok(()),
+        true => "it is a reserved word; choose another",
+        false => "use letters, digits and `_`",
+    };
+    Err(Error::new(ErrorKind::InvalidPlaybook, format!("`{name}` cannot be a variable's name")).help(help))
 }
 
 /// The first of these arguments that is given.

@@ -26,8 +26,7 @@ impl Execution<'_, '_> {
         if let Some(unknown) = src.and_then(Value::as_unknown) {
             self.assume(&format!("{span:?} is as usual"), Some(span), unknown.cause.clone(), Some(true));
         }
-        let file = search::find(self.view.files(), &search::data_folders(self.view, "templates", &source), &source)
-            .at(span)?;
+        let file = search::find_data(self.view, "templates", &source).at(span)?;
         let variables = TemplateVariables { src: &source, dest, more: &Map::default() };
         let options = args.as_dict().map(|args| &**args);
         let (_, rendered) = self.view.render(&file, &variables, options.unwrap_or(&Map::default())).at(span)?;

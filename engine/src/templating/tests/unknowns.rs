@@ -134,3 +134,25 @@ fn a_condition_on_an_unknown_is_neither_true_nor_false() {
         assert_eq!(truth("'{{ text }}' == 'a'"), (None, None));
     }
 }
+
+#[test]
+fn an_undefined_value_that_may_be_assigned_is_a_failure_once_it_is_used() {
+    for minor in [12, 18, 22] {
+        scope(minor).check(
+            r#"{% set x = 1 %}{% if U %}{% set x = typo %}{% endif %}<{{ x }}> => ?text "<*>" usually '<1>'; under U: <typo> `typo` is undefined
+               {% set x = 1 %}{% if U %}{% if on %}{% set x = typo %}{% endif %}{% endif %}<{{ x | upper }}> => ?text "<*>" usually '<1>'; under U: <typo> `typo` is undefined
+               {% set x = 1 %}{% if U %}{% set x = typo %}{% endif %}<{{ x | default(2) }}> => ?text "<*>" usually '<1>'
+               {% if U %}{% set x = typo %}{% else %}{% set x = 1 %}{% endif %}<{% if x is defined %}{{ x }}{% endif %}> => ?text "<*>""#,
+        );
+    }
+}
+
+#[test]
+fn recursion_that_only_an_unknown_could_end_is_cut_short() {
+    let walk = "{% macro walk(x) %}{% if x is string %}{{ x }}{% else %}{% for y in x %}{{ walk(y) }}{% endfor %}{% endif %}{% endmacro %}";
+    scope(18).with_files(&[("again.j2", "{% if U %}{% include 'again.j2' %}{% endif %}")]).check(&format!(
+        r#"{walk}<{{{{ walk(U) }}}}> => ?text "<*>"
+           {walk}<{{{{ walk([[[['a']], peers]]) }}}}> => ?text "<a*>" usually '<axy>'
+           <{{% include 'again.j2' %}}> => ?text "<*>""#
+    ));
+}

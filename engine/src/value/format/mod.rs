@@ -14,6 +14,7 @@ use crate::source::{Budget, Result};
 fn convert(value: &Value, conversion: char) -> Result<Value> {
     let ascii = |text: &str| text.chars().map(|c| if c.is_ascii() { c.into() } else { repr::escape(c) }).collect();
     match conversion {
+        'r' if value.is_undefined() => Ok(value.to_repr().into()),
         'r' => ops::repr_of(value),
         'a' => ops::partial::map_known(&ops::repr_of(value)?, ascii),
         _ => ops::concat(std::slice::from_ref(value)),

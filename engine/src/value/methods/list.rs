@@ -31,6 +31,7 @@ pub(super) fn read(list: &List, arguments: &Arguments) -> Result<Value> {
         "copy" => arguments.take::<0>(0).map(|[]| list.clone().into()),
         "count" => {
             let wanted = arguments.take::<1>(1)?[0].defined()?;
+            list.iter().try_for_each(|item| item.defined().map(drop))?;
             Ok(list.iter().filter(|item| *item == wanted).count().into())
         }
         "index" => {

@@ -98,6 +98,9 @@ fn iso_format(date: &Date, arguments: &Arguments) -> Result<Value> {
 fn replace(date: &Date, arguments: &Arguments) -> Result<Value> {
     const FIELDS: [&str; 8] = ["year", "month", "day", "hour", "minute", "second", "microsecond", "tzinfo"];
     let given = arguments.bind(FIELDS, 0)?;
+    if let Some((_, null)) = arguments.named.iter().find(|(name, value)| &**name != "tzinfo" && value.is_none()) {
+        return Err(null.wrong_type("replace", "integers"));
+    }
     let mut parts = [0; 7];
     for ((part, name), given) in parts.iter_mut().zip(FIELDS).zip(given) {
         let current = date.field(name).and_then(|current| current.as_int()).unwrap_or(0);

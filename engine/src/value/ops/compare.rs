@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{check_key, materialize};
-use crate::source::{Error, ErrorKind, Result};
+use crate::source::{Error, ErrorKind, Result, sorted_positions};
 use crate::value::{Duration, Holds, Kind, List, ListKind, Truth, Unknown, Value, attempt, number};
 
 pub(crate) fn truth(value: &Value) -> Result<Truth> {
@@ -158,23 +158,10 @@ pub(crate) fn sorted(items: Vec<Value>, key_of: impl Fn(&Value) -> Result<Value>
     Ok(sorted_by_keys(keyed, reverse)?.into_iter().map(|(_, item)| item).collect())
 }
 
-/// Sorts pairs of a key and an item. A stable merge sort of our own, because comparing can fail or be inconsistent.
+/// Sorts pairs of a key and an item.
 pub(crate) fn sorted_by_keys(items: Vec<(Value, Value)>, reverse: bool) -> Result<Vec<(Value, Value)>> {
     let goes_first = if reverse { Ordering::Greater } else { Ordering::Less };
-    let mut positions: Vec<usize> = (0..items.len()).collect();
-    let mut run = 1;
-    while run < positions.len() {
-        let mut merged = Vec::with_capacity(positions.len());
-        for pair in positions.chunks(2 * run) {
-            let (mut left, mut right) = pair.split_at(run.min(pair.len()));
-            while let ([a, ..], [b, ..]) = (left, right) {
-                let side = if order(&items[*b].0, &items[*a].0)? == goes_first { &mut right } else { &mut left };
-                merged.extend(side.split_off_first());
-            }
-            merged.extend(left.iter().chain(right));
-        }
-        (positions, run) = (merged, 2 * run);
-    }
+    let positions = sorted_positions(items.len(), &|a, b| Ok(order(&items[a].0, &items[b].0)? == goes_first))?;
     Ok(positions.into_iter().map(|at| items[at].clone()).collect())
 }
 

@@ -1,0 +1,4 @@
+- hosts: web1
+  gather_facts: false
+  tasks:
+    - include_role: {name: r, tasks_from: sub/x.yml}

@@ -1,0 +1,2 @@
+- include_tasks: sub/z.yml
+- include_tasks: y.yml
