@@ -1,19 +1,17 @@
 // The editor's languages and looks. Colours are the page's CSS variables, so both themes come from one place.
 
-import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { properties } from "@codemirror/legacy-modes/mode/properties";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
-import { yaml as yamlByLine } from "@codemirror/legacy-modes/mode/yaml";
+import { yaml } from "@codemirror/legacy-modes/mode/yaml";
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { jinjaColours } from "./jinja.ts";
 
 const LANGUAGES: [RegExp, Extension][] = [
-  [/\.(ya?ml|json)$|(group|host)_vars\/[^.]*$/, yaml()],
-  // A template is not YAML until it is rendered, and the line-by-line mode recovers after each tag.
-  [/\.(ya?ml|json)\.j2$/, StreamLanguage.define(yamlByLine)],
+  // A template is not YAML until it is rendered, and this line-by-line mode recovers after each tag.
+  [/\.(ya?ml|json)(\.j2)?$|(group|host)_vars\/[^.]*$/, StreamLanguage.define(yaml)],
   [/\.toml(\.j2)?$/, StreamLanguage.define(toml)],
   [/\.(ini|cfg|conf|env|repo|service)(\.j2)?$|(^|\/)(hosts|inventory)$/, StreamLanguage.define(properties)],
 ];

@@ -1,11 +1,12 @@
 // The engine's side of the worker. It handles one message at a time, in order.
+// The engine's own types cross as JSON text, so that the page needs just one reader for them.
 
 import {
   catalog,
   type Files,
-  type Finding,
   initSync,
   Project,
+  pack,
   type Refusal,
   type Search,
   unpack,
@@ -36,14 +37,15 @@ const methods = {
     if (!search) throw new Error("it was restarted during the search");
     return [search.step(), search.reportJson("kjinja test")];
   },
+  pack: (given: Parameters<typeof pack>) => pack(...given),
   unpack,
-  catalog: (_: null) => catalog(),
+  catalog: (_: null) => JSON.stringify(catalog()),
 };
 
 export type Method = keyof typeof methods;
 export type Argument<M extends Method> = Parameters<(typeof methods)[M]>[0];
 export type Message = { method: Method; argument: unknown; wantsReply: boolean };
-export type Reply = { done: unknown } | { refused: Finding } | { crashed: string };
+export type Reply = { done: unknown } | { refused: string } | { crashed: string };
 
 self.onmessage = ({ data: { method, argument, wantsReply } }: MessageEvent<Message>) => {
   const reply = (outcome: Reply) => self.postMessage(outcome);
@@ -52,6 +54,6 @@ self.onmessage = ({ data: { method, argument, wantsReply } }: MessageEvent<Messa
     if (wantsReply) reply({ done });
   } catch (error) {
     const { name, finding } = error as Refusal;
-    reply(name === "Refusal" ? { refused: finding } : { crashed: String(error) });
+    reply(name === "Refusal" ? { refused: JSON.stringify(finding) } : { crashed: String(error) });
   }
 };

@@ -104,7 +104,7 @@ pub(super) struct Changes(BTreeMap<Knob, Choice>);
 
 impl Changes {
     pub fn of(knob: Knob, choice: Choice) -> Self {
-        Self([(knob, choice)].into())
+        Self::from_iter([(knob, choice)])
     }
 
     pub fn with(&self, knob: Knob, choice: Choice) -> Self {
@@ -154,7 +154,10 @@ impl std::ops::Deref for Changes {
 
 impl FromIterator<(Knob, Choice)> for Changes {
     fn from_iter<I: IntoIterator<Item = (Knob, Choice)>>(entries: I) -> Self {
-        Self(entries.into_iter().collect())
+        // `collect` would compile a sort for each caller.
+        let mut changes = BTreeMap::new();
+        changes.extend(entries);
+        Self(changes)
     }
 }
 

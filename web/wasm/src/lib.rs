@@ -2,6 +2,8 @@
 //!
 //! A panic or a stack overflow traps and leaves the instance unusable, so run it where it can be replaced: in a worker.
 
+mod pack;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -127,6 +129,21 @@ impl Search {
 pub fn unpack(archive: &[u8]) -> Result<JsValue, JsValue> {
     let files = kjinja_engine::unpack(archive, &Limits::default()).map_err(refusal)?;
     to_js(&files.into_iter().map(|(path, content)| (path, ByteBuf::from(content))).collect::<Vec<_>>())
+}
+
+/// An archive that holds the files in one top folder.
+#[wasm_bindgen]
+pub fn pack(
+    #[wasm_bindgen(unchecked_param_type = "'zip' | 'tar.gz'")] format: &str,
+    folder: &str,
+    #[wasm_bindgen(unchecked_param_type = "Files")] files: JsValue,
+) -> Result<Vec<u8>, JsValue> {
+    let write = match format {
+        "zip" => pack::zip,
+        "tar.gz" => pack::tar_gz,
+        _ => return Err(TypeError::new("an archive's format is `zip` or `tar.gz`").into()),
+    };
+    Ok(write(folder, &serde_wasm_bindgen::from_value(files)?).map_err(JsError::from)?)
 }
 
 /// The systems, faults, rules and plugins that are built in.

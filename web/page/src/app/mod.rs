@@ -15,7 +15,7 @@ pub use state::{Action, Dialog, Place, State, Tab};
 
 use crate::browser::{self, settled, to_js, window};
 use crate::engine::Engine;
-use crate::model::{Failure, Project, Shared, share};
+use crate::model::{Failure, Project, Shared};
 use crate::view;
 
 /// How long typing must pause before a run starts.
@@ -160,10 +160,14 @@ impl App {
     }
 
     fn download(&self) {
-        match share::to_zip(&self.state.project) {
-            Ok(zip) => browser::download(&format!("{}.zip", self.state.project.name), zip),
-            Err(cause) => self.send.emit(notice("Could not write the zip", cause)),
-        }
+        let project = self.state.project.clone();
+        self.later(async move |engine| match engine.pack("zip", &project).await? {
+            Ok(zip) => {
+                browser::download(&format!("{}.zip", project.name), zip.into_vec());
+                None
+            }
+            Err(failure) => Some(notice("Could not write the zip", failure)),
+        });
     }
 }
 

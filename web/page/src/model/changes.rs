@@ -1,7 +1,8 @@
 //! What an edit changed in the rendered files.
 
 use kjinja_engine::{HostFile, Report};
-use similar::{Algorithm, ChangeTag};
+use similar::ChangeTag;
+use similar::algorithms::{Capture, Replace, myers};
 
 /// One of a host's files, now and before the edit. At least one of the two exists.
 pub struct Rendered<'a> {
@@ -36,8 +37,16 @@ impl<'a> Rendered<'a> {
     /// Every line, with the removed ones in their old places.
     pub fn lines(&self) -> Vec<(ChangeTag, &'a str)> {
         let [before, now] = [self.before, self.now].map(|text| text.unwrap_or_default().lines().collect::<Vec<_>>());
-        let steps = similar::capture_diff_slices(Algorithm::Myers, &before, &now);
-        steps.iter().flat_map(|step| step.iter_changes(&before, &now)).map(|it| (it.tag(), it.value())).collect()
+        // Naming the algorithm keeps the crate's others out of the download.
+        let mut steps = Replace::new(Capture::new());
+        let Ok(()) = myers::diff_deadline_raw(&mut steps, &before, 0..before.len(), &now, 0..now.len(), None);
+        steps
+            .into_inner()
+            .ops()
+            .iter()
+            .flat_map(|step| step.iter_changes(&before, &now))
+            .map(|it| (it.tag(), it.value()))
+            .collect()
     }
 }
 

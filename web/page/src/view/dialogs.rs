@@ -9,7 +9,7 @@ use super::Props;
 use super::controls::keep_typed;
 use crate::app::{Action, Dialog, Place};
 use crate::browser::{settled, window};
-use crate::model::{Project, secrets, settings, share};
+use crate::model::{Project, Shared, secrets, settings, share};
 
 #[component]
 pub fn Dialogs(props: &Props) -> Html {
@@ -103,10 +103,27 @@ fn NewFile(props: &Props) -> Html {
 
 #[component]
 fn Share(props: &Props) -> Html {
-    let fragment = use_memo(props.state.project.clone(), |project| share::to_fragment(project));
+    // The outer `None` stands for an archive that is still being packed.
+    let packed = use_state(|| None);
+    use_effect_with(props.state.project.clone(), {
+        let (engine, packed) = (props.setup.engine.clone(), packed.setter());
+        move |project: &Shared<Project>| {
+            let project = project.clone();
+            spawn_local(async move {
+                if !share::may_fit(&project) {
+                    packed.set(Some(None));
+                } else if let Some(archive) = engine.pack("tar.gz", &project).await {
+                    packed.set(Some(archive.ok().and_then(|archive| share::to_fragment(&archive))));
+                }
+            });
+        }
+    });
     let is_warned = use_state(|| false);
     let copy_label = use_state(|| "Copy link");
-    let Some(fragment) = &*fragment else {
+    let Some(fragment) = &*packed else {
+        return frame(props, "Share this project", html! { <p>{"Packing the files…"}</p> }, Html::default());
+    };
+    let Some(fragment) = fragment else {
         let advice = format!(
             "A link holds at most {} characters. The zip has every file, and a {} that repeats this run.",
             share::LONGEST_LINK,

@@ -73,7 +73,11 @@ impl Folders<'_> {
         let is_open = self.chosen.get(&prefix).copied().unwrap_or(self.starts_open || holds_open_file);
         let contents = is_open.then(|| self.contents(&prefix, paths));
         let (chosen, key) = (self.chosen.clone(), prefix.clone());
-        let onclick = move |_| chosen.set((*chosen).clone().into_iter().chain([(prefix.clone(), !is_open)]).collect());
+        let onclick = move |_| {
+            let mut choices = (*chosen).clone();
+            choices.insert(prefix.clone(), !is_open);
+            chosen.set(choices);
+        };
         html! {
             <li {key}>
                 <button class="entry folder" aria-expanded={is_open.to_string()} {onclick}><span>{name}</span></button>
