@@ -1,16 +1,7 @@
 // The engine's side of the worker. It handles one message at a time, in order.
 // The engine's own types cross as JSON text, so that the page needs just one reader for them.
 
-import {
-  catalog,
-  type Files,
-  initSync,
-  Project,
-  pack,
-  type Refusal,
-  type Search,
-  unpack,
-} from "../dist/pkg/kjinja.js";
+import { catalog, type Files, initSync, Project, pack, type Refusal, type Search, unpack } from "../dist/pkg/kjinja.js";
 
 let project: Project | undefined;
 let search: Search | undefined;
