@@ -83,7 +83,7 @@ fn ipsubnet(call: &Call) -> Result<Value> {
     let (Some(own), query) = (subnet(call, &call.value), call.arg("query")) else { return Ok(false.into()) };
     let text = if query.is_none() { String::new() } else { query.to_text() };
     if text.is_empty() {
-        return Ok(own.to_string().into());
+        return Ok(if call.dialect().old_netaddr { own } else { own.network() }.to_string().into());
     }
     if !text.bytes().all(|byte| byte.is_ascii_digit()) {
         let outer = subnet(call, query).ok_or_else(|| call.refuse(query, "needs a prefix length or a network"))?;
@@ -109,7 +109,11 @@ fn ipsubnet(call: &Call) -> Result<Value> {
         (_, Some(bits), None) => return Ok((BigInt::from(1) << bits).to_string().into()),
         (_, Some(bits), Some(index)) => pick(index, BigInt::from(1) << bits)
             .and_then(|index| resized.at(own.first()).moved(&(index << resized.host_bits()))),
-        (_, None, index) => index.filter(|index| *index == BigInt::ZERO && !is_lenient).map(|_| resized),
+        // A wider network keeps the narrow one's first address.
+        (_, None, Some(index)) if index == BigInt::ZERO && !is_lenient => {
+            return Ok(resized.at(own.first()).to_string().into());
+        }
+        (_, None, _) => None,
     };
     Ok(or_false(found.map(|found| found.network().to_string())))
 }
@@ -132,12 +136,10 @@ fn nth_usable(call: &Call, direction: i32) -> Result<Value> {
     Ok(address.usable_at(&steps).map_or(Value::None, Value::from))
 }
 
-/// What is no address counts as inside anything else that is none.
+/// What is no address counts as the address 0.
 fn is_inside(call: &Call, outer: &Value, inner: &Value, holds: fn(Subnet, Subnet) -> bool) -> bool {
-    match (subnet(call, outer), subnet(call, inner)) {
-        (Some(outer), Some(inner)) => holds(outer, inner),
-        (outer, inner) => outer.is_none() && inner.is_none(),
-    }
+    let [outer, inner] = [outer, inner].map(|value| subnet(call, value).unwrap_or(Subnet::of_number(0)));
+    holds(outer, inner)
 }
 
 /// These filters compare addresses as numbers, even those of IPv4 with those of IPv6.
@@ -190,20 +192,23 @@ fn cidr_merge(call: &Call) -> Result<Value> {
     subnets.order_by(|subnet| subnet.network());
     match call.text("action")? {
         "merge" => Ok(merge(subnets).iter().map(Subnet::to_string).collect()),
-        "span" if subnets.is_empty() => Ok(Value::None),
-        "span" => {
-            let span = subnets.iter().skip(1).try_fold(subnets[0], |span, next| {
-                (0..=span.prefix)
-                    .rev()
-                    .filter_map(|prefix| span.with_prefix(prefix))
-                    .find(|wider| wider.contains(*next))
-                    .map(Subnet::network)
-            });
-            span.map(|span| span.to_string().into())
-                .ok_or_else(|| call.refuse(&call.value, "cannot span IPv4 and IPv6"))
-        }
+        "span" => match subnets[..] {
+            [] => Ok(Value::None),
+            [only] => Ok(only.to_string().into()),
+            [lowest, .., highest] if lowest.width == highest.width => Ok(span(lowest, highest).to_string().into()),
+            _ => Err(call.refuse(&call.value, "cannot span IPv4 and IPv6")),
+        },
         _ => Err(call.refuse(call.arg("action"), "takes merge or span")),
     }
+}
+
+/// As in Ansible, this widens the network that starts last, so an earlier one that reaches further is cut short.
+fn span(lowest: Subnet, highest: Subnet) -> Subnet {
+    let mut span = highest.at(highest.last());
+    while span.address > lowest.first() && span.prefix > 0 {
+        span = Subnet { prefix: span.prefix - 1, ..span }.network();
+    }
+    span.network()
 }
 
 fn merge(sorted: Vec<Subnet>) -> Vec<Subnet> {

@@ -138,7 +138,11 @@ fn floats(operator: Operator, a: f64, b: f64) -> Result<Value> {
         Multiply => a * b,
         Divide | FloorDivide | Modulo if b == 0.0 => return refuse("division by zero"),
         Divide => a / b,
-        FloorDivide => ((a - remainder()) / b).round().copysign(a / b),
+        FloorDivide => {
+            // Nearly whole already. A half, which only rounding leaves, goes down.
+            let quotient = (a - a % b) / b - f64::from(remainder() != a % b);
+            (quotient.floor() + f64::from(quotient - quotient.floor() > 0.5)).copysign(a / b)
+        }
         Modulo => remainder(),
         Power if a.is_finite() && b.is_finite() && !a.powf(b).is_finite() => {
             return refuse("this power has no finite, real result");

@@ -54,3 +54,7 @@
     - debug: {msg: "{{ ['hunter2-pw' | register_secret | length, 'a hunter2-pw b' | mask_secrets, 'hunter2-pw' | mask_secrets(mask_placeholder='*')] }}"}
     - debug: {msg: "{{ ['abc' | register_secret(validation_action='ignore') | length, 'abcd' | register_secret | length, 'x abc abcd' | mask_secrets] }}"}
     - debug: {msg: "{{ range(12) | list | ansible.utils.fact_diff([0, 'x'] + range(2, 11) | list) }}"}
+    - debug: {msg: "{{ [1e16 // 3.0, -1e16 // 3.0, 7.5 // -2, 1 // 0.1, 0.0 // -2] }}"}
+    - debug: {msg: "{{ ['10.1.2.3/24' | ansible.utils.ipsubnet, '10.1.2.3/24' | ansible.utils.ipsubnet(22, 0)] }}"}
+    - debug: {msg: "{{ [['10.0.0.0/18', '10.0.0.64/26'], ['10.0.0.0/18', '10.0.0.0/18'], ['10.0.70.1', '10.0.0.7/24']] | map('ansible.utils.cidr_merge', 'span') | list }}"}
+    - debug: {msg: "{{ ['::' | ansible.utils.network_in_network('x'), ['x', '10.0.0.1'] | ansible.utils.reduce_on_network('0.0.0.0/8')] }}"}
