@@ -16,6 +16,6 @@ pub(crate) use limits::Budget;
 pub use limits::Limits;
 pub(crate) use sort::{OrderBy, sorted_positions};
 pub(crate) use span::{File, Place, Snippet, Span};
-pub(crate) use suggest::{near_miss, one_of};
+pub(crate) use suggest::{are_edits_apart, near_miss, one_of};
 pub(crate) use wildcard::Wildcard;
 pub use world::{EntryKind, MemoryWorld, World};

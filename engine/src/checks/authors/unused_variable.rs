@@ -6,7 +6,7 @@ use super::mentions::{Found, Mentions, words};
 use super::settings::{Setting, Settings};
 use super::warn;
 use crate::checks::{Draft, Ending, Findings, Rule};
-use crate::source::near_miss;
+use crate::source::{are_edits_apart, near_miss};
 
 pub(super) static RULE: Rule = Rule {
     name: "unused-variable",
@@ -75,6 +75,6 @@ fn meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let others = || known.iter().copied().filter(|other| *other != name && other.len().abs_diff(name.len()) <= 2);
     near_miss(name, others()).or_else(|| others().find(|other| letters(other) == wanted)).or_else(|| {
         // In a long name two slips still leave no doubt, as in `_enable` for `_enabled` with one more typo.
-        others().filter(|_| name.len() >= 12).find(|other| strsim::osa_distance(other, name) == 2)
+        others().filter(|_| name.len() >= 12).find(|other| are_edits_apart(other, name, 2))
     })
 }
