@@ -29,6 +29,9 @@ pub(crate) trait LookupHost: Scope {
     /// Gives the result as a value, which may be unknown, and as text.
     fn render_file(&self, path: &str, variables: &Map, options: &Map) -> Result<(Value, Rendered)>;
 
+    /// The value of a bare expression that sees one more variable, `item`.
+    fn evaluate_for_item(&self, expression: &str, item: Value) -> Result<Value>;
+
     /// The name of every variable that is set.
     fn variable_names(&self) -> Vec<Name>;
 

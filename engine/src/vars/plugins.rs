@@ -195,6 +195,13 @@ impl LookupHost for View {
         self.render(file, &TemplateVariables { src: file, dest: None, more: variables }, options)
     }
 
+    fn evaluate_for_item(&self, expression: &str, item: Value) -> Result<Value> {
+        let _level = self.budget().descend()?;
+        self.store.memory.add_taint(Taint::UNTRACKED);
+        let template = Snippet::new(format!("{{{{ {expression} }}}}"), None);
+        self.with_locals([(Name::new("item"), item)].into_iter(), || templating::string(&template, self))
+    }
+
     fn variable_names(&self) -> Vec<Name> {
         self.store.memory.add_taint(Taint::UNTRACKED);
         self.names()

@@ -94,6 +94,7 @@ pub(super) const FAMILIES: &[Family] = &[
     general(Lookup, lookups::files::COMMUNITY_LOOKUPS),
     general(Lookup, lookups::variables::COMMUNITY_LOOKUPS),
     general(Lookup, lookups::loops::COMMUNITY_LOOKUPS),
+    general(Lookup, lookups::dependent::LOOKUPS),
     general(Lookup, lookups::outside::COMMUNITY_LOOKUPS),
 ];
 

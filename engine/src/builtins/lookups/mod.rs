@@ -1,5 +1,6 @@
 //! Lookups. Each gives a list, with one or more results for each of its terms.
 
+pub(super) mod dependent;
 pub(super) mod disk;
 pub(super) mod files;
 pub(super) mod first_found;

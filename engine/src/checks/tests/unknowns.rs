@@ -221,3 +221,13 @@ module.exit_json(ansible_facts={'session_token': token})
     - debug: {msg: '{{ session_token.id }} {{ module }}'}";
     assert_snapshot!(check(project, json!({})), @"site.yml:4:47 error undefined-variable [web1] `module` is undefined");
 }
+
+#[test]
+fn dependent_loops_keep_the_rows_that_are_known() {
+    assert_snapshot!(tasks(r#"
+- {command: ls, register: found}
+- debug: {msg: "{{ item.file.name }}"}
+  with_community.general.dependent:
+    - source: [{files: "{{ found.stdout_lines }}"}, {files: [{size: 1}]}]
+    - file: item.source.files"#), @"site.yml:4:22 error undefined-attribute [web1] `item.file` has no `name`");
+}

@@ -134,6 +134,10 @@ impl LookupHost for TestScope {
         templating::file(&Snippet::new(self.files.read(path)?.text.clone(), None), options, self)
     }
 
+    fn evaluate_for_item(&self, expression: &str, _item: Value) -> Result<Value> {
+        templating::expression(&Snippet::new(expression, None), self)
+    }
+
     fn variable_names(&self) -> Vec<Name> {
         self.variables.keys().copied().collect()
     }
