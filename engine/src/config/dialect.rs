@@ -28,6 +28,8 @@ macro_rules! switches {
             $(#[doc = $about] pub $name: bool,)*
             /// The `jinja2_native` setting.
             pub jinja2_native: bool,
+            /// `error_on_undefined_vars` is off: a template that needs something undefined stays as it is written.
+            pub keeps_undefined_templates: bool,
             /// Whether `jinja2_extensions` names `jinja2.ext.do`.
             pub jinja2_do: bool,
             /// Whether `jinja2_extensions` names `jinja2.ext.loopcontrols`.
@@ -41,6 +43,7 @@ macro_rules! switches {
                 Self {
                     $($name: matches!(minor, $minors),)*
                     jinja2_native: false,
+                    keeps_undefined_templates: false,
                     jinja2_do: false,
                     jinja2_loop_controls: false,
                 }

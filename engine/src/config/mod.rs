@@ -190,6 +190,7 @@ fn dialect_of(version: Version, settings: &Settings) -> Dialect {
     let extensions = settings.texts("DEFAULT_JINJA2_EXTENSIONS");
     let has_extension = |name: &str| extensions.iter().any(|extension| extension == name);
     dialect.jinja2_native = settings.flag("DEFAULT_JINJA2_NATIVE") && !dialect.typed_results;
+    dialect.keeps_undefined_templates = !settings.flag("DEFAULT_UNDEFINED_VAR_BEHAVIOR") && !dialect.typed_results;
     dialect.jinja2_do = has_extension("jinja2.ext.do");
     dialect.jinja2_loop_controls = has_extension("jinja2.ext.loopcontrols");
     dialect.strict_conditionals &= !settings.flag("ALLOW_BROKEN_CONDITIONALS");

@@ -131,7 +131,13 @@ impl View {
             .replace(is_textual.get() || (variables.dest.is_some() && dialect.jinja2_native && !dialect.typed_results));
         let rendered = self.with_locals(own.chain(more), || templating::file(&source, options, self));
         is_textual.set(was_textual);
-        rendered
+        match rendered {
+            Err(error) if error.is_undefined() && dialect.keeps_undefined_templates => {
+                let text = Value::from(source.text.clone());
+                Ok((text.clone(), Rendered::of_value(&text, source.whole(), false)))
+            }
+            rendered => rendered,
+        }
     }
 
     fn managed_comment(&self, file: &str) -> Value {

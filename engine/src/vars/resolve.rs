@@ -86,8 +86,9 @@ impl View {
                 } else {
                     templating::variable(snippet, self)
                 };
+                let may_stay = mode == Mode::AsWritten || self.dialect().keeps_undefined_templates;
                 let value = match value {
-                    Err(error) if mode == Mode::AsWritten && error.is_undefined() => snippet.text.clone().into(),
+                    Err(error) if may_stay && error.is_undefined() => snippet.text.clone().into(),
                     value => value?,
                 };
                 if !self.dialect().trusted_templates && value.as_str().is_some_and(has_template_markers) {
