@@ -16,7 +16,7 @@ pub(super) fn run(builtin: &Builtin, call: Call) -> Result<Value> {
             Ok((*result).clone().or_undefined().usually(usual).into())
         }
         Err(error) if flows && error.is_undefined() => Ok(Undefined::Failed(error).into()),
-        Ok(result) => budget.nesting(result.holds().depth()).map(|()| result),
+        Ok(result) => result.holds().check(budget).map(|()| result),
         failure => failure,
     }
 }
@@ -64,7 +64,7 @@ fn on_usual(builtin: &Builtin, mut call: Call) -> Result<Option<Value>> {
 fn with_known(builtin: &Builtin, call: &Call) -> Result<Value> {
     // A function that needs its operands whole walks them, and would trip over an undefined entry.
     for operand in call.operands().filter(|_| builtin.sees == Sees::NoUnknown) {
-        call.budget().spend(operand.as_str().map_or(operand.holds().weight(), |text| text.len() / 64))?;
+        call.budget().spend(operand.holds().weight() - 1)?;
         if !(builtin.sees_undefined)(call.dialect()) {
             operand.wholly_usable()?;
         }

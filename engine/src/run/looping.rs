@@ -30,7 +30,7 @@ impl Execution<'_, '_> {
         self.runner.budget().items(all.len()).at(&looping.items.span)?;
         let (mut whole, label, everything) = (LoopReply::new(), self.label(), Value::list(all.clone()));
         for (index, item) in all.iter().enumerate() {
-            self.runner.budget().spend(1)?;
+            self.runner.budget().spend(20)?;
             self.view.set_doubts(self.lane_doubts.clone());
             if let Some(doubt) = items.doubt().filter(|_| index >= certain) {
                 let span = &looping.items.span;

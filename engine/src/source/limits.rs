@@ -59,8 +59,11 @@ limits! {
     hosts "hosts" = 100_000, "hosts in an inventory";
     regex_steps "regex-steps" = 1_000_000, "backtracking steps in one regular expression match";
     archive_size "archive-size" = 256 << 20, "bytes in an archive, packed or unpacked";
-    work "work" = 50_000_000, "steps of evaluation, plus a fiftieth of that for each host";
+    work "work" = 16_000_000, "steps of evaluation, plus a sixteenth of that for each host";
 }
+
+/// The bytes of text that count as one step. An item of a list takes about as many, so `work` bounds memory too.
+pub(crate) const BYTES_PER_STEP: usize = 32;
 
 #[cold]
 fn refusal(flag: &str, about: &str, limit: u64) -> Error {
@@ -91,11 +94,26 @@ impl Budget {
         Self { limits, ..Self::default() }
     }
 
-    /// Counts steps: one for a loop turn, call or task, and one for each item or 64 bytes that an operation builds.
+    /// Counts steps: one for a loop turn, call or task, and one for each item that an operation builds.
     #[inline]
     pub fn spend(&self, steps: usize) -> Result<()> {
         self.spent.set(self.spent.get().saturating_add(steps as u64));
         self.work(self.spent.get().saturating_sub(self.granted.get()).try_into().unwrap_or(usize::MAX))
+    }
+
+    /// Counts text that is read or built.
+    pub fn spend_on_text(&self, bytes: usize) -> Result<()> {
+        self.spend(bytes / BYTES_PER_STEP)
+    }
+
+    /// Counts one piece of text that is about to be built.
+    pub fn allow_text(&self, bytes: usize) -> Result<()> {
+        self.text_size(bytes).and_then(|()| self.spend_on_text(bytes))
+    }
+
+    /// Refuses a value that it would take over an eighth of all the work to write out once.
+    pub fn allow_weight(&self, weight: usize) -> Result<()> {
+        self.work(weight.saturating_mul(8).saturating_sub(self.granted.get().try_into().unwrap_or(usize::MAX)))
     }
 
     /// Counts the steps of work that can be left out, unless they would use the second half of the limit.
@@ -114,7 +132,7 @@ impl Budget {
 
     /// Larger inventories need more work.
     pub fn grant_for_hosts(&self, hosts: usize) {
-        self.granted.set((self.limits.work / 50).saturating_mul(hosts as u64));
+        self.granted.set((self.limits.work / 16).saturating_mul(hosts as u64));
     }
 
     /// Enters a macro, an included template or a variable's template. All share one stack, so all share one count.

@@ -12,8 +12,8 @@ mod world;
 
 pub(crate) use error::{At, Error, ErrorKind, Result, Step, bail};
 pub(crate) use files::{FileCache, Files};
-pub(crate) use limits::Budget;
 pub use limits::Limits;
+pub(crate) use limits::{BYTES_PER_STEP, Budget};
 pub(crate) use sort::{OrderBy, sorted_positions};
 pub(crate) use span::{File, Place, Snippet, Span};
 pub(crate) use suggest::{are_edits_apart, near_miss, one_of};

@@ -9,6 +9,7 @@ use num_traits::ToPrimitive;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Duration, Unknown, Value};
+use crate::source::{BYTES_PER_STEP, Budget, Result};
 
 /// A dict's entries, in the order of insertion.
 pub(crate) type Map = IndexMap<Value, Value, FxBuildHasher>;
@@ -36,6 +37,16 @@ impl Holds {
         Self { flags, depth: 0, weight: 1 }
     }
 
+    /// The same for a scalar of so many bytes.
+    pub(super) fn of_size(self, bytes: usize) -> Self {
+        Self { weight: u32::try_from(1 + bytes / BYTES_PER_STEP).unwrap_or(u32::MAX), ..self }
+    }
+
+    /// Refuses a value that is too deep, or too large once what it shares is counted each time.
+    pub fn check(self, budget: &Budget) -> Result<()> {
+        budget.nesting(self.depth()).and_then(|()| budget.allow_weight(self.weight()))
+    }
+
     pub fn any(self, wanted: Self) -> bool {
         self.flags & wanted.flags != 0
     }
@@ -45,7 +56,7 @@ impl Holds {
         self.depth.into()
     }
 
-    /// Entries at all depths, shared ones counted each time: what a walk over the value costs.
+    /// Entries and stretches of text at all depths, shared ones counted each time: what a walk over the value costs.
     pub fn weight(self) -> usize {
         self.weight as usize
     }
@@ -57,9 +68,13 @@ impl Holds {
     }
 
     fn of_entries(entries: &Map, is_open: bool) -> Self {
-        let holds = Self::of(entries.values(), is_open);
-        let has_odd_key = entries.keys().any(|key| key.holds().any(Self::NO_LITERAL));
-        if has_odd_key { holds | Self::NO_LITERAL } else { holds }
+        entries.keys().fold(Self::of(entries.values(), is_open), Self::with_key)
+    }
+
+    /// A key adds only its length, and whether it reads back.
+    fn with_key(self, key: &Value) -> Self {
+        let Self { flags, weight, .. } = key.holds();
+        self | Self { flags: flags & Self::NO_LITERAL.flags, depth: 0, weight: weight - 1 }
     }
 
     fn nested(self) -> Self {
@@ -224,9 +239,9 @@ impl Dict {
     }
 
     pub fn insert(&mut self, key: Value, value: Value) {
-        let added = value.holds();
+        let (added, with_key) = (value.holds(), self.holds.with_key(&key));
         match self.entries.insert(key, value).map(|replaced| replaced.holds()) {
-            None => self.holds = self.holds | added.nested(),
+            None => self.holds = with_key | added.nested(),
             Some(replaced) if replaced == added => {}
             Some(_) => self.edit(|_| ()),
         }

@@ -228,10 +228,14 @@ impl Value {
             Self::Pending(_) => Holds::PENDING,
             Self::Object(_) => Holds::OBJECT,
             Self::Undefined(_) => Holds::UNDEFINED,
-            Self::Unknown(_) => Holds::UNKNOWN,
+            Self::Unknown(unknown) => Holds::UNKNOWN.of_size(unknown.size()),
             Self::Date(_) => Holds::NO_LITERAL,
             // Only marked text has a weak reference, and the mark would be lost.
-            Self::Str(text) if Rc::weak_count(text) > 0 => Holds::NO_LITERAL,
+            Self::Str(text) if Rc::weak_count(text) > 0 => Holds::NO_LITERAL.of_size(text.len()),
+            Self::Str(text) => Holds::NOTHING.of_size(text.len()),
+            Self::Bytes(bytes) => Holds::NOTHING.of_size(bytes.len()),
+            // Writing a large integer takes far longer than writing as much text.
+            Self::Big(number) => Holds::NOTHING.of_size(number.bits() as usize * 4),
             Self::Float(number) if !number.is_finite() => Holds::NO_LITERAL,
             _ => Holds::NOTHING,
         }

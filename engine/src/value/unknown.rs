@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Dict, Kind, List, Map, Value};
-use crate::source::{Result, Span};
+use crate::source::{BYTES_PER_STEP, Result, Span};
 
 /// Why a value is not known.
 #[derive(Debug)]
@@ -58,6 +58,12 @@ impl Unknown {
             known => known,
         };
         Self { usual, ..self }
+    }
+
+    /// Roughly the bytes of what is known of it, or usual.
+    pub(super) fn size(&self) -> usize {
+        let usual = self.usual.as_ref().map_or(0, |usual| (usual.holds().weight() - 1).saturating_mul(BYTES_PER_STEP));
+        usual.max(self.known_parts().map(str::len).sum())
     }
 
     pub fn or_undefined(self) -> Self {

@@ -86,7 +86,7 @@ fn b64decode(call: &Call) -> Result<Value> {
     const LENIENT: GeneralPurpose =
         GeneralPurpose::new(&base64::alphabet::STANDARD, general_purpose::NO_PAD.with_decode_allow_trailing_bits(true));
     let (is_url_safe, input) = (is_url_safe(call)?, bytes_of(&call.value));
-    call.budget().spend(input.len() / 64)?;
+    call.budget().spend_on_text(input.len())?;
     let (mut digits, mut padding) = (Vec::new(), 0);
     for byte in input.iter() {
         let digit = match byte {
@@ -116,7 +116,7 @@ fn b64decode(call: &Call) -> Result<Value> {
 
 fn digest(call: &Call, algorithm: &str) -> Result<Value> {
     let bytes = bytes_of(&call.value);
-    call.budget().spend(bytes.len() / 64)?;
+    call.budget().spend_on_text(bytes.len())?;
     Ok(Value::from(match algorithm.to_lowercase().as_str() {
         "md5" => hex::encode(Md5::digest(bytes)),
         "sha1" | "sha-1" => hex::encode(Sha1::digest(bytes)),

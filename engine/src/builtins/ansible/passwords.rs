@@ -77,7 +77,7 @@ fn password_hash(call: &Call) -> Result<Value> {
         Scheme::Md5 => 1000 * (1 + password.len() as u64 / 32),
         _ => (u64::from(rounds) + password.len() as u64) * (2 + password.len() as u64 / 32),
     };
-    if !call.budget().spend_if_plentiful(steps) {
+    if !call.budget().spend_if_plentiful(steps / 3) {
         return Ok(call.host.unsupported("filter password_hash (past what the `work` limit allows)"));
     }
     let names_rounds = if is_plain { asked_rounds.is_some() } else { rounds != 5000 };

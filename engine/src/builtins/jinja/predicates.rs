@@ -49,15 +49,7 @@ pub(super) const TESTS: &[Builtin] = &[
     comparison(">|gt|greaterthan", |call| compare(call, |a, b| ops::less(b, a)), "It is greater than the argument."),
     comparison(">=|ge", |call| compare(call, |a, b| ops::less_or_equal(b, a)), "It is at least the argument."),
     comparison("sameas", is_same_as, "It is the very same value as the argument.").saw_undefined(),
-    Builtin::new(
-        "in",
-        &["seq"],
-        |call| ops::contains(call.arg("seq"), &call.value).map(Value::from),
-        "It is in the argument.",
-    )
-    .sees_unknowns()
-    .saw_undefined()
-    .keeps_objects(),
+    Builtin::new("in", &["seq"], is_in, "It is in the argument.").sees_unknowns().saw_undefined().keeps_objects(),
     plain("odd", &[], |call| leaves(call, &2.into(), 1), "It is an odd number."),
     plain("even", &[], |call| leaves(call, &2.into(), 0), "It is an even number."),
     plain("divisibleby", &["num"], |call| leaves(call, call.arg("num"), 0), "It is a multiple of the argument."),
@@ -66,6 +58,11 @@ pub(super) const TESTS: &[Builtin] = &[
     plain("filter", &[], |call| names_a(call, PluginKind::Filter), "It is the name of a filter.").when(is_v3),
     plain("test", &[], |call| names_a(call, PluginKind::Test), "It is the name of a test.").when(is_v3),
 ];
+
+fn is_in(call: &Call) -> Result<Value> {
+    call.budget().spend(ops::steps_to_search(call.arg("seq"), &call.value))?;
+    ops::contains(call.arg("seq"), &call.value).map(Value::from)
+}
 
 fn is_sequence(value: &Value) -> bool {
     is_iterable(value) && value.as_list().is_none_or(|list| list.kind.is_indexed())
@@ -127,6 +124,7 @@ fn identity(a: &Value, b: &Value) -> Truth {
 }
 
 fn compare(call: &Call, holds: fn(&Value, &Value) -> Result<Truth>) -> Result<Value> {
+    call.budget().spend(ops::steps_to_compare(&call.value, call.arg("other")))?;
     holds(&call.value, call.arg("other")).map(Value::from)
 }
 

@@ -49,8 +49,10 @@ fn apply(
 fn map(call: &Call, items: &[Value]) -> Result<Value> {
     let results: Result<_> = match (&call.rest[..], call.option("attribute")) {
         ([name, arguments @ ..], _) => {
-            let filter =
-                |item: &Value| apply(call, name, arguments, |name, args| call.host.filter(name, item.clone(), args));
+            let filter = |item: &Value| {
+                let result = apply(call, name, arguments, |name, args| call.host.filter(name, item.clone(), args))?;
+                call.budget().spend_on_text(result.as_str().map_or(0, str::len)).map(|()| result)
+            };
             items.iter().map(filter).collect()
         }
         ([], Some(attribute)) => {

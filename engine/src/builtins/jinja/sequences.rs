@@ -88,7 +88,7 @@ fn join(call: &Call) -> Result<Value> {
     let mut pieces = items.iter().map(|item| path.follow(item)).collect::<Result<Vec<_>>>()?;
     let size_of = |piece: &Value| piece.as_str().map_or(piece.holds().weight(), str::len) + separator.len();
     let size = pieces.iter().map(size_of).fold(0, usize::saturating_add);
-    call.budget().text_size(size).and_then(|()| call.budget().spend(size / 64))?;
+    call.budget().allow_text(size)?;
     if call.dialect().undefined_flows {
         pieces.iter().try_for_each(Value::wholly_usable)?;
     }

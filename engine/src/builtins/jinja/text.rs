@@ -149,7 +149,7 @@ fn indent_lines(whole: &str, margin: &str, call: &Call) -> Result<String> {
         indented.extend([if at == 0 { "" } else { "\n" }, if has_margin { margin } else { "" }, line]);
         call.budget().text_size(indented.len())?;
     }
-    call.budget().spend(indented.len() / 64)?;
+    call.budget().spend_on_text(indented.len())?;
     Ok(indented)
 }
 

@@ -8,6 +8,8 @@ use crate::value::{Value, text};
 
 pub(super) fn word_wrap(call: &Call) -> Result<Value> {
     let separator = call.optional_text("wrapstring")?.unwrap_or("\n");
+    // Each word and each gap is an item.
+    call.budget().items(call.input_text()?.len() / 4)?;
     let mut paragraphs = Vec::new();
     for line in text::lines(call.input_text()?, false) {
         let width = call.arg("width").as_float().ok_or_else(|| call.wrong_type(call.arg("width"), "a number"))?;

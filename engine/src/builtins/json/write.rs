@@ -48,7 +48,7 @@ pub(crate) fn dump(value: &Value, style: &Style, budget: &Budget) -> Result<Stri
     budget.spend(value.holds().weight())?;
     let mut writer = Writer { out: String::new(), style, budget };
     writer.value(value, 0)?;
-    budget.spend(writer.out.len() / 64)?;
+    budget.spend_on_text(writer.out.len())?;
     Ok(writer.out)
 }
 

@@ -97,7 +97,7 @@ fn compile(pattern: &str, mode: Mode, anchor: Anchor, budget: &Budget) -> Result
 
 impl<'a> Regex<'a> {
     pub fn new(pattern: &str, text: &'a str, options: Options, budget: &'a Budget) -> Result<Self> {
-        budget.spend(text.len() / 64)?;
+        budget.spend_on_text(text.len())?;
         let mode = Mode {
             ignore_case: options.ignore_case,
             multiline: options.multiline,
@@ -170,7 +170,7 @@ impl<'a> Regex<'a> {
         while let Some(groups) = found.filter(|_| count < limit) {
             let (range, length) = (span(&groups), replacement.length(&groups));
             self.budget.text_size(out.len().saturating_add(length))?;
-            self.budget.spend(length / 64)?;
+            self.budget.spend_on_text(length)?;
             out.push_str(&self.text[copied..range.start]);
             replacement.write(&groups, &mut out);
             (copied, count) = (range.end, count + 1);

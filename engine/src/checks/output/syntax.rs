@@ -21,7 +21,7 @@ pub(super) enum Outcome {
 
 /// Fails only at a limit.
 pub(super) fn parse(format: Format, text: &str, budget: &Budget) -> Result<Outcome> {
-    budget.spend(text.len() / 64)?;
+    budget.spend_on_text(text.len())?;
     let found = match format {
         Format::Yaml => return parse_yaml(text, budget),
         Format::Json => json_break(text),

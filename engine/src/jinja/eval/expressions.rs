@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::doubt::Fork;
 use crate::jinja::tree::{Comparison, Expr, ExprKind, Extent};
-use crate::source::{Error, ErrorKind, Result};
+use crate::source::{BYTES_PER_STEP, Error, ErrorKind, Result};
 use crate::value::{Kind, Map, Truth, Undefined, Value, ops};
 
 /// What will be done with a value. It matters on a way that may not be taken: an undefined value there is a
@@ -101,10 +101,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Refuses a list or dict that is too deep, or too large once what it shares is counted each time.
     pub(super) fn bounded(&self, value: Value, at: Extent) -> Result<Value> {
-        let holds = value.holds();
-        self.placed(self.budget.nesting(holds.depth()).and_then(|()| self.budget.work(holds.weight())), at)?;
+        self.placed(value.holds().check(self.budget), at)?;
         Ok(value)
     }
 
@@ -238,8 +236,7 @@ impl Evaluator<'_> {
             size = size.saturating_add(text_size(&value));
             values.push(value);
         }
-        let allowed = self.budget.text_size(size).and_then(|()| self.budget.spend(size / 64));
-        self.placed(allowed.and_then(|()| ops::concat(&values)), at)
+        self.placed(self.budget.allow_text(size).and_then(|()| ops::concat(&values)), at)
     }
 
     fn comparisons(&mut self, first: &Expr, rest: &[(Comparison, Expr)]) -> Result<Value> {
@@ -248,7 +245,11 @@ impl Evaluator<'_> {
         for (comparison, right) in rest {
             let mut compare = |this: &mut Self| {
                 let value = this.compared(*comparison, right)?;
-                let holds = compare(*comparison, &left.0, &value);
+                let steps = match comparison {
+                    Comparison::In | Comparison::NotIn => ops::steps_to_search(&value, &left.0),
+                    _ => ops::steps_to_compare(&left.0, &value),
+                };
+                let holds = this.budget.spend(steps).and_then(|()| compare(*comparison, &left.0, &value));
                 let holds =
                     holds.map_err(|it| this.blame(it, first.at.to(right.at), &[(&left.0, left.1), (&value, right)]));
                 left = (value, right);
@@ -359,7 +360,7 @@ fn compare(comparison: Comparison, left: &Value, right: &Value) -> Result<Truth>
 /// The work of building a value whose entries already exist.
 pub(super) fn size_in_steps(value: &Value) -> usize {
     match value {
-        Value::Str(text) => text.len() / 64,
+        Value::Str(text) => text.len() / BYTES_PER_STEP,
         Value::List(list) => list.len(),
         Value::Dict(dict) => dict.len(),
         _ => 0,

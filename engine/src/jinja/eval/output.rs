@@ -89,7 +89,7 @@ impl Output {
     fn push(&mut self, text: &str, budget: &Budget, stretch: impl FnOnce() -> (Place, StretchKind)) -> Result<()> {
         let range = self.text.len()..self.text.len() + text.len();
         budget.text_size(range.end)?;
-        budget.spend(text.len() / 64)?;
+        budget.spend_on_text(text.len())?;
         self.text.push_str(text);
         if let Some(stretches) = &mut self.stretches {
             budget.items(stretches.len())?;

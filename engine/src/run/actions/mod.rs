@@ -49,6 +49,7 @@ impl Execution<'_, '_> {
             ActionKind::ValidateArguments => self.validate_arguments(args),
             _ => self.call_machine(module, &call.module, args),
         }?;
+        self.runner.budget().spend(args.holds().weight())?;
         self.tell(&Event::Called { at: self.at(), call: &call })?;
         if self.runner.observer.wants_calls() {
             self.outcome.calls.push(call);

@@ -34,7 +34,7 @@ impl Pieces {
         self.bytes += bytes;
         budget.text_size(self.bytes)?;
         self.pieces.push(piece);
-        budget.spend(1 + bytes / 64)
+        budget.spend_on_text(bytes).and_then(|()| budget.spend(1))
     }
 
     fn finish(self) -> Result<Value> {

@@ -63,11 +63,6 @@ impl<'a> Arguments<'a> {
         Ok(self.int_or(value, -1)?.try_into().unwrap_or(usize::MAX))
     }
 
-    /// Counts text that is about to be built.
-    pub fn allow_text(&self, bytes: usize) -> Result<()> {
-        self.budget.text_size(bytes).and_then(|()| self.budget.spend(bytes / 64))
-    }
-
     pub fn first_unknown(&self) -> Option<&'a Rc<Unknown>> {
         self.positional.iter().chain(self.named.iter().map(|(_, value)| value)).find_map(Value::first_unknown)
     }

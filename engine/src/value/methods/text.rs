@@ -39,7 +39,9 @@ pub(super) fn with_unknown_arguments(whole: &str, arguments: &Arguments) -> Resu
                     .wrong_type("join", "strings")
                     .help("the filter `| join(...)` takes items of any type"));
             }
-            arguments.allow_text(items.iter().map(|item| item.as_str().map_or(0, str::len) + whole.len()).sum())?;
+            arguments
+                .budget
+                .allow_text(items.iter().map(|item| item.as_str().map_or(0, str::len) + whole.len()).sum())?;
             ops::join(&items, whole).map(Some)
         }
         _ => Ok(None),
@@ -62,7 +64,7 @@ pub(super) fn on_partial(receiver: &Value, partial: &Unknown, arguments: &Argume
         ("upper", []) => Some(ops::partial::map_known(receiver, str::to_uppercase)?),
         ("replace", [Value::Str(old), Value::Str(new)]) if old.chars().count() == 1 => {
             let longest = partial.known_parts().map(str::len).sum::<usize>().max(receiver.to_text().len());
-            arguments.allow_text(longest.saturating_mul(new.len()))?;
+            arguments.budget.allow_text(longest.saturating_mul(new.len()))?;
             Some(ops::partial::map_known(receiver, |known| known.replace(&**old, new))?)
         }
         ("strip" | "lstrip" | "rstrip", [] | [Value::None | Value::Str(_)]) => Some(strip_partial(partial, arguments)?),
@@ -85,7 +87,7 @@ fn strip_partial(partial: &Unknown, arguments: &Arguments) -> Result<Value> {
 }
 
 pub(super) fn call(receiver: &Value, whole: &str, arguments: &Arguments) -> Result<Value> {
-    arguments.budget.spend(whole.len() / 64)?;
+    arguments.budget.spend_on_text(whole.len())?;
     let pieces = |pieces: Vec<&str>| pieces.into_iter().map(|piece| markup::like(receiver, piece)).collect::<Vec<_>>();
     Ok(match arguments.name {
         "startswith" | "endswith" => has_affix(whole, arguments)?.into(),
@@ -121,7 +123,7 @@ fn transform(whole: &str, arguments: &Arguments) -> Result<String> {
             let [old, new, count] = arguments.take(2)?;
             let (old, new, count) = (arguments.text(old)?, arguments.text(new)?, arguments.limit(count)?);
             let growth = whole.matches(old).take(count).count().saturating_mul(new.len());
-            arguments.allow_text(whole.len().saturating_add(growth))?;
+            arguments.budget.allow_text(whole.len().saturating_add(growth))?;
             Ok(whole.replacen(old, new, count))
         }
         "center" | "ljust" | "rjust" | "zfill" => justify(whole, arguments),
@@ -248,7 +250,7 @@ fn justify(whole: &str, arguments: &Arguments) -> Result<String> {
     let one = arguments.optional_text(fill)?.unwrap_or(" ").parse::<char>();
     let fill =
         one.map_err(|_| fill.blame(ErrorKind::Value, format!("`{}` fills with one character", arguments.name)))?;
-    arguments.allow_text(width)?;
+    arguments.budget.allow_text(width)?;
     let spare = width.saturating_sub(whole.chars().count());
     Ok(match arguments.name {
         "center" => text::center(whole, width, fill),
@@ -263,7 +265,7 @@ fn justify(whole: &str, arguments: &Arguments) -> Result<String> {
 
 fn expand_tabs(whole: &str, arguments: &Arguments) -> Result<String> {
     let size = arguments.int_or(arguments.bind(["tabsize"], 0)?[0], 8)?.max(0).try_into().unwrap_or(usize::MAX);
-    arguments.allow_text(whole.matches('\t').count().saturating_mul(size))?;
+    arguments.budget.allow_text(whole.matches('\t').count().saturating_mul(size))?;
     let (mut expanded, mut column) = (String::new(), 0usize);
     for c in whole.chars() {
         let (printed, times) = if c == '\t' { (' ', size - column.checked_rem(size).unwrap_or(0)) } else { (c, 1) };

@@ -152,7 +152,7 @@ fn floats(operator: Operator, a: f64, b: f64) -> Result<Value> {
 }
 
 fn sequences(operator: Operator, a: &Value, b: &Value, budget: &Budget) -> Result<Option<Value>> {
-    let allow = |bytes: usize| budget.text_size(bytes).and_then(|()| budget.spend(bytes / 64));
+    let allow = |bytes: usize| budget.allow_text(bytes);
     let is_joinable = |list: &List| list.kind == ListKind::List || list.kind.is_tuple();
     let is_set = |value: &Value| value.as_list().is_some_and(|list| list.kind.is_set_like());
     let is_view = |value: &Value| is_set(value) && value.as_list().is_some_and(|list| list.kind != ListKind::Set);

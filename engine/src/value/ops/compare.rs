@@ -210,3 +210,16 @@ fn list_contains(list: &List, item: &Value) -> Result<Truth> {
     }
     Ok(!all(list.iter().map(|candidate| Ok(!equals(candidate, item)?)))?)
 }
+
+/// The work of a comparison, which builds nothing and so is quick for its size.
+pub(crate) fn steps_to_compare(a: &Value, b: &Value) -> usize {
+    a.holds().weight().min(b.holds().weight()) / 8
+}
+
+/// The work of [`contains`]. A dict finds its keys by their hash, and so does a list that is often searched for text.
+pub(crate) fn steps_to_search(container: &Value, item: &Value) -> usize {
+    match (container, item) {
+        (Value::Dict(_), _) | (Value::List(_), Value::Str(_)) => item.holds().weight() / 8,
+        _ => container.holds().weight() / 8,
+    }
+}

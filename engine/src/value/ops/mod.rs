@@ -8,7 +8,10 @@ mod sequence;
 
 pub(crate) use access::{attribute, item, own_attribute, slice};
 pub(crate) use arithmetic::{Operator, binary, joined, negate, positive};
-pub(crate) use compare::{contains, equals, is_true, less, less_or_equal, order, sorted, sorted_by_keys, truth};
+pub(crate) use compare::{
+    contains, equals, is_true, less, less_or_equal, order, sorted, sorted_by_keys, steps_to_compare, steps_to_search,
+    truth,
+};
 pub(crate) use partial::{concat, join, repr_of};
 pub(crate) use sequence::{check_key, entries, iterate, length, materialize, range, set_of};
 
