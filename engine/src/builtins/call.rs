@@ -6,7 +6,7 @@ use super::LookupHost;
 use crate::config::Dialect;
 use crate::jinja::Args;
 use crate::source::{Budget, Error, ErrorKind, Result, bail};
-use crate::value::{Holds, List, Value, literal, ops};
+use crate::value::{Holds, List, Value, attempt, literal, ops};
 
 /// A function's parameters, read from its entry.
 #[derive(Default)]
@@ -150,8 +150,8 @@ impl Call<'_> {
 
     /// The same, for a filter that passes undefined items on in every version.
     pub fn items_or_undefined(&self) -> Result<Rc<List>> {
-        self.budget().items(self.value.as_str().map_or(0, str::len))?;
-        let items = ops::iterate(&self.value).map_err(|_| self.wrong_type(&self.value, "a list"))?;
+        let items = attempt(ops::iterate(&self.value, self.budget()))?;
+        let items = items.ok_or_else(|| self.wrong_type(&self.value, "a list"))?;
         self.budget().spend(items.len())?;
         Ok(items)
     }

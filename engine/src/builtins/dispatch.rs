@@ -62,8 +62,8 @@ fn on_usual(builtin: &Builtin, mut call: Call) -> Result<Option<Value>> {
 }
 
 fn with_known(builtin: &Builtin, call: &Call) -> Result<Value> {
-    // A function that needs its operands whole walks them, and would trip over an undefined entry.
-    for operand in call.operands().filter(|_| builtin.sees == Sees::NoUnknown) {
+    // A function that needs its operands whole walks them, and would trip over an undefined entry. Any may read text.
+    for operand in call.operands().filter(|operand| builtin.sees == Sees::NoUnknown || operand.as_str().is_some()) {
         call.budget().spend(operand.holds().weight() - 1)?;
         if !(builtin.sees_undefined)(call.dialect()) {
             operand.wholly_usable()?;

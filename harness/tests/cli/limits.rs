@@ -37,6 +37,11 @@ fn cases() -> Vec<(&'static str, Project, &'static str)> {
     (0..200).for_each(|n| includes.write(&format!("{n}.yml"), format!("- include_tasks: {}.yml\n", n + 1)));
     // An unoptimised build is too slow to reach the real bound on work within the cap.
     let less_work = if cfg!(debug_assertions) { "--max work=500000" } else { "" };
+    let repeating = |setup: &str, step: &str| {
+        let text =
+            format!("{{% set a = {setup} %}}{{% for i in range(10 ** 6) %}}{{% set _ = {step} %}}{{% endfor %}}");
+        ("work", template(&text), less_work)
+    };
     vec![
         ("file-size", after("mkdir group_vars && truncate -s 4G group_vars/all.yml"), ""),
         ("nesting", with_file("group_vars/all.yml", &format!("a: {}", "[".repeat(100_000))), ""),
@@ -47,6 +52,11 @@ fn cases() -> Vec<(&'static str, Project, &'static str)> {
         ("items", template("{{ range(10 ** 12) | list }}"), ""),
         ("items", template("{{ [0] * 10 ** 10 }}"), ""),
         ("items", task("{ping: , with_sequence: end=10000000000}"), ""),
+        ("items", template("{{ ('x' * 10 ** 7 * 3) | zip([1]) }}"), ""),
+        ("items", template("{% for character in 'x' * 10 ** 7 * 3 %}{% endfor %}"), ""),
+        ("items", template("{{ ('x ' * 10 ** 7) | wordwrap(1) }}"), ""),
+        ("items", template("{{ ('\n' * 10 ** 7).splitlines() }}"), ""),
+        ("items", template("{{ ('a,b,' * 10 ** 6 * 7) | community.general.from_csv }}"), ""),
         ("text-size", template("{{ 'x' * 10 ** 11 }}"), ""),
         ("text-size", template("{{ 'x' | center(10 ** 11) }}"), ""),
         (
@@ -64,6 +74,16 @@ fn cases() -> Vec<(&'static str, Project, &'static str)> {
             template("{% for a in range(10 ** 5) %}{% for b in range(10 ** 5) %}{% endfor %}{% endfor %}"),
             less_work,
         ),
+        ("work", template("{{ (['x' * 10 ** 6] * 900000) | string }}"), ""),
+        ("work", template("{{ (['x' * 10 ** 6] * 60) | map('list') | list }}"), less_work),
+        ("work", template("{{ query('sequence', 'end=900000 format=%0999999d') }}"), less_work),
+        ("work", task("{add_host: {name: 'h{{ item }}'}, with_sequence: end=90000}"), less_work),
+        repeating("[]", "a.append('x' * 10 ** 6 ~ i)"),
+        repeating("'é' * 10 ** 6", "a | length"),
+        repeating("'é' * 10 ** 6", "a[500000]"),
+        repeating("'x' * 10 ** 7", "'y' in a"),
+        repeating("range(10 ** 5) | list", "a.count(0)"),
+        repeating("'(a{1,900}){1,9}'", "'x' is match(a ~ i)"),
     ]
 }
 

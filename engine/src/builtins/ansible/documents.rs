@@ -115,8 +115,8 @@ fn json_style(call: &Call, nice: Option<[&Value; 2]>) -> Result<Format> {
             "separators" if nice.is_some() && !call.dialect().recent_builtins => {
                 return Err(no_such_option(call, name, value));
             }
-            "separators" if nice.is_none() && !value.is_none() => match &ops::iterate(value)?[..] {
-                [Value::Str(item), Value::Str(key)] => {
+            "separators" if nice.is_none() && !value.is_none() => match ops::pair(value)? {
+                Some([Value::Str(item), Value::Str(key)]) => {
                     (style.item_separator, style.key_separator) = (item.to_string(), key.to_string())
                 }
                 _ => return Err(call.wrong_type(value, "two strings for `separators`")),

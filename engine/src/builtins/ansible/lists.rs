@@ -62,7 +62,7 @@ impl Flatten<'_> {
 
     fn walk(&self, list: &Value, levels: usize, flat: &mut Flat) -> Result<()> {
         let shape = |value: &Value, flat: &Flat| flat.follows_usual.then(|| value.usual_shape()).flatten();
-        let items = ops::iterate(&shape(list, flat).unwrap_or_else(|| list.clone()))?;
+        let items = ops::iterate(&shape(list, flat).unwrap_or_else(|| list.clone()), self.budget)?;
         self.budget.spend(items.len())?;
         for item in items.iter() {
             let usual = shape(item, flat).filter(|_| item.kind().is_none());
@@ -96,8 +96,8 @@ fn operands(call: &Call) -> Vec<Value> {
     std::iter::once(&call.value).chain(&call.rest).cloned().collect()
 }
 
-pub(in crate::builtins) fn columns(lists: &[Value]) -> Result<Vec<Rc<List>>> {
-    lists.iter().map(ops::iterate).collect()
+pub(in crate::builtins) fn columns(lists: &[Value], budget: &Budget) -> Result<Vec<Rc<List>>> {
+    lists.iter().map(|list| ops::iterate(list, budget)).collect()
 }
 
 /// The first `count` rows across the columns.
@@ -119,7 +119,7 @@ fn zip(call: &Call) -> Result<Value> {
     let operands = operands(call);
     let is_strict = call.flag("strict")? && operands.iter().all(|list| list.doubt().is_none());
     from_known_entries(&operands, &Value::list(Vec::new()), |lists| {
-        let columns = columns(lists)?;
+        let columns = columns(lists, call.budget())?;
         let shortest = columns.iter().map(|column| column.len()).min().unwrap_or(0);
         if is_strict && columns.iter().any(|column| column.len() > shortest) {
             return Err(call.refuse(&call.value, "needs lists of one length when `strict` is set"));
@@ -130,7 +130,7 @@ fn zip(call: &Call) -> Result<Value> {
 
 fn zip_longest(call: &Call) -> Result<Value> {
     ops::lift_shapes(&operands(call), Some(Kind::List), |lists| {
-        let columns = columns(lists)?;
+        let columns = columns(lists, call.budget())?;
         let longest = columns.iter().map(|column| column.len()).max().unwrap_or(0);
         rows(&columns, longest, call.arg("fillvalue"), call.budget()).map(tuples)
     })
@@ -161,7 +161,7 @@ fn product(call: &Call) -> Result<Value> {
     let width = count(call, call.arg("repeat"))?.saturating_mul(call.rest.len() + 1);
     call.budget().items(width)?;
     from_known_entries(&operands(call), &Value::list(Vec::new()), |lists| {
-        let repeated: Vec<_> = columns(lists)?.into_iter().cycle().take(width).collect();
+        let repeated: Vec<_> = columns(lists, call.budget())?.into_iter().cycle().take(width).collect();
         cartesian(&repeated, call.budget()).map(tuples)
     })
 }

@@ -7,7 +7,7 @@ use crate::builtins::partly_known::{common_kind, unknowable};
 use crate::builtins::seeded::Generator;
 use crate::builtins::{Builtin, Call};
 use crate::source::Result;
-use crate::value::{Kind, Value, ops};
+use crate::value::{Kind, Value, attempt, ops};
 
 pub(super) const FILTERS: &[Builtin] = &[
     Builtin::new(
@@ -65,7 +65,7 @@ fn number(call: &Call, generator: Option<Generator>) -> Result<Value> {
 
 /// As in Ansible, what cannot be shuffled comes back as it is.
 fn shuffle(call: &Call) -> Result<Value> {
-    let Ok(items) = ops::iterate(&call.value) else { return Ok(call.value.clone()) };
+    let Some(items) = attempt(ops::iterate(&call.value, call.budget()))? else { return Ok(call.value.clone()) };
     call.budget().spend(items.len())?;
     let mut items = items.to_vec();
     if !call.flag("seed")? {

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::set_order::IntegerSet;
 use crate::builtins::{Builtin, Call};
-use crate::source::Result;
+use crate::source::{Budget, Result};
 use crate::value::{Kind, List, ListKind, Value, attempt, ops};
 
 pub(super) const FILTERS: &[Builtin] = &[
@@ -32,13 +32,13 @@ pub(super) const TESTS: &[Builtin] = &[
     Builtin::new(
         "subset|issubset",
         &["b"],
-        |call| is_subset(&call.value, call.arg("b")),
+        |call| is_subset(&call.value, call.arg("b"), call.budget()),
         "The other list has all its items.",
     ),
     Builtin::new(
         "superset|issuperset",
         &["b"],
-        |call| is_subset(call.arg("b"), &call.value),
+        |call| is_subset(call.arg("b"), &call.value, call.budget()),
         "It has all the other list's items.",
     ),
     Builtin::new(
@@ -93,7 +93,7 @@ impl Operation {
         let Some(doubt) = doubt else { return self.on_known(call, left, right) };
         let usual = |side: &Value| side.usual().or_else(|| side.usual_shape().filter(|_| self == Self::Union));
         let usual = usual(left).zip(usual(right)).map_or(Ok(None), |(a, b)| attempt(self.on_known(call, &a, &b)))?;
-        let (left, right) = (ops::iterate(left)?, ops::iterate(right)?);
+        let (left, right) = (ops::iterate(left, call.budget())?, ops::iterate(right, call.budget())?);
         call.budget().spend(left.len() + right.len())?;
         let is_empty = |side: &List| side.is_empty() && side.rest().is_none();
         if (is_empty(&left) && matches!(self, Self::Intersection | Self::Difference))
@@ -112,7 +112,9 @@ impl Operation {
     }
 
     fn on_known(self, call: &Call, left: &Value, right: &Value) -> Result<Value> {
-        let items = |side: &Value| ops::iterate(side).map_err(|_| call.wrong_type(side, "two lists"));
+        let items = |side: &Value| {
+            attempt(ops::iterate(side, call.budget()))?.ok_or_else(|| call.wrong_type(side, "two lists"))
+        };
         let (own, joins) = (items(left)?, matches!(self, Self::Union | Self::Symmetric));
         if own.is_empty() && !joins {
             return Ok(Value::list(Vec::new()));
@@ -145,8 +147,8 @@ impl Operation {
     }
 }
 
-fn is_subset(part: &Value, whole: &Value) -> Result<Value> {
-    let (part, whole) = (ops::iterate(part)?, ops::iterate(whole)?);
+fn is_subset(part: &Value, whole: &Value, budget: &Budget) -> Result<Value> {
+    let (part, whole) = (ops::iterate(part, budget)?, ops::iterate(whole, budget)?);
     part.iter().chain(whole.iter()).try_for_each(ops::check_key)?;
     Ok(Operation::Difference.on_items(&part, &whole).is_empty().into())
 }

@@ -59,7 +59,8 @@ pub(in crate::builtins) fn csv_rows(call: &Call, text: &str, delimiter: &str) ->
     let [delimiter] = delimiter.as_bytes() else {
         return Err(call.refuse(&delimiter.into(), "needs one character as `delimiter`"));
     };
-    call.budget().spend(text.len() / 4)?;
+    let most_fields = text.bytes().filter(|byte| [*delimiter, b'\n', b'\r'].contains(byte)).count();
+    call.budget().items(most_fields).and_then(|()| call.budget().spend(text.len() / 4))?;
     let reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(*delimiter).from_reader(text.as_bytes());
     Ok(reader.into_records().flatten().map(|row| row.iter().map(str::to_owned).collect()).collect())
@@ -78,7 +79,7 @@ fn from_csv(call: &Call) -> Result<Value> {
     let rows = csv_rows(call, &text, delimiter)?;
     let mut rows = rows.into_iter().map(|row| row.into_iter().map(Value::from).collect::<Vec<_>>());
     let names = match call.given("fieldnames") {
-        Some(names) => ops::iterate(names)?.to_vec(),
+        Some(names) => ops::iterate(names, call.budget())?.to_vec(),
         None => rows.next().unwrap_or_default(),
     };
     names.iter().try_for_each(ops::check_key)?;

@@ -83,8 +83,10 @@ fn url_encode(call: &Call) -> Result<Value> {
         Value::List(_) | Value::Bytes(_) => call.items()?.to_vec(),
         scalar => return Ok(quote(scalar, IN_PATH).into()),
     };
-    let fields = pairs.iter().map(|pair| match ops::iterate(pair).as_deref().map(|pair| &pair[..]) {
-        Ok([key, value]) => Ok(format!("{}={}", quote(key, IN_QUERY), quote(value, IN_QUERY)).replace("%20", "+")),
+    let fields = pairs.iter().map(|pair| match &ops::pair(pair) {
+        Ok(Some([key, value])) => {
+            Ok(format!("{}={}", quote(key, IN_QUERY), quote(value, IN_QUERY)).replace("%20", "+"))
+        }
         _ => Err(call.wrong_type(pair, "pairs of a key and a value")),
     });
     Ok(fields.collect::<Result<Vec<_>>>()?.join("&").into())

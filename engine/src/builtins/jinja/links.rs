@@ -17,7 +17,7 @@ pub(super) fn urlize(call: &Call) -> Result<Value> {
         attributes += &format!(" target=\"{}\"", markup::html(call.arg("target")));
     }
     let limit = call.given("trim_url_limit").map(|_| call.int("trim_url_limit")).transpose()?;
-    let schemes = call.given("extra_schemes").map(ops::iterate).transpose()?;
+    let schemes = call.given("extra_schemes").map(|schemes| ops::iterate(schemes, call.budget())).transpose()?;
     let linker = Linker {
         attributes,
         limit: limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX),

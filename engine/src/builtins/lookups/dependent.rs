@@ -61,8 +61,8 @@ fn known_items(call: &Call, choices: &Value) -> Result<Vec<Value>> {
         Value::Dict(_) => {
             let entries = entry_list(call, choices, [&"key".into(), &"value".into()])?;
             let key_of = |entry: &Value| Ok(entry.field("key").cloned().unwrap_or_default());
-            ops::sorted(ops::iterate(&entries)?.to_vec(), key_of, false)
+            ops::sorted(ops::iterate(&entries, call.budget())?.to_vec(), key_of, false)
         }
-        _ => Ok(ops::iterate(choices)?.to_vec()),
+        _ => Ok(ops::iterate(choices, call.budget())?.to_vec()),
     }
 }

@@ -42,7 +42,7 @@ fn flat(call: &Call, items: &[Value], levels: usize) -> Result<Value> {
 
 fn indexed_items(call: &Call) -> Result<Value> {
     ops::lift_shapes(&[flat(call, &call.rest, 1)?], Some(Kind::List), |items| {
-        Ok(ops::iterate(&items[0])?
+        Ok(ops::iterate(&items[0], call.budget())?
             .iter()
             .enumerate()
             .map(|(at, item)| Value::tuple(vec![at.into(), item.clone()]))
@@ -91,7 +91,7 @@ fn as_rows(rows: Vec<Vec<Value>>, levels: usize) -> Value {
 
 fn product(call: &Call, wraps_scalars: bool, levels: usize) -> Result<Value> {
     from_known_entries(&lists(call, wraps_scalars)?, &Value::list(Vec::new()), |lists| {
-        Ok(as_rows(cartesian(&columns(lists)?, call.budget())?, levels))
+        Ok(as_rows(cartesian(&columns(lists, call.budget())?, call.budget())?, levels))
     })
 }
 
@@ -101,7 +101,7 @@ fn nested(call: &Call) -> Result<Value> {
 
 fn together(call: &Call) -> Result<Value> {
     ops::lift_shapes(&lists(call, call.dialect().lookups_wrap_scalars)?, Some(Kind::List), |lists| {
-        let columns = columns(lists)?;
+        let columns = columns(lists, call.budget())?;
         let longest = columns.iter().map(|column| column.len()).max().unwrap_or(0);
         Ok(as_rows(rows(&columns, longest, &Value::None, call.budget())?, 1))
     })

@@ -69,8 +69,8 @@ fn numbers(call: &Call, settings: &[(&str, Value)]) -> Result<Value> {
         _ if format.matches('%').count() != 1 => refuse("needs one `%` in its `format`"),
         0 => Ok(Value::list(Vec::new())),
         _ => {
-            let range = ops::iterate(&ops::range(start, end.saturating_add(stride.signum()), stride, call.budget())?)?;
-            range
+            let range = ops::range(start, end.saturating_add(stride.signum()), stride, call.budget())?;
+            ops::iterate(&range, call.budget())?
                 .iter()
                 .map(|number| ops::binary(Operator::Modulo, &format.clone().into(), number, call.budget()))
                 .collect()

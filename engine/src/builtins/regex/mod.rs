@@ -9,7 +9,7 @@ mod translate;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use fancy_regex::{RegexBuilder, RegexInput};
+use fancy_regex::{CompileError, RegexBuilder, RegexInput};
 pub(crate) use replacement::Replacement;
 use rustc_hash::FxHashMap;
 use translate::{Mode, translate};
@@ -20,6 +20,9 @@ pub(crate) type Groups<'t> = fancy_regex::Captures<'t, str>;
 
 /// Past this many patterns the cache starts afresh: a loop may build a new one for each item.
 const CACHE_SIZE: usize = 512;
+
+/// The bytes that a compiled pattern is allowed, at each attempt.
+const PROGRAM_SIZES: [usize; 3] = [64 << 10, 1 << 20, 10 << 20];
 
 /// A pattern, its form, and the limit on backtracking.
 type CacheKey = (String, Mode, Anchor, u64);
@@ -83,16 +86,28 @@ fn compile(pattern: &str, mode: Mode, anchor: Anchor, budget: &Budget) -> Result
     let refuse = |reason: &str| {
         Error::new(ErrorKind::Value, format!("the regular expression is not valid: {reason}")).about(&pattern.into())
     };
-    budget.spend(1000 + pattern.len())?;
+    budget.spend(pattern.len())?;
     let source = translate(pattern, mode).map_err(refuse)?;
     let source = match anchor {
         Anchor::Anywhere => source,
         Anchor::Start => format!(r"\A(?:{source})"),
         Anchor::Whole => format!(r"\A(?:{source})\z"),
     };
-    let regex =
-        builder(&source, budget).build().map_err(|_| refuse("a group, reference or repeat cannot be compiled"))?;
-    Ok(Compiled { regex, not_empty: OnceCell::new() })
+    // Counted repeats make a large program of a short pattern, and only an attempt tells its size.
+    for bytes in PROGRAM_SIZES {
+        budget.spend_on_text(bytes)?;
+        match builder(&source, budget).delegate_size_limit(bytes).build() {
+            Ok(regex) => return Ok(Compiled { regex, not_empty: OnceCell::new() }),
+            Err(error) if is_too_large(&error) => {}
+            Err(_) => break,
+        }
+    }
+    Err(refuse("a group, reference or repeat cannot be compiled"))
+}
+
+fn is_too_large(error: &fancy_regex::Error) -> bool {
+    let fancy_regex::Error::CompileError(error) = error else { return false };
+    matches!(&**error, CompileError::InnerError(inner) if inner.size_limit().is_some())
 }
 
 impl<'a> Regex<'a> {

@@ -7,7 +7,7 @@ use super::macros::Closure;
 use super::{Evaluator, Need};
 use crate::jinja::Args;
 use crate::jinja::tree::{Argument, Expr, ExprKind, Extent, Passing, Plugin};
-use crate::source::{ErrorKind, Result, Snippet, bail};
+use crate::source::{Budget, ErrorKind, Result, Snippet, bail};
 use crate::value::methods::{self, Method};
 use crate::value::{Dict, Kind, List, Undefined, Value, has_template_markers, ops};
 
@@ -42,7 +42,8 @@ impl Evaluator<'_> {
                 (Passing::Positional, _) => args.positional.push(value),
                 (Passing::Named(name), _) => args.named.push((name.clone(), value)),
                 (_, Some(unknown)) => return Ok(Err(unknown.derived().into())),
-                _ => spread(&mut args, passing, &value).map_err(|it| self.blame(it, expr.at, &[(&value, expr)]))?,
+                _ => spread(&mut args, passing, &value, self.budget)
+                    .map_err(|it| self.blame(it, expr.at, &[(&value, expr)]))?,
             }
         }
         Ok(Ok(args))
@@ -277,9 +278,9 @@ impl Evaluator<'_> {
     }
 }
 
-fn spread(args: &mut Args, passing: &Passing, value: &Value) -> Result<()> {
+fn spread(args: &mut Args, passing: &Passing, value: &Value, budget: &Budget) -> Result<()> {
     if *passing == Passing::Spread {
-        args.positional.extend_from_slice(&ops::iterate(value)?);
+        args.positional.extend_from_slice(&ops::iterate(value, budget)?);
         return Ok(());
     }
     if value.kind() != Some(Kind::Dict) {

@@ -154,7 +154,13 @@ impl Evaluator<'_> {
         if owner.is_undefined() || key.is_undefined() {
             return Ok(if owner.is_undefined() { owner } else { key });
         }
+        self.read_text(&[&owner, &key], at)?;
         self.member(ops::item(&owner, &key, self.dialect), &owner, owner_expr, at)
+    }
+
+    /// Finding a character, or a key's hash, goes through the whole text.
+    fn read_text(&self, values: &[&Value], at: Extent) -> Result<()> {
+        self.placed(self.budget.spend_on_text(values.iter().filter_map(|it| it.as_str()).map(str::len).sum()), at)
     }
 
     /// The value before a dot or bracket.
@@ -200,6 +206,7 @@ impl Evaluator<'_> {
         if owner.is_undefined() {
             return Ok(owner);
         }
+        self.read_text(&[&owner], at)?;
         let mut bound =
             |index: usize| bounds[index].as_ref().map_or(Ok(Value::None), |it| self.value(it, Need::Operand));
         let sliced = ops::slice(&owner, &bound(0)?, &bound(1)?, &bound(2)?);

@@ -10,7 +10,7 @@ use super::names::{Cell, content};
 use super::{Evaluator, Need, Output};
 use crate::jinja::Args;
 use crate::jinja::tree::{Expr, ExprKind, Extent, Loop, Statement};
-use crate::source::{Error, ErrorKind, Result, Snippet, bail};
+use crate::source::{Budget, Error, ErrorKind, Result, Snippet, bail};
 use crate::value::{Cause, Kind, List, Object, Truth, Undefined, Unknown, Value, ops};
 
 /// An item, and whether the loop takes it.
@@ -169,7 +169,8 @@ struct Walk {
 impl Evaluator<'_> {
     pub(super) fn each(&mut self, tree: &Rc<Loop>, out: &mut Output) -> Result<()> {
         let (value, is_secret) = self.watching_secrets(|this| this.value(&tree.items, Need::Operand))?;
-        let items = items_of(&value).map_err(|error| self.blame(error, tree.items.at, &[(&value, &tree.items)]))?;
+        let items = items_of(&value, self.budget)
+            .map_err(|error| self.blame(error, tree.items.at, &[(&value, &tree.items)]))?;
         let source = self.viewed_dict(&tree.items)?.unwrap_or(value);
         self.walk(tree, Walk { items, source, is_secret }, 0, out)
     }
@@ -197,7 +198,7 @@ impl Evaluator<'_> {
         if let Some(unknown) = source.as_unknown() {
             return Ok(unknown.derived().into());
         }
-        let walk = Walk { items: items_of(source)?, source: source.clone(), is_secret };
+        let walk = Walk { items: items_of(source, self.budget)?, source: source.clone(), is_secret };
         let mut out = Output::default();
         let was_in_call = std::mem::replace(&mut self.is_in_loop_call, self.dialect.strict_loop_calls);
         let outcome = self.within(&state.source, at, |this| {
@@ -388,8 +389,8 @@ impl Evaluator<'_> {
     }
 }
 
-fn items_of(value: &Value) -> Result<Rc<List>> {
-    if value.is_blank() { ops::iterate(&Value::list(Vec::new())) } else { ops::iterate(value) }
+fn items_of(value: &Value, budget: &Budget) -> Result<Rc<List>> {
+    if value.is_blank() { ops::iterate(&Value::list(Vec::new()), budget) } else { ops::iterate(value, budget) }
 }
 
 fn cause_of(truth: &Truth) -> Option<Rc<Cause>> {

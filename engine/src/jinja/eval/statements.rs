@@ -3,7 +3,7 @@
 use super::functions::Namespace;
 use super::{Evaluator, Need, Output};
 use crate::jinja::tree::{Arm, Body, Capture, Expr, ExprKind, Extent, Frame, Statement, StatementKind, Target};
-use crate::source::{ErrorKind, Result};
+use crate::source::{Budget, ErrorKind, Result};
 use crate::value::{Unknown, Value, ops};
 
 impl Evaluator<'_> {
@@ -122,7 +122,7 @@ impl Evaluator<'_> {
                 }
             }
             Target::Tuple(targets, at) => {
-                let items = unpack(&self.latest(value), targets.len());
+                let items = unpack(&self.latest(value), targets.len(), self.budget);
                 let items = self.placed(items, *at)?;
                 targets.iter().zip(items).try_for_each(|(target, item)| self.assign(target, item, is_secret))
             }
@@ -159,8 +159,8 @@ impl Evaluator<'_> {
 }
 
 /// The items of a value that is given to `count` names.
-fn unpack(value: &Value, count: usize) -> Result<Vec<Value>> {
-    let items = ops::iterate(value)?;
+fn unpack(value: &Value, count: usize, budget: &Budget) -> Result<Vec<Value>> {
+    let items = ops::iterate(value, budget)?;
     let mut values = items.to_vec();
     if let Some(rest) = items.rest().filter(|_| values.len() <= count) {
         let usual = rest.usual.as_ref().and_then(Value::as_list).filter(|more| values.len() + more.len() == count);

@@ -86,6 +86,7 @@ impl Runner<'_> {
         let known_hosts = self.store.inventory().host_count();
         let (host, changed) = self.store.change_inventory(change)?;
         if host.index() >= known_hosts {
+            self.budget().spend(known_hosts / 8)?;
             self.play.hosts.push(host);
             self.publish_all_hosts();
             self.publish_play_hosts();

@@ -19,7 +19,8 @@ pub(super) fn read(receiver: &Value, arguments: &Arguments) -> Result<Value> {
         "fromkeys" => {
             let [keys, value] = arguments.take(1)?;
             crate::value::lift(std::slice::from_ref(keys), receiver.kind(), |keys| {
-                let keys = ops::iterate(&ops::set_of(ops::iterate(&keys[0])?.iter().cloned())?)?;
+                let keys = ops::iterate(&keys[0], arguments.budget)?;
+                keys.iter().try_for_each(ops::check_key)?;
                 Ok(Value::dict(keys.iter().map(|key| (key.clone(), value.clone())).collect()))
             })
         }
@@ -44,7 +45,7 @@ fn get(receiver: &Value, key: &Value, default: &Value, arguments: &Arguments) ->
 fn view(mapping: &Value, arguments: &Arguments) -> Result<Value> {
     let entries = || ops::entries(mapping, arguments.name).map(Map::into_iter);
     let (items, kind) = match arguments.name {
-        "keys" => (ops::iterate(mapping)?.to_vec(), ListKind::DictKeys),
+        "keys" => (ops::iterate(mapping, arguments.budget)?.to_vec(), ListKind::DictKeys),
         "values" => (entries()?.map(|(_, value)| value).collect(), ListKind::DictValues),
         _ => (entries()?.map(|(key, value)| Value::tuple(vec![key, value])).collect(), ListKind::DictItems),
     };

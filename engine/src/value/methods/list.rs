@@ -27,6 +27,9 @@ fn not_found(item: &Value, arguments: &Arguments) -> Error {
 }
 
 pub(super) fn read(list: &List, arguments: &Arguments) -> Result<Value> {
+    // A list that is often searched from its start finds text by its hash.
+    let is_quick = matches!((arguments.name, arguments.positional), ("index", [Value::Str(_)]));
+    arguments.budget.spend(if is_quick { 1 } else { list.holds().weight() / 2 })?;
     match arguments.name {
         "copy" => arguments.take::<0>(0).map(|[]| list.clone().into()),
         "count" => {
@@ -42,7 +45,7 @@ pub(super) fn read(list: &List, arguments: &Arguments) -> Result<Value> {
             found.filter(|at| *at < end).map(Value::from).ok_or_else(|| not_found(wanted, arguments))
         }
         name => {
-            let other = ops::iterate(arguments.take::<1>(1)?[0])?;
+            let other = ops::iterate(arguments.take::<1>(1)?[0], arguments.budget)?;
             let (shared, own): (Vec<_>, Vec<_>) = list.iter().cloned().partition(|item| other.position(item).is_some());
             let foreign: Vec<_> = other.iter().filter(|item| list.position(item).is_none()).cloned().collect();
             match name {
@@ -79,7 +82,7 @@ pub(super) fn change(list: &mut List, arguments: &Arguments) -> Result<Value> {
     match arguments.name {
         "append" => list.push(arguments.take::<1>(1)?[0].clone()),
         "extend" => {
-            let items = ops::iterate(arguments.take::<1>(1)?[0])?;
+            let items = ops::iterate(arguments.take::<1>(1)?[0], arguments.budget)?;
             arguments.budget.spend(items.len())?;
             items.iter().for_each(|item| list.push(item.clone()));
         }

@@ -107,6 +107,8 @@ fn check_exists(receiver: &Value, name: &str) -> Result<()> {
 
 fn read(receiver: &Value, arguments: &Arguments) -> Result<Value> {
     check_exists(receiver, arguments.name)?;
+    let texts = arguments.positional.iter().chain([receiver]).filter_map(Value::as_str);
+    arguments.budget.spend_on_text(texts.map(str::len).sum())?;
     let certain = match (receiver, arguments.name, arguments.positional) {
         (_, "__len__", []) => Some(ops::length(receiver)?),
         (_, "__contains__", [item]) => Some(ops::contains(receiver, item)?.into()),

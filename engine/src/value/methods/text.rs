@@ -33,7 +33,7 @@ pub(super) fn with_unknown_arguments(whole: &str, arguments: &Arguments) -> Resu
             format::braces(whole, positional, &named, dialect, budget).map(Some)
         }
         ("join", [items]) if items.doubt().is_none() => {
-            let items = ops::iterate(items)?;
+            let items = ops::iterate(items, arguments.budget)?;
             if let Some(wrong) = items.iter().find(|item| !matches!(item, Value::Str(_) | Value::Unknown(_))) {
                 return Err(wrong
                     .wrong_type("join", "strings")
@@ -87,7 +87,6 @@ fn strip_partial(partial: &Unknown, arguments: &Arguments) -> Result<Value> {
 }
 
 pub(super) fn call(receiver: &Value, whole: &str, arguments: &Arguments) -> Result<Value> {
-    arguments.budget.spend_on_text(whole.len())?;
     let pieces = |pieces: Vec<&str>| pieces.into_iter().map(|piece| markup::like(receiver, piece)).collect::<Vec<_>>();
     Ok(match arguments.name {
         "startswith" | "endswith" => has_affix(whole, arguments)?.into(),
@@ -95,6 +94,7 @@ pub(super) fn call(receiver: &Value, whole: &str, arguments: &Arguments) -> Resu
         "split" | "rsplit" => Value::list(pieces(split(whole, arguments)?)),
         "splitlines" => {
             let [keeps_ends] = arguments.bind(["keepends"], 0)?;
+            arguments.budget.items(text::lines(whole, false).count())?;
             Value::list(pieces(text::lines(whole, arguments.int_or(keeps_ends, 0)? != 0).collect()))
         }
         "partition" | "rpartition" => Value::tuple(pieces(partition(whole, arguments)?.into())),

@@ -67,7 +67,8 @@ fn member(owner: &Value, key: &Value, dialect: &Dialect, access: Access) -> Resu
         (Value::Object(object), _) => object.get(key)?,
         (Value::List(list), _) if list.kind.is_indexed() => position(list.len()).and_then(|at| list.get(at).cloned()),
         (Value::Str(text), Value::Int(_) | Value::Bool(_)) => {
-            let character = position(text.chars().count()).and_then(|at| text.split_inclusive(|_| true).nth(at));
+            let rest = position(text.chars().count()).map(|at| &text[text::offset(text, at)..]);
+            let character = rest.and_then(|rest| rest.split_inclusive(|_| true).next());
             character.map(|character| markup::like(owner, character))
         }
         (Value::Bytes(bytes), _) => position(bytes.len()).and_then(|at| Some(i64::from(*bytes.get(at)?).into())),

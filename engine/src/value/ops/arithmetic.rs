@@ -189,7 +189,8 @@ fn sequences(operator: Operator, a: &Value, b: &Value, budget: &Budget) -> Resul
         }
         (Multiply, Value::Int(_) | Value::Bool(_), _, None) => return sequences(operator, b, a, budget),
         (Subtract, ..) if is_view(a) || is_view(b) || (is_set(a) && is_set(b)) => {
-            let (kept, removed) = (iterate(a)?, iterate(&set_of(iterate(b)?.iter().cloned())?)?);
+            let (kept, removed) =
+                (iterate(a, budget)?, iterate(&set_of(iterate(b, budget)?.iter().cloned())?, budget)?);
             set_of(kept.iter().filter(|item| removed.position(item).is_none()).cloned())?
         }
         _ => return Ok(None),

@@ -13,6 +13,6 @@ pub(crate) use compare::{
     truth,
 };
 pub(crate) use partial::{concat, join, repr_of};
-pub(crate) use sequence::{check_key, entries, iterate, length, materialize, range, set_of};
+pub(crate) use sequence::{check_key, entries, iterate, length, materialize, pair, range, set_of};
 
 pub(crate) use super::open::{keep_known, lift_shapes};

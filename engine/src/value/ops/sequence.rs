@@ -10,11 +10,28 @@ use crate::source::{Budget, ErrorKind, Result, bail};
 use crate::value::{Dict, Holds, Kind, List, ListKind, Map, Object, Undefined, Value};
 
 /// What a `for` loop walks. An unknown gives an open list.
-pub(crate) fn iterate(value: &Value) -> Result<Rc<List>> {
+pub(crate) fn iterate(value: &Value, budget: &Budget) -> Result<Rc<List>> {
+    let usual = value.as_unknown().and_then(|_| value.usual_shape());
+    let characters = match usual.as_ref().unwrap_or(value) {
+        Value::Str(text) => text.len(),
+        Value::Bytes(bytes) => bytes.len(),
+        _ => 0,
+    };
+    budget.items(characters).and_then(|()| budget.spend(characters))?;
+    walk(value, usize::MAX)
+}
+
+/// The two items of a pair, or `None` if it has more or fewer.
+pub(crate) fn pair(value: &Value) -> Result<Option<[Value; 2]>> {
+    Ok(walk(value, 3)?.as_array().cloned())
+}
+
+/// Stops after so many characters, as text takes far more memory once it is split up.
+fn walk(value: &Value, characters: usize) -> Result<Rc<List>> {
     let (items, rest) = match value {
         Value::List(list) => return Ok(list.clone()),
-        Value::Str(text) => (text.split_inclusive(|_| true).map(Value::from).collect(), None),
-        Value::Bytes(bytes) => (bytes.iter().map(|byte| Value::Int((*byte).into())).collect(), None),
+        Value::Str(text) => (text.split_inclusive(|_| true).take(characters).map(Value::from).collect(), None),
+        Value::Bytes(bytes) => (bytes.iter().take(characters).map(|byte| Value::Int((*byte).into())).collect(), None),
         Value::Dict(dict) => (dict.keys().cloned().collect(), dict.rest()),
         Value::Unknown(unknown) => (Vec::new(), Some(unknown)),
         Value::Object(object) if let Some(keys) = object.keys() => (keys, None),
@@ -24,7 +41,7 @@ pub(crate) fn iterate(value: &Value) -> Result<Rc<List>> {
         }
     };
     let rest = rest.map(|rest| {
-        let usual = value.usual_shape().and_then(|usual| iterate(&usual).ok());
+        let usual = value.usual_shape().and_then(|usual| walk(&usual, characters).ok());
         Rc::new(rest.derived().usually(usual.map(|all| all.iter().skip(items.len()).cloned().collect())))
     });
     Ok(Rc::new(List::new(items, ListKind::List, rest)))
@@ -39,10 +56,10 @@ pub(crate) fn entries(value: &Value, user: &str) -> Result<Map> {
         return Ok((***dict).clone());
     }
     let wanted = "a dict or a list of pairs";
-    let pairs = iterate(value).map_err(|_| value.wrong_type(user, wanted))?;
-    let entries = pairs.iter().map(|pair| match &iterate(pair).map_err(|_| pair.wrong_type(user, wanted))?[..] {
-        [key, value] => check_key(key).map(|()| (key.clone(), value.clone())),
-        _ => Err(pair.blame(ErrorKind::Value, format!("`{user}` needs pairs of a key and a value"))),
+    let pairs = walk(value, 1).map_err(|_| value.wrong_type(user, wanted))?;
+    let entries = pairs.iter().map(|item| match pair(item).map_err(|_| item.wrong_type(user, wanted))? {
+        Some([key, value]) => check_key(&key).map(|()| (key, value)),
+        None => Err(item.blame(ErrorKind::Value, format!("`{user}` needs pairs of a key and a value"))),
     });
     entries.collect()
 }
