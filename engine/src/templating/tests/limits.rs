@@ -58,7 +58,8 @@ fn growth_is_refused() {
     assert_eq!(limit(&doubled("1", "[ns.x]")), "nesting");
     assert_eq!(limit(&doubled("1", "[ns.x, ns.x]")), "work");
     assert_eq!(limit("{% for i in range(99) %}{{ 'a' * 1000000 }}{% endfor %}"), "text-size");
-    assert_eq!(limit("x{{ ['a' * 1000000] * 9999 }}"), "text-size");
+    assert_eq!(limit("x{{ ['a' * 1000000] * 40 }}"), "text-size");
+    assert_eq!(limit("x{{ ['a' * 1000000] * 9999 }}"), "work");
     assert_eq!(limit(&format!("{{{{ {} }}}}", "9".repeat(30000))), "integer-bits");
 }
 
