@@ -3,27 +3,18 @@
 //! The engine has no disk, clock, environment or network of its own: all of them come through a [`World`].
 //! Give one to a [`Session`], and it turns a [`Request`] into a [`Report`].
 
-#![deny(unsafe_code)]
+#![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod api;
-mod builtins;
-mod checks;
-mod config;
-mod explore;
-#[cfg(test)]
-mod fixture;
-mod inventory;
-mod jinja;
-mod job;
-mod machine;
-mod project;
-mod run;
-mod source;
-mod templating;
-mod value;
-mod vars;
-mod yaml;
+mod archive;
+mod search;
+mod session;
 
-pub use api::*;
-pub use source::{EntryKind, Limits, MemoryWorld, World};
+pub use archive::unpack;
+pub use kjinja_checks::explore::{SearchOptions, Trial, TrialOutcome, shell_word};
+pub use kjinja_checks::report::*;
+pub use kjinja_checks::text;
+pub use kjinja_core::source::{EntryKind, Limits, MemoryWorld, World};
+pub use kjinja_run::{Question, Request, Status, Subject};
+pub use search::{Explorer, Search};
+pub use session::Session;

@@ -5,15 +5,14 @@ use kjinja_engine::Finding;
 use kjinja_engine::text::{counted, printable};
 use serde_json::json;
 
-use crate::Context;
 use crate::console::{Console, HEADING};
 use crate::failure::Result;
 use crate::formats::{PlainFormat, human, json, one_line};
 use crate::host_files::changes::{self, Change, Layout};
 use crate::host_files::portable;
 use crate::outcome::{self, Baseline, Outcome, Verdict};
-use crate::paths;
 use crate::plan::{Job, RunFlags};
+use crate::{Context, paths};
 
 const EXAMPLES: &str = "\
 The usual flags describe the old side. The new side is the same but for the --to flags.

@@ -8,10 +8,9 @@ mod state;
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
 use kjinja_engine::Report;
+pub use state::{Action, Dialog, Place, State, Tab};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
-
-pub use state::{Action, Dialog, Place, State, Tab};
 
 use crate::browser::{self, settled, to_js, window};
 use crate::engine::Engine;

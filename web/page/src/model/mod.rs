@@ -14,7 +14,6 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use kjinja_engine::Finding;
-
 pub use project::{FileList, Project, Work};
 
 /// Large data that is equal only to itself, so that a view sees at once whether it has changed.

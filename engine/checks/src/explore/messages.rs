@@ -1,0 +1,121 @@
+//! What passes between the planner and the threads that run its trials.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::{Changes, Names};
+use crate::report::{Blocker, Finding, Location, Refusal, Report};
+
+/// A file as reports name it, and a line.
+pub(super) type Line = (String, usize);
+
+/// Names a task or branch to reach, or a value to try.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct GoalId(pub u64);
+
+impl GoalId {
+    pub fn of(what: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        what.hash(&mut hasher);
+        // JavaScript's numbers hold 53 bits.
+        Self(hasher.finish() >> 11)
+    }
+}
+
+/// One run for an `Explorer` to make.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Trial {
+    pub(super) changes: Changes,
+    /// `None` if only the findings matter.
+    pub(super) progress: Option<Progress>,
+}
+
+/// Spares a trial the work that earlier ones have done.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Progress {
+    pub met: BTreeSet<GoalId>,
+    /// Goals that need no further proposals.
+    pub provided_for: BTreeSet<GoalId>,
+}
+
+/// What a [`Trial`] showed, for `Search::record`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TrialOutcome(pub(super) Result<Observed, Refusal>);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Observed {
+    /// Its findings are among the trial findings.
+    pub report: Report,
+    /// Which of the files in the report's coverage are templates.
+    pub templates: Vec<String>,
+    pub trial_findings: Vec<TrialFinding>,
+    pub objections: Vec<Objection>,
+    pub reached: Vec<GoalId>,
+    pub proposals: Vec<Proposal>,
+    /// Goals for which a way was looked for.
+    pub studied: Vec<GoalId>,
+    pub blocked: Vec<Blocked>,
+}
+
+/// A task that was skipped on every host.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Blocked {
+    pub task: Line,
+    /// How many of its conditions held, where most did.
+    pub depth: usize,
+    pub blocker: Blocker,
+}
+
+/// In the order in which they are tried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) enum Aim {
+    Fault,
+    /// A value that much lies behind: it chooses an included role or file, or stands in for an undefined variable.
+    Gate,
+    Task,
+    Branch,
+    Value,
+    /// A `fail` task. Reaching it spoils the trial for all other aims.
+    Refusal,
+    System,
+    SystemOnOneHost,
+}
+
+/// Changes that should meet a goal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Proposal {
+    pub goal: GoalId,
+    pub aim: Aim,
+    /// With those of its trial that led to the goal.
+    pub changes: Changes,
+    /// What must otherwise stay as the user has it.
+    pub depends_on: Names,
+}
+
+/// The project refused the trial's settings.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Objection {
+    pub task: GoalId,
+    /// The trial's changes that the refusing task can see.
+    pub blamed: Changes,
+    pub place: Location,
+    /// Further changes that would satisfy it.
+    pub repair: Option<Changes>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct TrialFinding {
+    pub finding: Finding,
+    /// The trial's changes that probably cause it: a narrow guess, then a wide one.
+    pub suspects: [Changes; 2],
+    /// What the way to it depends on.
+    pub depends_on: Names,
+    /// A value has another shape than its reader takes.
+    pub is_misfit: bool,
+    /// The variable, if one is undefined.
+    pub undefined: Option<String>,
+    /// Whether the user is meant to supply it.
+    pub is_input: bool,
+}

@@ -1,0 +1,239 @@
+//! Follows the events of one trial.
+
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+use kjinja_core::source::{Error, ErrorKind, Span, identifiers};
+use kjinja_core::value::{Truth, Value};
+use kjinja_jinja::jinja::Scope;
+use kjinja_jinja::templating::Form;
+use kjinja_project::playbooks::{ActionKind, Condition, Key};
+use kjinja_run::executor::{Event, Failure, Handling, Moment};
+use kjinja_run::vars::OnUndefined;
+use kjinja_run::{RunState, Status};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::super::changes::{Changes, Choice, Names, Parameter};
+use super::super::messages::{Aim, Blocked, GoalId, Objection, Observed, Progress, Proposal, Trial};
+use super::knowledge::{Knowledge, template_source};
+use super::proposals::{Proposer, branch_goal, task_goal};
+use super::route::Route;
+use super::settings::TrialSettings;
+use crate::report::Blocker;
+
+/// A task or template is studied where it first comes up, on so many hosts.
+const STUDIES: u8 = 3;
+
+/// A task that ran or failed.
+pub(super) struct Visit {
+    pub route: Route,
+    pub templates: IndexSet<String>,
+}
+
+pub(super) struct Watch<'a> {
+    knowledge: &'a Knowledge,
+    trial: &'a Trial,
+    hosts: Rc<str>,
+    running: Running,
+    studies: FxHashMap<GoalId, u8>,
+    objectors: FxHashSet<GoalId>,
+    /// By the task's span, as is the next.
+    pub visits: IndexMap<Span, Visit>,
+    /// Each after as many true ones as any host got past.
+    false_conditions: IndexMap<Span, (usize, Condition)>,
+    /// Each with whether it is about a shape.
+    pub errors: Vec<(Error, bool)>,
+    observed: Observed,
+}
+
+/// What the task at hand has done so far.
+#[derive(Default)]
+struct Running {
+    is_reached: bool,
+    objects: bool,
+    true_conditions: usize,
+    false_condition: Option<(usize, Condition)>,
+    templates: IndexSet<String>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(knowledge: &'a Knowledge, trial: &'a Trial) -> Self {
+        Self {
+            knowledge,
+            trial,
+            hosts: "".into(),
+            running: Running::default(),
+            studies: FxHashMap::default(),
+            objectors: FxHashSet::default(),
+            visits: IndexMap::new(),
+            false_conditions: IndexMap::new(),
+            errors: Vec::new(),
+            observed: Observed::default(),
+        }
+    }
+
+    pub fn see(&mut self, event: &Event<'_>) {
+        match event {
+            Event::PlayStarted { patterns, hosts, view, .. } => {
+                self.hosts = (*patterns).into();
+                if hosts.is_empty() {
+                    self.observed.proposals.extend(to_fill_group(patterns, &view.state));
+                }
+            }
+            Event::Decided { condition, truth: Truth::No, .. } if self.trial.progress.is_some() => {
+                self.running.false_condition =
+                    Some((std::mem::take(&mut self.running.true_conditions), (*condition).clone()));
+            }
+            Event::Decided { .. } => self.running.true_conditions += 1,
+            Event::Reached(_) => self.running.is_reached = true,
+            Event::Called { call, .. } => {
+                self.running.templates.extend(call.output.iter().flat_map(|it| it.template.clone()))
+            }
+            Event::Failed(failure) => {
+                self.running.objects |= failure.at.is_some() && is_objection(failure);
+                self.errors.push((failure.error.clone(), is_misfit(failure)));
+            }
+            Event::Finished { at, status, .. } => {
+                self.finish_task(*at, *status);
+                // What the guesses met is no part of the run.
+                at.view.take_effects();
+            }
+            _ => {}
+        }
+    }
+
+    fn finish_task(&mut self, at: Moment<'_>, status: Status) {
+        let (running, task) = (std::mem::take(&mut self.running), &at.step.task);
+        let (goal, route) = (task_goal(task), Route::new(at.step, &self.hosts));
+        let settings = TrialSettings { knowledge: self.knowledge, view: at.view, applied: &self.trial.changes };
+        let proposer = std::cell::LazyCell::new(|| Proposer::new(settings, at.step, route.clone()));
+        if running.objects && self.objectors.insert(goal) {
+            self.observed.objections.push(proposer.objection());
+        }
+        if running.is_reached && ends_the_run_unreachable(at) && self.objectors.insert(goal) {
+            let blamed = self.trial.changes.only(|parameter| *parameter == Parameter::Fault);
+            self.observed.objections.push(Objection { blamed, repair: None, ..proposer.objection() });
+        }
+        let was_visited = self.visits.contains_key(&task.span);
+        if running.is_reached || status != Status::Skipped {
+            let visit = || Visit { route: route.clone(), templates: IndexSet::new() };
+            self.visits.entry(task.span.clone()).or_insert_with(visit).templates.extend(running.templates.clone());
+        }
+        let Some(progress) = &self.trial.progress else { return };
+        if !running.is_reached && !was_visited {
+            let known = self.false_conditions.get(&task.span).map(|(depth, _)| *depth);
+            let deeper = running.false_condition.filter(|(depth, _)| Some(*depth) > known);
+            self.false_conditions.extend(deeper.map(|condition| (task.span.clone(), condition)));
+            if status == Status::Skipped && self.studies(goal, progress) {
+                self.observed.proposals.extend(proposer.to_reach_task());
+            }
+        }
+        let mut in_templates = Names::new();
+        for template in &running.templates {
+            if self.studies(GoalId::of(template), &Progress::default()) {
+                in_templates.extend(self.study_template(template, at, &proposer, progress));
+            }
+        }
+        if running.is_reached && !was_visited && !progress.met.contains(&goal) {
+            self.observed.reached.push(goal);
+            self.observed.proposals.extend(proposer.to_vary(&in_templates));
+        }
+    }
+
+    /// Whether to look for a way to this goal now.
+    fn studies(&mut self, goal: GoalId, progress: &Progress) -> bool {
+        let count = self.studies.entry(goal).or_default();
+        if *count == STUDIES || progress.met.contains(&goal) || progress.provided_for.contains(&goal) {
+            return false;
+        }
+        *count += 1;
+        self.observed.studied.extend((*count == 1).then_some(goal));
+        true
+    }
+
+    /// Gives the names that the template reads.
+    fn study_template(
+        &mut self,
+        template: &str,
+        at: Moment<'_>,
+        proposer: &Proposer<'_>,
+        progress: &Progress,
+    ) -> Names {
+        let state = &at.view.state;
+        let Some(source) = template_source(state.project(), template) else { return Names::new() };
+        let inspection = self.knowledge.inspect(&source, Form::File, at.view.budget());
+        let free: Names = inspection.names.iter().map(|(name, _)| name.text().to_string()).collect();
+        for branch in &inspection.branches {
+            let is_entered = state.entered_branches().contains(&(template.into(), branch.body.start));
+            if !is_entered && self.studies(branch_goal(template, branch.body.start), progress) {
+                self.observed.proposals.extend(proposer.to_enter(template, branch, &free));
+            }
+        }
+        free
+    }
+
+    /// All but the findings.
+    pub fn finish(&mut self, state: &RunState) -> Observed {
+        let (mut observed, files) = (std::mem::take(&mut self.observed), state.files());
+        let Some(progress) = &self.trial.progress else { return observed };
+        let entered = state.entered_branches();
+        let entered = entered.iter().map(|(template, start)| branch_goal(template, *start));
+        observed.reached.extend(entered.filter(|goal| !progress.met.contains(goal)));
+        for (task, (depth, condition)) in
+            self.false_conditions.iter().filter(|(task, _)| !self.visits.contains_key(*task))
+        {
+            let Some(span) = condition.span().filter(|span| !span.file.is_secret) else { continue };
+            let text = condition.as_written().to_text().split_whitespace().collect::<Vec<_>>().join(" ");
+            let blocker =
+                Blocker { condition: Some(text), file: files.display(&span.file.path), line: span.line(), tasks: 1 };
+            observed.blocked.push(Blocked {
+                task: (files.display(&task.file.path), task.line()),
+                depth: *depth,
+                blocker,
+            });
+        }
+        observed
+    }
+}
+
+fn is_objection(failure: &Failure<'_>) -> bool {
+    let is_on_the_usual_path = failure.doubts.is_none_or(|doubts| doubts.is_usual == Some(true));
+    failure.error.kind == ErrorKind::Assertion && failure.handling == Handling::Fatal && is_on_the_usual_path
+}
+
+/// A test goes on without such a host, but the project has asked Ansible to stop.
+fn ends_the_run_unreachable(Moment { step, host, view }: Moment<'_>) -> bool {
+    let is_fatal = || match step.setting(Key::AnyErrorsFatal) {
+        Some(_) => step.flag(view, Key::AnyErrorsFatal),
+        None => view.state.config().any_errors_fatal,
+    };
+    matches!(step.task.action.kind, ActionKind::Setup | ActionKind::GatherFacts)
+        && view.state.machines().is_cut_off(host)
+        && !step.flag(view, Key::IgnoreUnreachable)
+        && is_fatal()
+}
+
+/// A dict that lacks one key has the right shape, unless it was given to a loop that wants a list.
+fn is_misfit(failure: &Failure<'_>) -> bool {
+    let items =
+        || failure.view?.template(&failure.at?.step.task.looping.as_ref()?.items.value, OnUndefined::Variable).ok();
+    match (failure.error.kind, &failure.error.subject) {
+        (ErrorKind::UndefinedAttribute, Some(dict @ Value::Dict(_))) => {
+            items().is_some_and(|items| items.to_json() == dict.to_json())
+        }
+        (kind, _) => matches!(kind, ErrorKind::Type | ErrorKind::UndefinedAttribute),
+    }
+}
+
+/// For a play without hosts: puts the inventory's last host into the first group that it names.
+fn to_fill_group(patterns: &str, state: &RunState) -> Option<Proposal> {
+    let inventory = state.inventory();
+    let group = patterns.split([':', ',', '[']).next()?.trim();
+    let is_a_name = identifiers(&group.replace('-', "_")).eq([group.replace('-', "_")]);
+    if !is_a_name || matches!(group, "all" | "ungrouped" | "localhost") || inventory.find(group).is_some() {
+        return None;
+    }
+    let choice = Choice::flag(format!("{group}:{}", inventory.name(inventory.hosts().last()?)));
+    let changes = Changes::of(Parameter::Group(group.to_owned()), choice);
+    Some(Proposal { goal: GoalId::of(&changes), aim: Aim::Value, changes, depends_on: Names::new() })
+}

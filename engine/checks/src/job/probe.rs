@@ -1,0 +1,114 @@
+//! Observers that tell whether a run makes sense at all.
+
+use std::rc::Rc;
+
+use kjinja_core::source::{Error, ErrorKind, Place, Result, Span};
+use kjinja_project::inventory::HostId;
+use kjinja_project::playbooks::ActionKind;
+use kjinja_run::RunState;
+use kjinja_run::executor::{Event, Failure, Handling, Observer};
+use kjinja_run::vars::root_name;
+use rustc_hash::FxHashSet;
+
+/// Notices when the plays match none of the inventory's hosts, and passes every event on.
+pub(super) struct Hosts<'a> {
+    inner: &'a mut dyn Observer,
+    matched: Option<HostId>,
+    first_unmatched: Option<(String, Span)>,
+}
+
+impl<'a> Hosts<'a> {
+    pub fn new(inner: &'a mut dyn Observer) -> Self {
+        Self { inner, matched: None, first_unmatched: None }
+    }
+
+    pub fn into_complaint(self, state: &RunState) -> Option<Error> {
+        let inventory = state.inventory();
+        let is_enough = |host: HostId| !inventory.is_implicit(host) || state.request().limit.is_some();
+        let (pattern, span) = self.first_unmatched.filter(|_| !self.matched.is_some_and(is_enough))?;
+        let error =
+            Error::new(ErrorKind::Usage, format!("`{pattern}` matches no host, and no other play runs on one either"))
+                .at(span);
+        Some(match inventory.nearest_name(&pattern) {
+            _ if inventory.sources.is_empty() => error.help("name an inventory with `--inventory`"),
+            _ if inventory.hosts().next().is_none() => error.help("the inventory has no hosts"),
+            Some(meant) => error.help(format!("did you mean `{meant}`?")),
+            None => error,
+        })
+    }
+}
+
+impl Observer for Hosts<'_> {
+    fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        if let Event::PlayStarted { play, patterns, hosts, view } = event {
+            let inventory = view.state.inventory();
+            let real = hosts.iter().copied().find(|host| !inventory.is_implicit(*host));
+            self.matched = real.or(self.matched).or(hosts.first().copied());
+            if hosts.is_empty() {
+                self.first_unmatched.get_or_insert_with(|| ((*patterns).to_owned(), play.hosts.span.clone()));
+            }
+        }
+        self.inner.see(event)
+    }
+
+    fn wants_calls(&self) -> bool {
+        self.inner.wants_calls()
+    }
+}
+
+/// Passes every event on, then shows it to a function.
+pub(super) struct Watched<'a, F> {
+    pub inner: &'a mut dyn Observer,
+    pub watch: F,
+}
+
+impl<F: FnMut(&Event<'_>)> Observer for Watched<'_, F> {
+    fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        self.inner.see(event).map(|()| (self.watch)(event))
+    }
+
+    fn wants_calls(&self) -> bool {
+        self.inner.wants_calls()
+    }
+}
+
+/// Finds out which roles a playbook reaches. It ends the run if that wants input which the user has not given.
+#[derive(Default)]
+pub(super) struct Rehearsal {
+    /// By their folders.
+    pub roles: FxHashSet<Rc<str>>,
+    pub wants: Option<String>,
+}
+
+fn wanted(failure: &Failure<'_>) -> Option<String> {
+    let (error, view) = (failure.error, failure.view?);
+    let is_a_group = error.subject_place.as_ref().map(Place::text) == Some("groups");
+    match (error.kind, failure.at) {
+        _ if failure.handling != Handling::Fatal => None,
+        (ErrorKind::UndefinedAttribute, _) if is_a_group => {
+            Some(format!("it needs the group `{}`", error.missing.as_ref()?))
+        }
+        (ErrorKind::UndefinedVariable, None) => Some(format!("it needs the variable `{}`", error.missing.as_ref()?)),
+        (ErrorKind::Assertion, Some(at))
+            if failure.doubts.is_none()
+                && matches!(at.step.task.action.kind, ActionKind::Assert | ActionKind::Fail) =>
+        {
+            let written = error.place.as_ref()?.text();
+            let is_unset = |name: &kjinja_core::value::Name| view.get(&name.text()).is_ok_and(|value| value.is_none());
+            let unset = root_name(written).filter(|name| view.direct_reads().contains(name)).filter(is_unset)?;
+            Some(format!("it needs the variable `{unset}`"))
+        }
+        _ => None,
+    }
+}
+
+impl Observer for Rehearsal {
+    fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Failed(failure) => self.wants = self.wants.take().or_else(|| wanted(failure)),
+            Event::Reached(at) => self.roles.extend(at.step.frame.role_folders().cloned()),
+            _ => {}
+        }
+        self.wants.as_ref().map_or(Ok(()), |reason| Err(Error::new(ErrorKind::Usage, reason)))
+    }
+}

@@ -1,0 +1,94 @@
+//! Checks of the inventory itself: mistakes of its author that Ansible runs past without an error.
+//!
+//! None of them is worth a false alarm, so wherever the evidence is incomplete they say nothing.
+
+mod booleans;
+mod ineffective_setting;
+mod inventory_structure;
+mod kubekey_cluster;
+mod mentions;
+mod settings;
+mod split_network;
+mod string_as_boolean;
+mod switches;
+mod unused_variable;
+mod vars_folders;
+
+use inventory_structure::Structure;
+use kjinja_core::source::{Result, Span, path};
+use kjinja_project::playbooks::Survey;
+use kjinja_run::RunState;
+use kjinja_run::executor::Event;
+use mentions::Mentions;
+use settings::UserSettings;
+use string_as_boolean::TextBooleans;
+use switches::Skips;
+
+use super::{Check, Draft, Ending, Findings, Rule};
+use crate::report::{Report, Severity};
+
+pub(super) static RULES: [&Rule; 6] = [
+    &inventory_structure::RULE,
+    &unused_variable::RULE,
+    &ineffective_setting::RULE,
+    &string_as_boolean::RULE,
+    &kubekey_cluster::RULE,
+    &split_network::RULE,
+];
+
+pub(super) struct Authors {
+    settings: UserSettings,
+    structure: Structure,
+    text_booleans: TextBooleans,
+    skips: Skips,
+}
+
+impl Authors {
+    /// Must be made before the run, which may add hosts and groups.
+    pub fn new(state: &RunState, survey: &Survey) -> Result<Self> {
+        let playbook_dir = survey.playbooks.first().map_or(&*state.files().working_dir, |file| path::parent(file));
+        let settings = UserSettings::new(state, playbook_dir)?;
+        Ok(Self {
+            structure: Structure::new(&state.inventory()),
+            text_booleans: TextBooleans::default(),
+            skips: Skips::default(),
+            settings,
+        })
+    }
+}
+
+impl Check for Authors {
+    fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
+        if let Event::PlayStarted { view, .. } = event {
+            self.settings.refresh(&view.state)?;
+            self.text_booleans.expect(&self.settings);
+        }
+        self.structure.see(event);
+        if !self.settings.by_name.is_empty() {
+            self.skips.see(event);
+        }
+        self.text_booleans.see(event, findings)
+    }
+
+    fn finish(&mut self, ending: &Ending<'_>, findings: &mut Findings, _: &mut Report) -> Result<()> {
+        for cluster in &ending.state.inventory().clusters {
+            kubekey_cluster::check(cluster, findings);
+            split_network::check(cluster, findings);
+        }
+        self.settings.refresh(ending.state)?;
+        let mentions = Mentions::new(ending, self.settings.by_name.keys().map(|name| name.text()));
+        self.structure.finish(ending, &self.settings, &mentions, findings)?;
+        // A role or file that is missing might read any name.
+        if ending.survey.tasks.is_empty()
+            || findings.any_of(super::failure::rule_of(kjinja_core::source::ErrorKind::MissingFile))
+        {
+            return Ok(());
+        }
+        unused_variable::check(ending, &self.settings, &mentions, findings);
+        ineffective_setting::check(ending, &self.settings, &mentions, &self.skips, findings)
+    }
+}
+
+fn warn(findings: &mut Findings, rule: &'static Rule, span: &Span, draft: Draft) {
+    findings.report(rule, Severity::Warning, Some(span), None, || draft);
+}

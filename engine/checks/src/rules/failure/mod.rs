@@ -1,0 +1,112 @@
+//! Findings for what fails in the run itself, and how much each counts.
+
+mod explain;
+mod rules;
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use explain::Explanation;
+use kjinja_core::source::{Error, ErrorKind, Files, Place, Result, Span};
+use kjinja_core::value::Name;
+use kjinja_project::playbooks::{ActionKind, Survey};
+use kjinja_run::executor::{Event, Failure, Handling};
+pub(super) use rules::{RULES, rule_of};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Check, Draft, Findings};
+use crate::report::{Finding, Refusal, Severity};
+
+type Missing = (Option<Span>, Option<Rc<str>>);
+
+pub(super) struct Failures<'a> {
+    survey: &'a Survey,
+    /// Every name that some file of the project sets.
+    set_somewhere: OnceCell<FxHashSet<Name>>,
+    /// Whether the name that is missing at a place is a typo. Each host would otherwise search all names again.
+    typos: RefCell<FxHashMap<Missing, bool>>,
+}
+
+impl<'a> Failures<'a> {
+    pub fn new(survey: &'a Survey) -> Self {
+        Self { survey, set_somewhere: OnceCell::new(), typos: RefCell::default() }
+    }
+
+    fn severity(&self, failure: &Failure<'_>, explanation: &Explanation<'_>, span: Option<&Span>) -> Severity {
+        let is_typo = || {
+            let is_set = |name: &str| {
+                let project = failure.view.map(|view| view.state.project());
+                project.is_some_and(|project| {
+                    self.set_somewhere.get_or_init(|| self.survey.names_set(project)).contains(&Name::new(name))
+                })
+            };
+            let is_variable = failure.error.kind == ErrorKind::UndefinedVariable;
+            explanation.near_miss().is_some() && !(is_variable && failure.error.missing.as_deref().is_some_and(is_set))
+        };
+        let is_error = match failure.doubts {
+            _ if failure.handling != Handling::Fatal || explanation.is_version_guard() => false,
+            Some(doubts) if doubts.is_usual != Some(true) => {
+                failure.error.kind == ErrorKind::TaskFailed
+                    || *self
+                        .typos
+                        .borrow_mut()
+                        .entry((span.cloned(), failure.error.missing.clone()))
+                        .or_insert_with(is_typo)
+                    || explanation.is_users_value()
+            }
+            _ => true,
+        };
+        if is_error { Severity::Error } else { Severity::Warning }
+    }
+}
+
+/// The run follows the good path: a task that is there to fail is taken not to, if that hangs on an unknown. Nor does a
+/// task run whose file is missing, if a check that the file exists could stand before it.
+fn is_on_the_bad_path(failure: &Failure<'_>) -> bool {
+    let Some((at, doubts)) = failure.at.zip(failure.doubts) else { return false };
+    match failure.error.kind {
+        ErrorKind::Assertion => matches!(at.step.task.action.kind, ActionKind::Assert | ActionKind::Fail),
+        ErrorKind::TaskFailed => at.view.state.request().mocks.is_empty(),
+        ErrorKind::MissingFile => {
+            let is_full_path = failure.error.missing.as_deref().is_some_and(|name| name.starts_with('/'));
+            is_full_path && doubts.conditions.iter().any(|condition| condition.text().contains("exists"))
+        }
+        _ => false,
+    }
+}
+
+/// The faulty expression, else the nearest thing to it that has a place.
+pub(super) fn span_of(error: &Error) -> Option<Span> {
+    error.place.as_ref().and_then(Place::span).or_else(|| error.chain.iter().find_map(|step| step.set_at.clone()))
+}
+
+impl Check for Failures<'_> {
+    fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
+        let Event::Failed(failure) = event else { return Ok(()) };
+        if is_on_the_bad_path(failure) {
+            return Ok(());
+        }
+        let span = span_of(failure.error).or_else(|| Some(failure.at?.step.task.action.name.span.clone()));
+        let explanation = Explanation::new(failure);
+        let severity = self.severity(failure, &explanation, span.as_ref());
+        findings.report(rule_of(failure.error.kind), severity, span.as_ref(), failure.at, || explanation.draft());
+        Ok(())
+    }
+}
+
+/// An error that no task was running at.
+pub(super) fn plain_draft(error: &Error) -> Draft {
+    Draft { help: error.help.clone(), ..Draft::new(&error.message) }
+}
+
+pub(super) fn finding(failure: &Failure<'_>, files: &Files) -> Finding {
+    let (rule, span) = (rule_of(failure.error.kind), span_of(failure.error));
+    Explanation::new(failure).draft().into_finding(rule.name, Severity::Error, span.as_ref(), files)
+}
+
+/// Why the job could not be done.
+pub fn refusal(error: &Error, files: &Files) -> Refusal {
+    let finding =
+        plain_draft(error).into_finding(rule_of(error.kind).name, Severity::Error, span_of(error).as_ref(), files);
+    Refusal { finding: Box::new(finding) }
+}

@@ -1,0 +1,105 @@
+//! What each host would download, and the rule `forbidden-source`.
+
+mod sources;
+mod variables;
+
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+use kjinja_core::source::{Result, Span, Wildcard};
+use kjinja_plugins::LookupHost;
+use kjinja_run::Request;
+use kjinja_run::executor::{ActionCall, Event, Moment};
+use kjinja_run::vars::Source;
+use rustc_hash::FxHashMap;
+
+use self::sources::{Download, FetchKind};
+use super::findings::{file_and_line, task_place};
+use super::output::Formats;
+use super::{Check, Draft, Ending, Findings, Rule};
+use crate::report::{Fetch, Report, Severity, TaskPlace};
+
+pub(super) static RULE: Rule = Rule {
+    name: "forbidden-source",
+    about: "A host would fetch a URL or image that `--allow-source` does not allow.",
+    page: include_str!("forbidden-source.md"),
+};
+
+/// A host, and the kind and source of what it fetches.
+type Listing = (Rc<str>, FetchKind, String);
+
+pub(super) struct Fetches {
+    formats: Formats,
+    allowed: Vec<Wildcard>,
+    /// The first task that asks for each. `None` unless the request wants the list.
+    listed: Option<IndexMap<Listing, TaskPlace>>,
+    variables_behind: FxHashMap<String, Vec<Source>>,
+}
+
+impl Fetches {
+    pub fn new(request: &Request) -> Result<Self> {
+        Ok(Self {
+            formats: Formats::new(&request.file_formats)?,
+            allowed: request.allow_sources.iter().map(|glob| Wildcard::new(glob)).collect(),
+            listed: request.keep_files.then(IndexMap::new),
+            variables_behind: FxHashMap::default(),
+        })
+    }
+
+    fn is_forbidden(&self, download: &Download) -> bool {
+        let is_checked =
+            !self.allowed.is_empty() && download.kind != FetchKind::Package && !download.has_unknown_server();
+        is_checked && !self.allowed.iter().any(|glob| glob.matches(&download.without_user()))
+    }
+
+    fn report(&mut self, download: &Download, at: Moment<'_>, call: &ActionCall, findings: &mut Findings) {
+        let known = self.variables_behind.entry(download.source.clone());
+        let variables = &*known.or_insert_with(|| variables::behind(download, at.view));
+        let set_at = |source: &Source| source.definition.as_ref()?.span.clone();
+        let span = variables.first().and_then(set_at).unwrap_or_else(|| written_near(download));
+        findings.report(&RULE, Severity::Error, Some(&span), Some(at), || {
+            let subject = variables.first().map_or("this task".to_owned(), |source| format!("`{}`", source.name));
+            let mut draft =
+                Draft::new(format!("{subject} fetches {}, which is not an allowed source", download.shown(call)));
+            for (source, span) in variables.iter().skip(1).filter_map(|source| Some((source, set_at(source)?))) {
+                draft.note("built from", format!("`{}` ({})", source.name, file_and_line(&span, at.view.files())));
+            }
+            draft.help = Some(format!("point {subject} at your mirror, or allow it with another `--allow-source`"));
+            draft
+        });
+    }
+}
+
+/// The source's own text in the file that uses it, as in a loop's list; else the place of its use.
+fn written_near(download: &Download) -> Span {
+    let file = &download.span.file;
+    let start = file.text.find(&download.source).filter(|_| !download.span.text().contains(&download.source));
+    start.map_or_else(|| download.span.clone(), |start| Span::new(file, start..start + download.source.len()))
+}
+
+impl Check for Fetches {
+    fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
+        let &Event::Called { at, call } = event else { return Ok(()) };
+        for download in sources::downloads(at, call, &self.formats) {
+            if self.is_forbidden(&download) {
+                self.report(&download, at, call, findings);
+            }
+            if let Some(listed) = &mut self.listed {
+                let key = (call.target.clone(), download.kind, download.shown(call));
+                listed.entry(key).or_insert_with(|| task_place(&at.step.task, at.view.files()));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &Ending<'_>, _: &mut Findings, report: &mut Report) -> Result<()> {
+        let fetch = |((host, kind, source), task): (Listing, TaskPlace)| Fetch {
+            host: host.to_string(),
+            kind: kind.name().to_owned(),
+            source,
+            task,
+        };
+        report.fetches = self.listed.take().into_iter().flatten().map(fetch).collect();
+        Ok(())
+    }
+}

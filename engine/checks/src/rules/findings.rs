@@ -1,0 +1,191 @@
+//! Collects findings: one for each cause, which is a rule and a place, with all of its hosts.
+
+use indexmap::IndexMap;
+use kjinja_core::source::{Files, Span};
+use kjinja_core::value::Value;
+use kjinja_project::inventory::HostId;
+use kjinja_project::playbooks::Task;
+use kjinja_run::RunState;
+use kjinja_run::executor::Moment;
+use rustc_hash::FxHashSet;
+
+use crate::report::{Excerpt, Finding, Location, Note, Severity, TaskPlace};
+
+/// Stands for a value that must not be shown.
+pub const SECRET: &str = "__secret__";
+/// Lines of source that one excerpt shows at most.
+const EXCERPT_LINES: usize = 6;
+
+pub struct Rule {
+    pub name: &'static str,
+    /// One line.
+    pub about: &'static str,
+    /// Markdown without a title: the harm, a bad example, and the repair.
+    pub page: &'static str,
+}
+
+/// The words of a finding. They are worked out once for each cause.
+#[derive(Default)]
+pub struct Draft {
+    pub message: String,
+    /// What to say at the faulty expression.
+    pub label: String,
+    /// Further places, each with what to say there.
+    pub related: Vec<(Span, String)>,
+    /// Lines that no file of the project holds, such as those of a rendered file.
+    pub excerpts: Vec<Excerpt>,
+    pub notes: Vec<Note>,
+    pub help: Option<String>,
+}
+
+impl Draft {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    pub fn note(&mut self, heading: &str, text: impl Into<String>) {
+        self.notes.push(Note { heading: heading.to_owned(), text: text.into() });
+    }
+
+    pub fn into_finding(self, rule: &str, severity: Severity, span: Option<&Span>, files: &Files) -> Finding {
+        let marks = span
+            .map(|span| (span, &self.label))
+            .into_iter()
+            .chain(self.related.iter().map(|(span, label)| (span, label)));
+        let mut excerpts: Vec<_> = marks.filter_map(|(span, label)| excerpt(span, label, files)).collect();
+        excerpts.extend(self.excerpts);
+        Finding {
+            rule: rule.to_owned(),
+            severity,
+            message: self.message,
+            place: span.map(|span| location(span, files)).unwrap_or_default(),
+            excerpts,
+            notes: self.notes,
+            help: self.help,
+            ..Finding::default()
+        }
+    }
+}
+
+/// A rule's name and a place.
+type FindingKey = (&'static str, Option<Span>);
+
+pub struct Findings {
+    state: RunState,
+    causes: IndexMap<FindingKey, (Finding, FxHashSet<HostId>)>,
+}
+
+impl Findings {
+    pub(super) fn new(state: &RunState) -> Self {
+        Self { state: state.clone(), causes: IndexMap::new() }
+    }
+
+    pub fn any_of(&self, rule: &Rule) -> bool {
+        self.causes.keys().any(|(name, _)| *name == rule.name)
+    }
+
+    /// Whether some rule has a finding that overlaps this place.
+    pub fn any_at(&self, span: &Span) -> bool {
+        let overlaps =
+            |other: &Span| other.file.path == span.file.path && other.start <= span.end && span.start <= other.end;
+        self.causes.keys().any(|(_, other)| other.as_ref().is_some_and(overlaps))
+    }
+
+    /// Adds a finding, or this host to the one that the cause has. The most severe occurrence gives the words.
+    pub fn report(
+        &mut self,
+        rule: &'static Rule,
+        severity: Severity,
+        span: Option<&Span>,
+        at: Option<Moment<'_>>,
+        describe: impl FnOnce() -> Draft,
+    ) {
+        let (files, key) = (self.state.files(), (rule.name, span.cloned()));
+        if self.causes.get(&key).is_none_or(|(finding, _)| finding.severity < severity) {
+            let mut draft = describe();
+            if let Some(chain) = at.and_then(|at| include_chain(at, files)) {
+                draft.note("from", chain);
+            }
+            let task = at.map(|at| task_place(&at.step.task, files));
+            let finding = Finding { task, ..draft.into_finding(rule.name, severity, span, files) };
+            self.causes.insert(key.clone(), (finding, FxHashSet::default()));
+        }
+        if let (Some(at), Some((finding, hosts))) = (at, self.causes.get_mut(&key))
+            && finding.severity == severity
+            && hosts.insert(at.host)
+        {
+            finding.hosts.push(self.state.host_name(at.host).to_string());
+        }
+    }
+
+    pub(super) fn into_vec(self) -> Vec<Finding> {
+        self.causes.into_values().map(|(finding, _)| finding).collect()
+    }
+}
+
+/// The includes, roles and imports that led to a task, innermost first.
+fn include_chain(at: Moment<'_>, files: &Files) -> Option<String> {
+    let links = at.step.frame.links().filter(|link| link.span.file.path.starts_with('/'));
+    let places: indexmap::IndexSet<_> = links.map(|link| file_and_line(&link.span, files)).collect();
+    (!places.is_empty()).then(|| Vec::from_iter(places).join(" <- "))
+}
+
+pub fn file_and_line(span: &Span, files: &Files) -> String {
+    match span.file.path.starts_with('/') {
+        true => format!("{}:{}", files.display(&span.file.path), span.line()),
+        false => span.file.path.to_string(),
+    }
+}
+
+pub fn task_place(task: &Task, files: &Files) -> TaskPlace {
+    TaskPlace { file: files.display(&task.span.file.path), line: task.span.line(), name: task.title().to_owned() }
+}
+
+pub fn location(span: &Span, files: &Files) -> Location {
+    let end = span.start as usize + span.text().trim_end().len();
+    let end = Span::new(&span.file, end..end);
+    let file = files.display(&span.file.path);
+    Location { file, line: span.line(), column: span.column(), end_line: end.line(), end_column: end.column() }
+}
+
+fn excerpt(span: &Span, label: &str, files: &Files) -> Option<Excerpt> {
+    if span.file.is_secret || span.file.text.is_empty() {
+        return None;
+    }
+    let mut place = location(span, files);
+    if place.end_line >= place.line + EXCERPT_LINES {
+        let first = span.file.line_range(place.line);
+        place = location(&Span::new(&span.file, span.start as usize..first.end), files);
+    }
+    let lines = span.file.line_range(place.line).start..span.file.line_range(place.end_line).end;
+    Some(Excerpt { place, text: span.file.text[lines].to_owned(), label: label.to_owned() })
+}
+
+/// A value as findings show it: JSON on one line, cut short if it is long.
+pub fn preview(value: &Value) -> String {
+    const LONGEST: usize = 100;
+    let text = match value {
+        Value::Object(_) | Value::Undefined(_) => return value.describe().to_owned(),
+        _ if value.holds().weight() > 10_000 => return value.describe().to_owned(),
+        _ => spaced_json(&value.to_json()),
+    };
+    match text.char_indices().nth(LONGEST) {
+        Some((cut, _)) => format!("{}...", &text[..cut]),
+        None => text,
+    }
+}
+
+fn spaced_json(value: &serde_json::Value) -> String {
+    match value {
+        serde_json::Value::Array(items) => {
+            format!("[{}]", items.iter().map(spaced_json).collect::<Vec<_>>().join(", "))
+        }
+        serde_json::Value::Object(entries) => {
+            let entry = |(key, value): (&String, _)| {
+                format!("{}: {}", serde_json::Value::from(key.as_str()), spaced_json(value))
+            };
+            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+        }
+        scalar => scalar.to_string(),
+    }
+}

@@ -1,0 +1,123 @@
+//! Asks each format's parser where a text first breaks.
+
+use kjinja_core::source::{Budget, File, Result, Span};
+use kjinja_core::yaml;
+use serde::de::IgnoredAny;
+
+use super::format::Format;
+
+/// Where a parser gave up.
+#[derive(Clone, Debug)]
+pub(super) struct Break {
+    pub offset: usize,
+    pub reason: String,
+}
+
+pub(super) enum ParseOutcome {
+    /// With each repeated key, and its earlier twin. TOML refuses those, and XML and systemd allow them.
+    Parses(Vec<(Span, Span)>),
+    Breaks(Break),
+}
+
+/// Fails only at a limit.
+pub(super) fn parse(format: Format, text: &str, budget: &Budget) -> Result<ParseOutcome> {
+    budget.spend_on_text(text.len())?;
+    let found = match format {
+        Format::Yaml => return parse_yaml(text, budget),
+        Format::Json => json_break(text),
+        Format::Toml => toml_break(text),
+        Format::Xml => xml_break(text, budget)?,
+        Format::Systemd => unit_break(text),
+    };
+    Ok(match found {
+        Some(found) => ParseOutcome::Breaks(found),
+        // The YAML parser reads JSON too, and knows where its keys stand.
+        None if format == Format::Json
+            && let parsed @ ParseOutcome::Parses(_) = parse_yaml(text, budget)? =>
+        {
+            parsed
+        }
+        None => ParseOutcome::Parses(Vec::new()),
+    })
+}
+
+fn parse_yaml(text: &str, budget: &Budget) -> Result<ParseOutcome> {
+    match yaml::parse_documents(&File::new("", text), budget) {
+        Ok(documents) => Ok(ParseOutcome::Parses(documents.repeated_keys)),
+        Err(error) if error.is_fatal() => Err(error),
+        Err(error) => {
+            let offset = error.place.as_ref().and_then(|place| place.span()).map_or(0, |span| span.range().start);
+            Ok(ParseOutcome::Breaks(Break {
+                offset,
+                reason: error.message.trim_start_matches("invalid YAML: ").to_owned(),
+            }))
+        }
+    }
+}
+
+fn line_start(text: &str, line: usize) -> usize {
+    text.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()
+}
+
+fn json_break(text: &str) -> Option<Break> {
+    let error = serde_json::from_str::<IgnoredAny>(text).err()?;
+    let offset = (line_start(text, error.line()) + error.column()).saturating_sub(1);
+    Some(Break { offset, reason: error.to_string().split(" at line ").next()?.to_owned() })
+}
+
+fn toml_break(text: &str) -> Option<Break> {
+    let (_, errors) = toml::de::DeTable::parse_recoverable(text);
+    let placed = errors.iter().map(|error| (error.span().map_or(0, |span| span.start), error.message()));
+    placed.min_by_key(|&(offset, _)| offset).map(|(offset, reason)| Break { offset, reason: reason.to_owned() })
+}
+
+fn xml_break(text: &str, budget: &Budget) -> Result<Option<Break>> {
+    // The parser recurses once for each open element.
+    let mut depth = 0_usize;
+    for tag in text.split('<').skip(1) {
+        if tag.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !tag.starts_with(['!', '?']) && !tag.contains("/>") {
+            depth += 1;
+            budget.nesting(depth / 10)?;
+        }
+    }
+    let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+    let Err(error) = roxmltree::Document::parse_with_options(text, options) else { return Ok(None) };
+    let offset = match error {
+        // An external definition may declare it.
+        roxmltree::Error::UnknownEntityReference(..) if text.contains("<!DOCTYPE") => return Ok(None),
+        roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => text.len(),
+        _ => {
+            let start = line_start(text, error.pos().row as usize);
+            let before = text[start..].chars().take((error.pos().col as usize).saturating_sub(1));
+            start + before.map(char::len_utf8).sum::<usize>()
+        }
+    };
+    Ok(Some(Break { offset, reason: error.to_string().replace(&format!(" at {}", error.pos()), "") }))
+}
+
+fn unit_break(text: &str) -> Option<Break> {
+    let (mut next, mut has_section, mut is_continued) = (0, false, false);
+    for raw in text.split_inclusive('\n') {
+        let offset = next + raw.len() - raw.trim_start().len();
+        next += raw.len();
+        let line = raw.trim_start_matches('\u{feff}').trim();
+        if line.starts_with(['#', ';']) {
+            continue;
+        }
+        let was_continued = std::mem::replace(&mut is_continued, line.ends_with('\\'));
+        has_section |= line.starts_with('[');
+        let reason = match line {
+            _ if was_continued || line.is_empty() || line.starts_with(".include ") => continue,
+            _ if line.starts_with('[') && line.ends_with(']') => continue,
+            _ if line.starts_with('[') => "a section's header must stand alone on its line, and end in `]`",
+            _ if !has_section => "this line comes before the first section",
+            _ if line.starts_with('-') => "this option starts a line, but the line above does not end in `\\`",
+            _ if line.starts_with('=') || !line.contains('=') => "this line is not `Key=value`",
+            _ => continue,
+        };
+        return Some(Break { offset, reason: reason.to_owned() });
+    }
+    None
+}

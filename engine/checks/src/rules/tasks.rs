@@ -1,0 +1,78 @@
+//! Lists each task as it ends: for `trace`, and for reports that ask for them.
+
+use kjinja_core::source::{Error, Result};
+use kjinja_plugins::LookupHost;
+use kjinja_project::playbooks::{ActionKind, Key};
+use kjinja_run::Status;
+use kjinja_run::executor::{ActionCall, Event, Moment};
+
+use super::findings::{SECRET, task_place};
+use super::{Check, Ending, Findings, files};
+use crate::report::{self, Report, TaskRun};
+
+fn task_run(at: Moment<'_>, status: Status, calls: Vec<report::Call>, error: Option<&Error>) -> TaskRun {
+    TaskRun {
+        host: at.view.state.host_name(at.host).to_string(),
+        task: task_place(&at.step.task, at.view.files()),
+        role: at.step.frame.role_name().map(str::to_owned),
+        action: at.step.task.action.short_name.to_string(),
+        status,
+        calls,
+        error: error.map(|error| error.message.clone()),
+    }
+}
+
+/// Hands over what Ansible's own output would list.
+pub(super) struct Trace<'a>(pub &'a mut dyn FnMut(TaskRun));
+
+impl Check for Trace<'_> {
+    fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
+        let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
+        let call = |call: &ActionCall| {
+            let mut args = call.args.to_exact_json();
+            if let Some(args) = args.as_object_mut() {
+                args.retain(|name, _| !name.starts_with('_') || name == "_raw_params");
+            }
+            report::Call { args, content: call.output.as_ref().map(|output| output.rendered.text.clone()) }
+        };
+        let is_quiet = matches!(at.step.task.action.kind, ActionKind::GatherFacts | ActionKind::ValidateArguments);
+        if matches!(status, Status::Failed | Status::Ignored) {
+            self.0(task_run(at, status, Vec::new(), error));
+        } else if let Some(first) = calls.first().filter(|_| !is_quiet) {
+            self.0(TaskRun {
+                action: first.module.to_string(),
+                ..task_run(at, Status::Ok, calls.iter().map(call).collect(), None)
+            });
+        }
+        Ok(())
+    }
+}
+
+/// Fills [`Report::tasks`].
+#[derive(Default)]
+pub(super) struct Kept(Vec<TaskRun>);
+
+impl Check for Kept {
+    fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
+        let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
+        let call = |call: &ActionCall| {
+            let mut args = call.args.to_json();
+            if let Some(args) = args.as_object_mut().filter(|_| call.is_secret) {
+                let is_plain =
+                    |name: &str| at.step.task.action.args.field(name).is_some_and(|it| it.as_str().is_some());
+                let shows_plain = !at.step.flag(at.view, Key::NoLog);
+                args.iter_mut()
+                    .filter(|(name, _)| !(shows_plain && is_plain(name)))
+                    .for_each(|(_, value)| *value = SECRET.into());
+            }
+            report::Call { args, content: call.output.as_ref().map(|output| files::shown(&output.rendered, at)) }
+        };
+        self.0.push(task_run(at, status, calls.iter().map(call).collect(), error));
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &Ending<'_>, _: &mut Findings, report: &mut Report) -> Result<()> {
+        report.tasks = std::mem::take(&mut self.0);
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! Reads the world's files for a run: each once, and only where the user allowed.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Budget, EntryKind, Error, ErrorKind, File, Result, Span, World, path};
+
+/// What a session keeps between runs.
+#[derive(Default)]
+pub struct FileCache {
+    kinds: RefCell<FxHashMap<String, Option<EntryKind>>>,
+    files: RefCell<FxHashMap<String, Rc<Cached>>>,
+}
+
+struct Cached {
+    file: Rc<File>,
+    parsed: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
+}
+
+impl FileCache {
+    pub fn forget(&self, path: &str) {
+        self.kinds.borrow_mut().clear();
+        self.files.borrow_mut().retain(|kept, _| !path::is_within(kept, path));
+    }
+}
+
+/// All paths are absolute; [`Files::absolute`] makes them so.
+pub struct Files {
+    pub world: Rc<dyn World>,
+    pub working_dir: String,
+    pub budget: Rc<Budget>,
+    cache: Rc<FileCache>,
+    allowed: RefCell<Vec<String>>,
+    verdicts: RefCell<FxHashMap<String, bool>>,
+}
+
+impl Files {
+    /// Allows the project: its outermost git work tree, else the working directory.
+    pub fn new(world: Rc<dyn World>, cache: Rc<FileCache>, budget: Rc<Budget>) -> Self {
+        let working_dir = world.working_dir();
+        let files =
+            Self { world, working_dir, budget, cache, allowed: RefCell::default(), verdicts: RefCell::default() };
+        let ancestors =
+            std::iter::successors(Some(&*files.working_dir), |dir| (*dir != "/").then(|| path::parent(dir)));
+        let work_tree =
+            ancestors.take_while(|dir| !dir.is_empty()).filter(|dir| files.exists(&path::join(dir, ".git")));
+        files.allow(work_tree.last().unwrap_or(&files.working_dir));
+        files
+    }
+
+    /// Lets the run read a file or folder that the user named.
+    pub fn allow(&self, path: &str) {
+        self.allowed.borrow_mut().push(self.world.real_path(path));
+        self.verdicts.borrow_mut().clear();
+    }
+
+    pub fn is_allowed(&self, path: &str) -> bool {
+        if let Some(&verdict) = self.verdicts.borrow().get(path) {
+            return verdict;
+        }
+        // A plain entry of an allowed folder is allowed, and asking so is far cheaper than resolving its whole path.
+        let (folder, name) = (path::parent(path), path::file_name(path));
+        let is_plain = !matches!(name, "" | "." | "..") && !self.world.may_be_link(path);
+        let resolve = |path: &str| {
+            let real = self.world.real_path(path);
+            self.allowed.borrow().iter().any(|root| path::is_within(&real, root))
+        };
+        let folder_is_allowed =
+            || *self.verdicts.borrow_mut().entry(folder.to_owned()).or_insert_with(|| resolve(folder));
+        let verdict = (is_plain && folder_is_allowed()) || resolve(path);
+        self.verdicts.borrow_mut().insert(path.to_owned(), verdict);
+        verdict
+    }
+
+    /// Fails with [`ErrorKind::Refused`] outside the allowed paths.
+    pub fn check_allowed(&self, path: &str) -> Result<()> {
+        if self.is_allowed(path) {
+            return Ok(());
+        }
+        let real = self.world.real_path(path);
+        Err(Error::new(
+            ErrorKind::Refused,
+            format!("`{}` lies outside the project, so it is not read", self.display(path)),
+        )
+        .help(format!("if you trust it, add `--allow-path {real}`")))
+    }
+
+    /// Resolves `~` and a relative path as a shell in the working directory would.
+    pub fn absolute(&self, path: &str) -> String {
+        self.resolve(&self.working_dir, path)
+    }
+
+    /// Resolves `~`, and a relative path against `base`.
+    pub fn resolve(&self, base: &str, path: &str) -> String {
+        let below_home = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        match below_home.and_then(|rest| Some((self.world.env("HOME")?, rest))) {
+            Some((home, rest)) => path::join(&home, rest.trim_start_matches('/')),
+            None => path::join(base, path),
+        }
+    }
+
+    /// A path as reports show it: relative inside the working directory, else absolute.
+    pub fn display(&self, path: &str) -> String {
+        if path::is_within(path, &self.working_dir) { path::relative(path, &self.working_dir) } else { path.to_owned() }
+    }
+
+    pub fn kind(&self, path: &str) -> Option<EntryKind> {
+        if let Some(&kind) = self.cache.kinds.borrow().get(path) {
+            return kind;
+        }
+        let kind = self.world.kind(path);
+        self.cache.kinds.borrow_mut().insert(path.to_owned(), kind);
+        kind
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.kind(path).is_some()
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        matches!(self.kind(path), Some(EntryKind::File | EntryKind::Executable))
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.kind(path) == Some(EntryKind::Folder)
+    }
+
+    /// The names in a folder, sorted.
+    pub fn list(&self, path: &str) -> Result<Vec<String>> {
+        self.check_allowed(path)?;
+        let mut names = self.world.list(path).map_err(|error| self.unreadable(path, &error))?;
+        names.sort();
+        Ok(names)
+    }
+
+    /// Every file below a folder, sorted. Hidden names and folders that links lead back into are left out.
+    pub fn walk(&self, folder: &str) -> Result<Vec<String>> {
+        let (mut found, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let mut pending = vec![folder.to_owned()];
+        while let Some(folder) = pending.pop() {
+            if !seen.insert(self.world.real_path(&folder)) {
+                continue;
+            }
+            for name in self.list(&folder)?.iter().rev().filter(|name| !name.starts_with('.')) {
+                let entry = path::join(&folder, name);
+                match self.kind(&entry) {
+                    Some(EntryKind::Folder) if self.is_allowed(&entry) => pending.push(entry),
+                    Some(EntryKind::Folder) | None => {}
+                    Some(_) => found.push(entry),
+                }
+            }
+        }
+        found.sort();
+        Ok(found)
+    }
+
+    /// A file's text, exactly: a byte order mark is kept, since Ansible copies it into rendered files.
+    pub fn read(&self, path: &str) -> Result<Rc<File>> {
+        Ok(self.cached(path)?.file.clone())
+    }
+
+    /// Parses a file once for each type `T`, for the whole session. `parse` must depend on the file alone.
+    pub fn parsed<T: Any>(&self, path: &str, parse: impl FnOnce(&Rc<File>) -> Result<T>) -> Result<Rc<T>> {
+        let cached = self.cached(path)?;
+        if let Some(Ok(kept)) = cached.parsed.borrow().get(&TypeId::of::<T>()).map(|kept| kept.clone().downcast()) {
+            return Ok(kept);
+        }
+        let fresh = Rc::new(parse(&cached.file)?);
+        cached.parsed.borrow_mut().insert(TypeId::of::<T>(), fresh.clone());
+        Ok(fresh)
+    }
+
+    /// A file's bytes, which are not kept.
+    pub fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
+        self.check_allowed(path)?;
+        let limit = usize::try_from(self.budget.limits.file_size).unwrap_or(usize::MAX).saturating_add(1);
+        let bytes = self.world.read(path, limit).map_err(|error| self.unreadable(path, &error))?;
+        let start = || Span::whole(&File::new(path, ""));
+        self.budget.file_size(bytes.len()).map_err(|error| error.at(start()))?;
+        Ok(bytes)
+    }
+
+    fn cached(&self, path: &str) -> Result<Rc<Cached>> {
+        self.check_allowed(path)?;
+        if let Some(cached) = self.cache.files.borrow().get(path) {
+            return Ok(cached.clone());
+        }
+        let bytes = self.read_bytes(path)?;
+        let text = std::str::from_utf8(&bytes).map_err(|error| {
+            let valid = File::new(path, &String::from_utf8_lossy(&bytes[..error.valid_up_to()]));
+            Error::new(ErrorKind::YamlSyntax, format!("`{}` is not UTF-8 text", self.display(path)))
+                .at(Span::new(&valid, valid.text.len()..valid.text.len()))
+                .help("save it as UTF-8, which is what Ansible reads")
+        })?;
+        let cached = Rc::new(Cached { file: File::new(path, text), parsed: RefCell::default() });
+        self.cache.files.borrow_mut().insert(path.to_owned(), cached.clone());
+        Ok(cached)
+    }
+
+    fn unreadable(&self, path: &str, error: &std::io::Error) -> Error {
+        let reason = match self.kind(path) {
+            None => "there is no such file".to_owned(),
+            Some(EntryKind::Folder) if error.kind() != std::io::ErrorKind::PermissionDenied => {
+                "it is a folder".to_owned()
+            }
+            Some(_) => error.kind().to_string(),
+        };
+        Error::new(ErrorKind::MissingFile, format!("cannot read `{}`: {reason}", self.display(path)))
+    }
+
+    /// Files for a unit test, in the working directory `/project`.
+    pub fn for_test(files: &[(&str, &str)]) -> Self {
+        let mut world = super::MemoryWorld::new("/project");
+        for (path, text) in files {
+            world.insert(path, *text);
+        }
+        Self::new(Rc::new(world), Rc::default(), Rc::default())
+    }
+}

@@ -1,0 +1,22 @@
+//! Where text comes from, and how to point back into it.
+
+mod error;
+mod files;
+mod identifiers;
+mod limits;
+pub mod path;
+mod sort;
+mod span;
+mod suggest;
+mod wildcard;
+mod world;
+
+pub use error::{At, Error, ErrorKind, Result, Step, bail};
+pub use files::{FileCache, Files};
+pub use identifiers::{identifiers, placed_identifiers};
+pub use limits::{BYTES_PER_STEP, Budget, Limits};
+pub use sort::{OrderBy, sorted_positions};
+pub use span::{File, Place, Snippet, Span};
+pub use suggest::{are_edits_apart, near_miss, one_of};
+pub use wildcard::Wildcard;
+pub use world::{EntryKind, MemoryWorld, World};

@@ -1,0 +1,62 @@
+//! One stable merge sort for all types. It takes comparisons that can fail or be inconsistent, as Python's can.
+//!
+//! The standard library's sort is also compiled anew for each call, which the playground's download cannot afford.
+
+use super::Result;
+
+/// The positions of `count` items, in sorted order. `precedes` tells whether one must come before another.
+pub fn sorted_positions(count: usize, precedes: &dyn Fn(usize, usize) -> Result<bool>) -> Result<Vec<usize>> {
+    let mut positions: Vec<usize> = (0..count).collect();
+    let mut run = 1;
+    while run < count {
+        let mut merged = Vec::with_capacity(count);
+        for pair in positions.chunks(2 * run) {
+            let (mut left, mut right) = pair.split_at(run.min(pair.len()));
+            while let ([a, ..], [b, ..]) = (left, right) {
+                let side = if precedes(*b, *a)? { &mut right } else { &mut left };
+                merged.extend(side.split_off_first());
+            }
+            merged.extend(left.iter().chain(right));
+        }
+        (positions, run) = (merged, 2 * run);
+    }
+    Ok(positions)
+}
+
+pub trait OrderBy<T> {
+    /// As `sort_by_cached_key`.
+    fn order_by<K: Ord>(&mut self, key: impl Fn(&T) -> K);
+}
+
+impl<T> OrderBy<T> for [T] {
+    fn order_by<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        let keys: Vec<K> = self.iter().map(key).collect();
+        let positions = sorted_positions(keys.len(), &|a, b| Ok(keys[a] < keys[b])).unwrap_or_default();
+        rearrange(positions, &mut |a, b| self.swap(a, b));
+    }
+}
+
+/// Brings the item at `sources[place]` to each place, one cycle of swaps after another.
+fn rearrange(mut sources: Vec<usize>, swap: &mut dyn FnMut(usize, usize)) {
+    for start in 0..sources.len() {
+        let mut place = start;
+        while sources[place] != start {
+            let source = std::mem::replace(&mut sources[place], place);
+            swap(place, source);
+            place = source;
+        }
+        sources[place] = place;
+    }
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #[test]
+    fn it_gives_the_order_of_the_standard_stable_sort(keys in proptest::collection::vec(0..6_u8, 0..40)) {
+        let mut ours: Vec<_> = keys.into_iter().enumerate().collect();
+        let mut theirs = ours.clone();
+        ours.order_by(|(_, key)| *key);
+        theirs.sort_by_key(|(_, key)| *key);
+        proptest::prop_assert_eq!(ours, theirs);
+    }
+}

@@ -1,0 +1,39 @@
+//! Shell-style wildcards.
+
+/// A pattern with `*`, `?` and `[a-z]`, as Python's `fnmatchcase` reads it: `*` matches `/` too.
+#[derive(Clone, Debug)]
+pub struct Wildcard(glob::Pattern);
+
+impl Wildcard {
+    pub fn new(pattern: &str) -> Self {
+        let mut plain = String::with_capacity(pattern.len());
+        let last_close = pattern.rfind(']');
+        for (at, character) in pattern.char_indices() {
+            match character {
+                '*' if plain.ends_with('*') => {}
+                '[' if last_close.is_none_or(|close| close < at + 2) => plain.push_str("[[]"),
+                _ => plain.push(character),
+            }
+        }
+        let literal = |_| glob::Pattern::new(&glob::Pattern::escape(pattern));
+        Self(glob::Pattern::new(&plain).or_else(literal).unwrap_or_default())
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        self.0.matches(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wildcards_match_as_in_python() {
+        assert!(Wildcard::new("*/etcd*").matches("/usr/local/bin/etcdctl"));
+        assert!(Wildcard::new("a**b").matches("a/x/b"));
+        assert!(Wildcard::new("ansible_*_ipv[46]*").matches("ansible_default_ipv4"));
+        assert!(!Wildcard::new("node[!1]").matches("node1"));
+        assert!(Wildcard::new("test [ -f *").matches("test [ -f /etc/hosts"));
+    }
+}

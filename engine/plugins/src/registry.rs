@@ -1,0 +1,175 @@
+//! Finds a filter, test or lookup by its short or full name.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use kjinja_core::dialect::Dialect;
+use kjinja_core::source::{Error, ErrorKind, OrderBy, Result};
+use kjinja_core::value::Value;
+use kjinja_jinja::jinja::Args;
+use rustc_hash::FxHashMap;
+
+use super::call::Signature;
+use super::{Builtin, Family, LookupHost, PluginKind, ansible, dispatch, jinja};
+
+const BUILTIN: &str = "ansible.builtin";
+struct Plugin {
+    family: &'static Family,
+    builtin: &'static Builtin,
+    signature: OnceCell<Signature>,
+}
+
+thread_local! {
+    /// By short name, Ansible's before Jinja's.
+    static PLUGINS: FxHashMap<&'static str, Vec<Rc<Plugin>>> = {
+        let mut plugins = FxHashMap::<_, Vec<_>>::default();
+        for (family, builtin) in everything() {
+            let plugin = Rc::new(Plugin { family, builtin, signature: OnceCell::new() });
+            builtin.names.split('|').for_each(|name| plugins.entry(name).or_default().push(plugin.clone()));
+        }
+        plugins
+    };
+}
+
+fn everything() -> impl Iterator<Item = (&'static Family, &'static Builtin)> {
+    let families = ansible::FAMILIES.iter().chain(jinja::FAMILIES);
+    families.flat_map(|family| family.members.iter().map(move |builtin| (family, builtin)))
+}
+
+/// The collection, which is empty for a short name, and the rest.
+fn split(name: &str) -> (&str, &str) {
+    match name.rsplit_once('.') {
+        Some(("ansible.legacy", short)) => (BUILTIN, short),
+        parts => parts.unwrap_or(("", name)),
+    }
+}
+
+impl Plugin {
+    fn answers(&self, kind: PluginKind, collection: &str, dialect: &Dialect) -> bool {
+        let is_named = match (collection, self.family.collection) {
+            ("", "" | BUILTIN) => true,
+            ("", _) => (self.builtin.has_short_name)(dialect),
+            (BUILTIN, "") => dialect.jinja_has_full_names,
+            (asked, own) => asked == own,
+        };
+        self.family.kind == kind && is_named && (self.builtin.exists)(dialect)
+    }
+}
+
+fn find(kind: PluginKind, name: &str, dialect: &Dialect) -> Option<Rc<Plugin>> {
+    let (collection, short) = split(name);
+    PLUGINS.with(|plugins| plugins.get(short)?.iter().find(|it| it.answers(kind, collection, dialect)).cloned())
+}
+
+fn noun(kind: PluginKind) -> &'static str {
+    match kind {
+        PluginKind::Filter => "filter",
+        PluginKind::Test => "test",
+        PluginKind::Lookup => "lookup",
+    }
+}
+
+pub(super) fn call(
+    host: &dyn LookupHost,
+    kind: PluginKind,
+    name: &str,
+    mut value: Value,
+    mut args: Args,
+) -> Result<Value> {
+    let Some(plugin) = find(kind, name, host.dialect()) else {
+        return check_exists(host, kind, name).map(|()| host.unsupported(&format!("{} {name}", noun(kind))));
+    };
+    if kind == PluginKind::Filter {
+        fill_blanks(split(name).1, &mut value, &mut args)?;
+    }
+    let signature = plugin.signature.get_or_init(|| Signature::parse(plugin.builtin.parameters));
+    dispatch::run(plugin.builtin, signature.bind(host, split(name).1, value, args)?)
+}
+
+/// To most filters, what an `if` without `else` gives is empty text.
+fn fill_blanks(filter: &str, input: &mut Value, args: &mut Args) -> Result<()> {
+    let named = args.named.iter_mut().map(|(_, value)| value);
+    for blank in [input].into_iter().chain(&mut args.positional).chain(named).filter(|it| it.is_blank()) {
+        match filter {
+            "default" | "d" | "mandatory" | "ternary" | "to_json" | "to_nice_json" => {}
+            "int" | "float" => drop(blank.defined()?),
+            _ => *blank = "".into(),
+        }
+    }
+    Ok(())
+}
+
+/// Whether kjinja itself has this plugin.
+pub(super) fn is_built_in(kind: PluginKind, name: &str, dialect: &Dialect) -> bool {
+    find(kind, name, dialect).is_some()
+}
+
+/// Refuses a name that neither Ansible, a collection nor the project could define.
+pub fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) -> Result<()> {
+    let (collection, short) = split(name);
+    let is_listed = || ansible::UNSUPPORTED.iter().any(|(listed, it)| *listed == kind && [name, short].contains(it));
+    let is_of_another_collection = || match host.has_only_packaged_collections() {
+        // A collection is `namespace.name`, so `value.address` cannot be one's plugin.
+        _ if !collection.contains('.') => false,
+        true => collection != BUILTIN && may_be_packaged(kind, collection, short),
+        false => strsim::osa_distance(collection, BUILTIN) > 2,
+    };
+    if is_built_in(kind, name, host.dialect())
+        || is_listed()
+        || is_of_another_collection()
+        || host.project_may_define(kind, name)
+    {
+        return Ok(());
+    }
+    let error = Error::new(ErrorKind::UnknownPlugin, format!("there is no {} named `{name}`", noun(kind)));
+    let mut error = error.missing(name);
+    error.help = advice(kind, short, host.dialect());
+    Err(error)
+}
+
+/// Whether the `ansible` package may have a plugin that kjinja lacks. One that kjinja has for other versions, it has not.
+fn may_be_packaged(kind: PluginKind, collection: &str, short: &str) -> bool {
+    let is_same = |plugin: &Rc<Plugin>| plugin.family.kind == kind && plugin.family.collection == collection;
+    let is_of_other_versions = PLUGINS.with(|plugins| plugins.get(short).is_some_and(|all| all.iter().any(is_same)));
+    let namespace = collection.split('.').next().unwrap_or_default();
+    !is_of_other_versions && ansible::PACKAGED_NAMESPACES.split_whitespace().any(|packaged| packaged == namespace)
+}
+
+#[cold]
+fn advice(kind: PluginKind, name: &str, dialect: &Dialect) -> Option<String> {
+    let namesakes = PLUGINS.with(|plugins| plugins.get(name).cloned().unwrap_or_default());
+    if let Some(plugin) = namesakes.iter().find(|it| it.answers(kind, it.family.collection, dialect)) {
+        let is_short = is_built_in(kind, name, dialect);
+        let prefix = if is_short { String::new() } else { format!("{}.", plugin.family.collection) };
+        return Some(format!("write `{prefix}{name}`"));
+    }
+    match namesakes.iter().map(|plugin| plugin.family.kind).min_by_key(|other| *other != kind) {
+        Some(same) if same == kind => Some("only other versions of Ansible have it".to_owned()),
+        Some(PluginKind::Filter) => Some(format!("`{name}` is a filter: write `value | {name}`")),
+        Some(PluginKind::Test) => Some(format!("`{name}` is a test: write `value is {name}`")),
+        Some(PluginKind::Lookup) => Some(format!("`{name}` is a lookup: write `lookup('{name}', ...)`")),
+        None => {
+            let known = everything().flat_map(|(_, builtin)| builtin.names.split('|'));
+            let known = known.filter(|known| is_built_in(kind, known, dialect));
+            let (distance, nearest) = known.map(|it| (strsim::osa_distance(it, &name.to_lowercase()), it)).min()?;
+            (distance <= name.len().div_ceil(4)).then(|| format!("did you mean `{nearest}`?"))
+        }
+    }
+}
+
+/// The plugins of one kind in every version: each name, and a line about it.
+pub fn catalog(kind: PluginKind) -> Vec<(String, String)> {
+    let mut entries = Vec::new();
+    for (family, builtin) in everything().filter(|(family, _)| family.kind == kind) {
+        for name in builtin.names.split('|') {
+            let name = match family.collection {
+                "" | BUILTIN => name.to_owned(),
+                collection => format!("{collection}.{name}"),
+            };
+            entries.push((name, builtin.about.to_owned()));
+        }
+    }
+    entries.order_by(|(name, _)| (name.contains('.'), name.clone()));
+    entries.dedup_by(|a, b| a.0 == b.0);
+    entries
+}

@@ -1,0 +1,176 @@
+//! Carries out a call: the engine does what Ansible does on the controller, and `machine` answers for the rest.
+
+mod facts;
+mod groups;
+mod include_vars;
+mod messages;
+mod template;
+
+use std::rc::Rc;
+
+use kjinja_core::dialect::Dialect;
+use kjinja_core::source::{At, Error, ErrorKind, Result, near_miss};
+use kjinja_core::value::{Kind, Name, Truth, Unknown, Value, ops};
+use kjinja_plugins::to_bool;
+use kjinja_project::playbooks::{ActionKind, Key, Shape};
+
+use super::arguments::check_shape;
+use super::reply::Reply;
+use super::task::Execution;
+use super::{ActionCall, Event};
+use crate::machine::ModuleCall;
+use crate::vars::Taint;
+
+impl Execution<'_, '_> {
+    pub(super) fn call(&mut self, module: &str, args: &Value) -> Result<Reply> {
+        let action = &self.step.task.action;
+        let is_templated = action.name.value.as_str().is_none();
+        let kind = if is_templated { ActionKind::of(module) } else { action.kind };
+        let short_name =
+            if is_templated { module.rsplit('.').next().unwrap_or_default().into() } else { action.short_name.clone() };
+        let output = if kind == ActionKind::Template { Some(Rc::new(self.render(args)?)) } else { None };
+        let delegate = self.delegate.as_ref().and_then(Value::usual).map(|name| name.to_shared_text());
+        let call = ActionCall {
+            module: short_name,
+            args: if kind == ActionKind::Assert { messages::without_that(args) } else { args.clone() },
+            target: delegate.unwrap_or_else(|| self.view.store.host_name(self.host)),
+            is_secret: self.taint().has(Taint::SECRET),
+            output,
+        };
+        let reply = match kind {
+            ActionKind::AddHost => self.add_host(args),
+            ActionKind::Assert => self.assert(args),
+            ActionKind::Debug => self.debug(args),
+            ActionKind::Fail => self.fail(args),
+            ActionKind::GatherFacts | ActionKind::Setup => Ok(self.gather_facts(args)),
+            ActionKind::GroupBy => self.group_by(args),
+            ActionKind::IncludeVars => self.include_vars(args),
+            ActionKind::SetFact => self.set_fact(args),
+            ActionKind::SetStats => self.set_stats(args),
+            ActionKind::ValidateArguments => self.validate_arguments(args),
+            _ => self.call_machine(module, &call.module, args),
+        }?;
+        self.runner.budget().spend(args.holds().weight())?;
+        self.tell(&Event::Called { at: self.at(), call: &call })?;
+        if self.runner.observer.wants_calls() {
+            self.outcome.calls.push(call);
+        }
+        Ok(reply)
+    }
+
+    fn call_machine(&mut self, full_name: &str, module: &str, args: &Value) -> Result<Reply> {
+        let (task, store, label) = (&self.step.task, &self.view.store, self.label());
+        let answer = store.machines().run_module(&ModuleCall {
+            host: self.view.delegate().unwrap_or(self.host),
+            host_name: &store.host_name(self.host),
+            task_name: task.name().unwrap_or_default(),
+            module,
+            args,
+            label: &label,
+            span: Some(&task.span),
+        });
+        let target = self.view.delegate().unwrap_or(self.host);
+        let is_local = store.inventory().localhost() == target
+            || self.step.setting(Key::Connection).is_some_and(|it| it.value.as_str() == Some("local"));
+        if !store.mode.is_deploying_machine
+            && (module == "fetch" || (is_local && !matches!(module, "stat" | "find" | "slurp" | "pause")))
+        {
+            store.writes_locally.set(true);
+        }
+        let result = answer.result;
+        let unknown = |field: &str| Unknown::new(&label, Some(task.span.clone())).member(&field.into());
+        let stated = |field| result.field(field).map(ops::truth).transpose();
+        let is_tolerated = || {
+            !task.failed_when.is_empty()
+                || self.runner.play.is_rescued()
+                || self.step.flag(self.view, Key::IgnoreErrors)
+        };
+        let failed = match stated("failed")? {
+            Some(stated) => stated,
+            None if answer.is_mocked => result
+                .field("rc")
+                .is_some_and(|code| !code.has_unknown() && *code != 0.into() && *code != "0".into())
+                .into(),
+            None if is_tolerated() => unknown("failed").maybe(Some(false)),
+            None => Truth::No,
+        };
+        let changed = stated("changed")?
+            .unwrap_or_else(|| if answer.is_mocked { Truth::No } else { unknown("changed").maybe(None) });
+        let error = matches!(failed, Truth::Yes).then(|| {
+            let error = Error::new(ErrorKind::TaskFailed, format!("`{module}` fails on the host, as the mocks say"));
+            error.about(&result).at(&task.action.name.span)
+        });
+        if let Some(facts) = result.field("ansible_facts").filter(|_| error.is_none()) {
+            self.keep_facts(facts, facts.doubt().is_some());
+        }
+        if result.rest().is_some() && result.field("ansible_facts").is_none_or(|facts| facts.rest().is_some()) {
+            self.doubt_facts_of(full_name, &unknown("ansible_facts"));
+        }
+        let is_skipped = matches!(stated("skipped")?, Some(Truth::Yes));
+        Ok(Reply { returned: result, changed, failed, error, is_skipped, ..Reply::ok() })
+    }
+
+    /// An error in what an action was given.
+    fn misuse(&self, argument: &str, message: impl Into<String>) -> Error {
+        Error::new(ErrorKind::InvalidPlaybook, message).at(self.step.task.action.arg_span(argument))
+    }
+
+    fn check_shape_of(&self, args: &Value, name: &str, shape: Shape) -> Result<()> {
+        args.field(name).map_or(Ok(()), |value| check_shape(value, shape, name)).at(self
+            .step
+            .task
+            .action
+            .arg_span(name))
+    }
+
+    /// Refuses an argument whose type is known, and is none that `fits`.
+    fn check_type_of(&self, args: &Value, name: &str, wanted: &str, fits: fn(&Value) -> bool) -> Result<()> {
+        match argument(args, &[name]).filter(|value| value.kind().is_some() && !fits(value)) {
+            Some(value) => Err(value.wrong_type(name, wanted).at(self.step.task.action.arg_span(name))),
+            None => Ok(()),
+        }
+    }
+
+    /// Refuses an argument that is not among `known`.
+    fn check_arguments(&self, args: &Value, known: &[&str]) -> Result<()> {
+        let names = args.as_dict().into_iter().flat_map(|args| args.keys()).map(Value::to_shared_text);
+        let Some(stray) = names.into_iter().find(|name| !known.contains(&&**name)) else { return Ok(()) };
+        let mut error =
+            self.misuse(&stray, format!("`{}` has no argument `{stray}`", self.step.task.action.short_name));
+        error.help = near_miss(&stray, known).map(|meant| format!("did you mean `{meant}`?"));
+        Err(error)
+    }
+}
+
+const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
+    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
+const JINJA_KEYWORDS: &str = "False None True false none not true";
+
+pub(super) fn check_variable_name(name: &str, dialect: &Dialect) -> Result<()> {
+    let keywords = if dialect.refuses_python_keywords { PYTHON_KEYWORDS } else { JINJA_KEYWORDS };
+    let help = match Name::is_valid(name) {
+        true if keywords.split(' ').all(|keyword| keyword != name) => return Ok(()),
+        true => "it is a reserved word; choose another",
+        false => "use letters, digits and `_`",
+    };
+    Err(Error::new(ErrorKind::InvalidPlaybook, format!("`{name}` cannot be a variable's name")).help(help))
+}
+
+/// The first of these arguments that is given.
+fn argument<'a>(args: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    names.iter().find_map(|name| args.field(name).filter(|value| !value.is_none()))
+}
+
+fn flag(args: &Value, name: &str) -> bool {
+    args.field(name).and_then(Value::usual).as_ref().and_then(to_bool) == Some(true)
+}
+
+/// A list of names, or text that has them between commas. Unknown ones are left out.
+fn names(value: Option<&Value>) -> Vec<String> {
+    let Some(value) = value.and_then(Value::usual_shape) else { return Vec::new() };
+    match value.as_list() {
+        Some(list) => list.iter().filter_map(Value::usual).map(|name| name.to_text().trim().to_owned()).collect(),
+        None if value.kind() == Some(Kind::None) => Vec::new(),
+        None => value.to_text().split(',').map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect(),
+    }
+}

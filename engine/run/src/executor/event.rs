@@ -1,0 +1,130 @@
+//! What the executor tells its observer.
+
+use std::rc::Rc;
+
+use kjinja_core::source::{Error, Result};
+use kjinja_core::value::{Truth, Value};
+use kjinja_jinja::jinja::Rendered;
+use kjinja_project::inventory::HostId;
+use kjinja_project::playbooks::{Condition, Play};
+
+use super::Planned;
+use crate::RunState;
+use crate::vars::{Doubts, Stack, View};
+
+pub trait Observer {
+    /// An error ends the run.
+    fn see(&mut self, event: &Event<'_>) -> Result<()>;
+
+    /// Whether [`Event::Finished`] should list the calls. They take memory in long loops.
+    fn wants_calls(&self) -> bool {
+        false
+    }
+}
+
+/// One task on one host. The view still holds the task's variables, and what it has read.
+#[derive(Clone, Copy)]
+pub struct Moment<'a> {
+    pub step: &'a Planned,
+    pub host: HostId,
+    pub view: &'a View,
+}
+
+pub enum Event<'a> {
+    /// A play's hosts are chosen. `patterns` are templated; `hosts` are within the limit, and may be none.
+    PlayStarted {
+        play: &'a Play,
+        patterns: &'a str,
+        hosts: &'a [HostId],
+        view: &'a View,
+    },
+    /// A batch has run its last task. `stack` is what the play's own tasks see.
+    PlayEnded {
+        state: &'a RunState,
+        stack: &'a Rc<Stack>,
+        hosts: &'a [HostId],
+    },
+    /// Before the task's loop and conditions.
+    Starting(Moment<'a>),
+    /// One entry of `when` was evaluated.
+    Decided {
+        at: Moment<'a>,
+        condition: &'a Condition,
+        truth: &'a Truth,
+    },
+    /// The conditions let the task, or one item of its loop, run: its arguments come next.
+    Reached(Moment<'a>),
+    /// A module was called, with these arguments.
+    Called {
+        at: Moment<'a>,
+        call: &'a ActionCall,
+    },
+    Failed(&'a Failure<'a>),
+    /// kjinja could not evaluate something, and went on with an unknown.
+    Unsupported {
+        at: Option<Moment<'a>>,
+        what: &'a str,
+    },
+    Finished {
+        at: Moment<'a>,
+        status: Status,
+        calls: &'a [ActionCall],
+        error: Option<&'a Error>,
+    },
+}
+
+#[derive(Clone)]
+pub struct ActionCall {
+    /// The module's short name.
+    pub module: Rc<str>,
+    /// A dict.
+    pub args: Value,
+    /// The name of the host that it acts on: the delegate, if there is one.
+    pub target: Rc<str>,
+    /// Whether an argument was built from a secret, or the task has `no_log`.
+    pub is_secret: bool,
+    pub output: Option<Rc<TemplateOutput>>,
+}
+
+/// What the `template` module rendered.
+pub struct TemplateOutput {
+    /// None if its name is unknown.
+    pub template: Option<String>,
+    pub rendered: Rendered,
+}
+
+pub struct Failure<'a> {
+    pub error: &'a Error,
+    /// None while a play or file is being loaded.
+    pub at: Option<Moment<'a>>,
+    pub view: Option<&'a View>,
+    pub handling: Handling,
+    /// Set if the failing code may not run.
+    pub doubts: Option<&'a Doubts>,
+}
+
+/// What the project does about a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handling {
+    Fatal,
+    Ignored,
+    Rescued,
+}
+
+/// How a task ended on a host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Status {
+    /// It ran.
+    #[default]
+    Ok,
+    /// Its condition hangs on an unknown.
+    MayRun,
+    /// Its condition is false.
+    Skipped,
+    /// It failed.
+    Failed,
+    /// It failed under `ignore_errors`.
+    Ignored,
+}

@@ -1,0 +1,122 @@
+//! The one executor: runs plays and tasks in Ansible's order, and tells an [`Observer`] what happens.
+//!
+//! A play is first planned (roles and imports are expanded), then walked step by step with all its hosts at once,
+//! as the linear strategy does. It makes no findings itself.
+
+mod actions;
+mod argument_specs;
+mod arguments;
+mod connection;
+mod event;
+mod frame;
+mod handlers;
+mod include;
+mod looping;
+mod meta;
+mod plan;
+mod playbook;
+mod reply;
+mod roles;
+mod search;
+mod strategy;
+mod tags;
+mod task;
+
+use std::rc::Rc;
+
+pub use event::{ActionCall, Event, Failure, Handling, Moment, Observer, Status, TemplateOutput};
+pub use frame::Frame;
+use kjinja_core::dialect::Dialect;
+use kjinja_core::source::{Budget, Error, Result};
+use kjinja_project::inventory::{HostId, Inventory};
+use kjinja_project::playbooks::Project;
+pub use plan::Planned;
+use rustc_hash::FxHashSet;
+
+use crate::RunState;
+use crate::vars::{HostState, Store, View};
+
+/// The facts that outlast a run, for each host.
+pub struct FactCache(Vec<HostState>);
+
+pub struct Runner<'a> {
+    store: Rc<Store>,
+    project: Rc<Project>,
+    observer: &'a mut dyn Observer,
+    tags: tags::Filter,
+    /// Hosts that failed in an earlier play or batch.
+    failed: FxHashSet<HostId>,
+    /// Nothing more runs: every host of a batch failed, or a file was refused.
+    is_over: bool,
+    /// For `meta: refresh_inventory`.
+    pristine_inventory: Option<Inventory>,
+    /// Files that were found to include themselves without end.
+    cycles: FxHashSet<String>,
+    play: strategy::PlayState,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(state: &RunState, observer: &'a mut dyn Observer) -> Self {
+        let store = state.store();
+        Self {
+            store: store.clone(),
+            project: store.project.clone(),
+            observer,
+            tags: tags::Filter::new(store),
+            failed: FxHashSet::default(),
+            is_over: false,
+            pristine_inventory: None,
+            cycles: FxHashSet::default(),
+            play: strategy::PlayState::default(),
+        }
+    }
+
+    /// Forgets all that earlier playbooks did to the hosts.
+    pub fn start_afresh(&mut self) {
+        self.store.all_hosts().for_each(|host| self.store.change_host(host, |state| *state = HostState::default()));
+        if let Some(pristine) = self.pristine_inventory.take() {
+            self.store.change_inventory(|inventory| *inventory = pristine);
+        }
+        self.failed.clear();
+        self.is_over = false;
+    }
+
+    /// What a fact cache would now hold for each of the first `host_count` hosts.
+    pub fn fact_cache(&self, host_count: usize) -> FactCache {
+        FactCache(self.store.all_hosts().take(host_count).map(|host| self.store.host(host).cached()).collect())
+    }
+
+    /// Gives the hosts outside the limit the facts that an earlier run has cached.
+    pub fn restore_facts(&mut self, cache: &FactCache) -> Result<()> {
+        let within_limit: FxHashSet<_> = self.store.inventory().matching_within_limit("all")?.into_iter().collect();
+        for (host, cached) in self.store.all_hosts().zip(&cache.0) {
+            if !within_limit.contains(&host) {
+                self.store.restore_facts(host, cached);
+            }
+        }
+        Ok(())
+    }
+
+    fn dialect(&self) -> &Dialect {
+        &self.project.config.dialect
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.project.files().budget
+    }
+
+    /// Reports what Ansible would refuse to load. There it ends the run; here the rest can still be checked.
+    fn refuse(&mut self, error: Error, view: Option<&View>) -> Result<()> {
+        if error.ends_the_job() {
+            return Err(error);
+        }
+        self.is_over |= self.store.mode.stops_at_failure;
+        self.observer.see(&Event::Failed(&Failure {
+            error: &error,
+            at: None,
+            view,
+            handling: Handling::Fatal,
+            doubts: None,
+        }))
+    }
+}

@@ -1,0 +1,16 @@
+//! What a report says about one simulated host.
+
+use serde::{Deserialize, Serialize};
+
+/// One host.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct HostSummary {
+    /// Its inventory name.
+    pub name: String,
+    /// The built-in system, or `given facts`.
+    pub system: String,
+    /// Its faults.
+    pub faults: Vec<String>,
+}

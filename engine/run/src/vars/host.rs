@@ -1,0 +1,141 @@
+//! What a run has learned about one host: its facts, and the variables that tasks set.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use kjinja_core::source::Span;
+use kjinja_core::value::{Cause, Definition, Dict, Layer, Name, NameMap, Rung, Unknown, Value};
+
+use super::Taint;
+use super::sharing::Class;
+
+/// The unknown conditions that some code runs under.
+#[derive(Clone, Debug)]
+pub struct Doubts {
+    /// Each condition, named by its text. Code under the same ones sees this code's writes as certain.
+    pub conditions: Vec<Name>,
+    pub cause: Rc<Cause>,
+    /// Whether the usual path runs it, if that is known.
+    pub is_usual: Option<bool>,
+    /// The innermost condition, to show.
+    pub span: Option<Span>,
+}
+
+impl Doubts {
+    /// `outer` with one more condition.
+    pub fn within(
+        outer: Option<&Rc<Self>>,
+        text: &str,
+        span: Option<&Span>,
+        cause: Rc<Cause>,
+        usual: Option<bool>,
+    ) -> Rc<Self> {
+        let mut conditions = outer.map(|outer| outer.conditions.clone()).unwrap_or_default();
+        conditions.push(Name::new(text));
+        let is_usual = match (outer.map_or(Some(true), |outer| outer.is_usual), usual) {
+            (Some(false), _) | (_, Some(false)) => Some(false),
+            (outer, own) => outer.and(own),
+        };
+        Rc::new(Self { conditions, cause, is_usual, span: span.cloned() })
+    }
+
+    pub fn hold_under(&self, reader: Option<&Rc<Self>>) -> bool {
+        reader.is_some_and(|reader| self.conditions.iter().all(|condition| reader.conditions.contains(condition)))
+    }
+}
+
+/// A definition that a task made.
+#[derive(Clone)]
+pub struct Write {
+    pub definition: Rc<Definition>,
+    pub taint: Taint,
+    /// Set if the task may not have run.
+    pub doubts: Option<Rc<Doubts>>,
+}
+
+impl Write {
+    pub fn new(value: Value, span: Option<&Span>, rung: Rung, taint: Taint, doubts: Option<Rc<Doubts>>) -> Self {
+        Self { definition: Rc::new(Definition { value, span: span.cloned(), rung }), taint, doubts }
+    }
+}
+
+/// The last write of a name and, while that is in doubt, the one that would stand otherwise.
+#[derive(Clone)]
+pub(super) struct WriteSlot {
+    pub last: Write,
+    pub earlier: Option<Box<Write>>,
+}
+
+#[derive(Clone, Default)]
+pub struct HostState {
+    /// Under the names that they are injected as.
+    pub(super) facts: NameMap<WriteSlot>,
+    pub(super) included: NameMap<WriteSlot>,
+    pub(super) set: NameMap<WriteSlot>,
+    /// The facts come from a built-in profile, which cannot know them all.
+    pub has_open_facts: bool,
+    pub has_gathered: bool,
+    /// Set when `include_vars` could not read a file.
+    pub unread: Option<Rc<Unknown>>,
+    /// Of the running play.
+    pub vars_files: Vec<Rc<Layer>>,
+    /// For the running playbook; read from the inventory on first use.
+    pub(super) inventory: Option<Vec<Rc<Layer>>>,
+    pub(super) class: Class,
+    namespaced_facts: OnceCell<Value>,
+}
+
+impl HostState {
+    pub(super) fn write(&mut self, name: Name, write: Write) {
+        let slots = match write.definition.rung {
+            Rung::Facts => {
+                self.namespaced_facts.take();
+                &mut self.facts
+            }
+            Rung::IncludeVars => &mut self.included,
+            _ => &mut self.set,
+        };
+        let earlier = write.doubts.as_ref().and_then(|_| slots.get(&name)).and_then(|slot| {
+            let last_is_usual = slot.last.doubts.as_ref().is_none_or(|doubts| doubts.is_usual == Some(true));
+            if last_is_usual || slot.earlier.is_none() {
+                Some(Box::new(slot.last.clone()))
+            } else {
+                slot.earlier.clone()
+            }
+        });
+        slots.insert(name, WriteSlot { last: write, earlier });
+    }
+
+    pub fn clear_facts(&mut self) {
+        self.facts.clear();
+        self.namespaced_facts.take();
+        (self.has_gathered, self.has_open_facts) = (false, false);
+    }
+
+    /// What a fact cache would keep for the next run.
+    pub fn cached(&self) -> Self {
+        Self {
+            facts: self.facts.clone(),
+            has_open_facts: self.has_open_facts,
+            has_gathered: self.has_gathered,
+            ..Self::default()
+        }
+    }
+
+    /// `ansible_facts`: the facts without their prefix.
+    pub(super) fn namespaced_facts(&self) -> &Value {
+        self.namespaced_facts.get_or_init(|| {
+            let entries = self.facts.iter().map(|(name, slot)| {
+                let name = name.text();
+                let short = name.strip_prefix("ansible_").filter(|short| *short != "local").unwrap_or(&name);
+                let value = &slot.last.definition.value;
+                let in_doubt =
+                    |doubts: &Rc<Doubts>| Unknown::from_cause(doubts.cause.clone()).usually(Some(value.clone()));
+                let doubts = slot.last.doubts.as_ref().filter(|_| slot.earlier.is_none());
+                (short.into(), doubts.map_or_else(|| value.clone(), |doubts| in_doubt(doubts).or_undefined().into()))
+            });
+            let rest = self.has_open_facts.then(|| Rc::new(Unknown::new("ansible_facts", None).or_undefined()));
+            Dict::new(entries.collect(), rest).into()
+        })
+    }
+}

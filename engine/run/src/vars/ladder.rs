@@ -1,0 +1,146 @@
+//! Walks the precedence ladder, from the strongest rung down.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use kjinja_core::value::{Definition, Layer, Name, NameMap, Unknown};
+
+use super::host::WriteSlot;
+use super::{IndexedLayers, Taint, View, Write};
+
+/// One source of definitions on the ladder.
+enum Tier<'a> {
+    Layer(&'a Layer),
+    Layers(&'a [Rc<Layer>]),
+    Shelf(&'a IndexedLayers),
+    Slots(&'a NameMap<WriteSlot>),
+}
+
+fn written(definition: Rc<Definition>) -> Write {
+    let is_secret = definition.span.as_ref().is_some_and(|span| span.file.is_secret);
+    Write { definition, taint: if is_secret { Taint::SECRET } else { Taint::NONE }, doubts: None }
+}
+
+impl View {
+    #[inline(always)]
+    fn each_tier<T>(&self, name: Option<Name>, mut visit: impl FnMut(Tier<'_>) -> ControlFlow<T>) -> ControlFlow<T> {
+        let store = &self.store;
+        let hosts = store.hosts.borrow();
+        let host = self.host.map(|host| &hosts[host.index()]);
+        let play = store.play.borrow();
+        let stack = self.stack.as_deref();
+        visit(Tier::Layer(&store.constants.borrow()))?;
+        if let Some(stack) = stack {
+            visit(Tier::Layer(&play.magic))?;
+            visit(Tier::Layer(&stack.magic))?;
+        }
+        visit(Tier::Layers(&store.extra))?;
+        if let Some(stack) = stack {
+            visit(Tier::Layers(&stack.include_params))?;
+            visit(Tier::Layers(&stack.role_params))?;
+        }
+        let host_in_play = host.filter(|_| !self.reads_vars_files.get());
+        // No task has written a name that does not vary.
+        let may_be_written = name.is_none_or(|name| store.memory.sharing.varies(name));
+        if let Some(host) = host_in_play.filter(|_| may_be_written) {
+            visit(Tier::Slots(&host.set))?;
+            visit(Tier::Slots(&host.included))?;
+        }
+        if let Some(stack) = stack {
+            visit(Tier::Layers(&stack.task_vars))?;
+            visit(Tier::Shelf(&stack.role_vars))?;
+            visit(Tier::Shelf(&play.role_vars))?;
+            visit(Tier::Layers(host_in_play.map_or(&self.vars_files, |host| &host.vars_files)))?;
+            visit(Tier::Layers(&play.vars))?;
+        }
+        if let Some(host) = host {
+            if may_be_written && (store.config().inject_facts || name == Some(store.names.ansible_local)) {
+                visit(Tier::Slots(&host.facts))?;
+            }
+            visit(Tier::Layers(host.inventory.as_deref().unwrap_or_default()))?;
+        }
+        if let Some(stack) = stack {
+            visit(Tier::Shelf(&stack.role_defaults))?;
+            visit(Tier::Shelf(&play.role_defaults))?;
+        }
+        Continue(())
+    }
+
+    /// The strongest definition.
+    pub fn winner(&self, name: Name) -> Option<Write> {
+        let found = self.each_tier(Some(name), |tier| {
+            let found = match tier {
+                Tier::Layer(layer) => layer.get(name).cloned().map(written),
+                Tier::Layers(layers) => layers.iter().rev().find_map(|layer| layer.get(name)).cloned().map(written),
+                Tier::Shelf(layers) => layers.winner(name).map(written),
+                Tier::Slots(slots) => slots.get(&name).map(|slot| slot.last.clone()),
+            };
+            found.map_or(Continue(()), Break)
+        });
+        found.break_value()
+    }
+
+    /// Every definition, strongest first.
+    pub fn definitions(&self, name: Name) -> Vec<Write> {
+        let mut all: Vec<Write> = self.local(name).into_iter().collect();
+        let _: ControlFlow<()> = self.each_tier(Some(name), |tier| {
+            let mut add = |layer: &Layer| all.extend(layer.get(name).cloned().map(written));
+            match tier {
+                Tier::Layer(layer) => add(layer),
+                Tier::Layers(layers) => layers.iter().rev().for_each(|layer| add(layer)),
+                Tier::Shelf(layers) => layers.layers.iter().rev().for_each(|layer| add(layer)),
+                Tier::Slots(slots) => {
+                    let slot = slots.get(&name).into_iter();
+                    all.extend(
+                        slot.flat_map(|slot| std::iter::once(&slot.last).chain(slot.earlier.as_deref())).cloned(),
+                    );
+                }
+            }
+            Continue(())
+        });
+        // A role's own layers stand on the ladder twice: as the play's, and as the task's.
+        let mut seen = rustc_hash::FxHashSet::default();
+        all.retain(|write| seen.insert(Rc::as_ptr(&write.definition)));
+        all
+    }
+
+    /// The name of every variable that is set, weakest first.
+    pub fn names(&self) -> Vec<Name> {
+        let mut tiers: Vec<Vec<Name>> = vec![self.local_names(), self.computed_names().collect()];
+        let _: ControlFlow<()> = self.each_tier(None, |tier| {
+            let of_layers =
+                |layers: &[Rc<Layer>]| layers.iter().flat_map(|layer| layer.definitions.keys().copied()).collect();
+            tiers.push(match tier {
+                Tier::Layer(layer) => layer.definitions.keys().copied().collect(),
+                Tier::Layers(layers) => of_layers(layers),
+                Tier::Shelf(layers) => of_layers(&layers.layers),
+                Tier::Slots(slots) => slots.keys().copied().collect(),
+            });
+            Continue(())
+        });
+        tiers.into_iter().rev().flatten().collect::<IndexSet<_>>().into_iter().collect()
+    }
+
+    /// Why a name that nothing sets might be set all the same.
+    pub(super) fn unread_source(&self, name: Name) -> Option<Rc<Unknown>> {
+        if self.store.has_unread_hosts.get() || name.text().starts_with("ansible_") {
+            self.store.memory.sharing.let_vary(name);
+        }
+        let unread = self.each_tier(None, |tier| {
+            let unread = match tier {
+                Tier::Layers(layers) => layers.iter().find_map(|layer| layer.unread.clone()),
+                Tier::Shelf(layers) => layers.unread.clone(),
+                Tier::Layer(_) | Tier::Slots(_) => None,
+            };
+            unread.map_or(Continue(()), Break)
+        });
+        unread.break_value().or_else(|| self.store.play.borrow().unread.clone()).or_else(|| {
+            let host = self.store.host(self.host?);
+            let may_be_fact = host.has_open_facts
+                && self.store.config().inject_facts
+                && self.store.machines().may_be_fact(&name.text());
+            host.unread.clone().or_else(|| may_be_fact.then(|| Rc::new(Unknown::new("fact", None))))
+        })
+    }
+}

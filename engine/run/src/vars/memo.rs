@@ -1,0 +1,476 @@
+//! Remembers each templated value with what it read, and reuses it wherever each read still gives the same answer.
+//!
+//! A read of the host's own variable is checked by its value, so hosts that agree on it share the result. Reads
+//! through `hostvars` may be thousands: they are checked by counting the writes of each name on any host.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use kjinja_core::source::{Error, Result};
+use kjinja_core::value::{Name, Value};
+use kjinja_jinja::jinja::{Doubt, Scope};
+use kjinja_project::inventory::HostId;
+use rustc_hash::FxHashMap;
+
+use super::mappings::{AllVariables, Untemplated};
+use super::sharing::{Sharing, ViewFamily};
+use super::{OnUndefined, View};
+
+/// How many results are kept for one template.
+const RESULTS_KEPT: usize = 4;
+/// Steps of work from which even a result that is seldom needed again is kept.
+const COSTLY: u64 = 24;
+
+#[cfg(feature = "fresh-evaluation")]
+thread_local! {
+    /// Turns all reuse off, so that a test can compare it with fresh evaluation.
+    pub static FORGETS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// What a value was built from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Taint(u8);
+
+impl Taint {
+    pub const NONE: Self = Self(0);
+    pub const SECRET: Self = Self(1);
+    /// From a host or a lookup: never templated again.
+    pub const UNSAFE: Self = Self(2);
+    /// From what a task sets for itself as it runs.
+    pub(super) const LOCAL: Self = Self(4);
+    /// The variable is itself a template. This one does not pass to its readers.
+    pub(super) const TEMPLATED: Self = Self(8);
+    /// From something that no read records, so it is never reused.
+    pub(super) const UNTRACKED: Self = Self(16);
+    /// A template printed Jinja's own markers, as a `raw` block does.
+    pub const MARKERS: Self = Self(32);
+    /// From a name that may differ between hosts or tasks.
+    pub(super) const VARIES: Self = Self(64);
+
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// The part that stays with a value once it is stored.
+    pub fn lasting(self) -> Self {
+        Self(self.0 & (Self::SECRET | Self::UNSAFE | Self::MARKERS).0)
+    }
+}
+
+impl std::ops::BitOr for Taint {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// Something that an evaluation met besides its value. Reuse replays it.
+#[derive(Clone)]
+pub enum Effect {
+    Unsupported(Rc<str>),
+    /// A failure in a branch that may not run.
+    Failure(Rc<(Error, Doubt)>),
+}
+
+#[derive(Clone)]
+pub(super) struct Read {
+    pub value: Value,
+    pub taint: Taint,
+}
+
+#[derive(Clone)]
+enum ReadAnswer {
+    Value(Read),
+    Unset,
+    Failure(Rc<str>),
+}
+
+impl ReadAnswer {
+    fn of(read: &Result<Option<Read>>) -> Self {
+        match read {
+            Ok(Some(read)) => Self::Value(read.clone()),
+            Ok(None) => Self::Unset,
+            Err(error) => Self::Failure(error.message.as_str().into()),
+        }
+    }
+
+    fn is(&self, read: &Result<Option<Read>>) -> bool {
+        match (self, read) {
+            (Self::Value(then), Ok(Some(now))) => {
+                then.taint.without(Taint::LOCAL | Taint::VARIES) == now.taint.without(Taint::LOCAL | Taint::VARIES)
+                    && is_alike(&then.value, &now.value)
+            }
+            (Self::Unset, Ok(None)) => true,
+            (Self::Failure(message), Err(error)) => **message == *error.message,
+            _ => false,
+        }
+    }
+}
+
+/// Whether no expression could tell two values apart, as far as that is cheap to see.
+fn is_alike(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        _ if a.is_same(b) => true,
+        (Value::Unknown(a), Value::Unknown(b)) => {
+            let has_same_usual = match (&a.usual, &b.usual) {
+                (Some(a), Some(b)) => is_alike(a, b) || (a.is_undefined() && b.is_undefined()),
+                (a, b) => a.is_none() && b.is_none(),
+            };
+            let traits = |it: &kjinja_core::value::Unknown| (it.kind, it.may_be_undefined, it.parts.len());
+            has_same_usual && a.parts.is_empty() && traits(a) == traits(b) && a.cause.label == b.cause.label
+        }
+        _ => false,
+    }
+}
+
+/// Names one view and the state of its local variables.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Stamp {
+    view: u64,
+    locals: u32,
+    family: ViewFamily,
+}
+
+impl Stamp {
+    pub fn family(self) -> ViewFamily {
+        self.family
+    }
+
+    pub fn with_other_locals(self) -> Self {
+        Self { locals: self.locals + 1, ..self }
+    }
+}
+
+/// A variable as one view has read it.
+#[derive(Clone, Default)]
+struct Seen {
+    stamp: Stamp,
+    read: Option<Read>,
+    effects: Option<Rc<[Effect]>>,
+    /// Set if it does not vary: the count of changes up to which other views of the same family can use it.
+    shared_until: Option<u64>,
+}
+
+type WriteCounts = Box<[(Name, u32)]>;
+
+/// One result of a template, and all that it hangs on.
+struct Remembered {
+    value: Value,
+    taint: Taint,
+    reads: Box<[(Name, ReadAnswer)]>,
+    /// The names read through `hostvars`, with their counts of writes, and the store's epoch.
+    elsewhere: Option<(WriteCounts, u32)>,
+    effects: Box<[Effect]>,
+}
+
+/// A template's address, and how it was evaluated.
+pub(super) type Key = (usize, Option<OnUndefined>);
+
+struct Results {
+    /// Keeps the address from being used again.
+    _template: Rc<dyn Any>,
+    /// The most recently used first.
+    kept: Vec<Rc<Remembered>>,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    pub sharing: Sharing,
+    /// Set while variables are evaluated without `jinja2_native`, which gives them other values.
+    pub is_textual: Cell<bool>,
+    pub taint: Cell<Taint>,
+    pub secrets_read: Cell<usize>,
+    pub effects: RefCell<Vec<Effect>>,
+    reads: RefCell<Vec<(Name, ReadAnswer)>>,
+    elsewhere: RefCell<Vec<Name>>,
+    open: RefCell<Vec<(usize, Option<HostId>)>>,
+    /// By the index of the name.
+    seen: RefCell<Vec<Seen>>,
+    views: Cell<u64>,
+    results: RefCell<FxHashMap<Key, Results>>,
+}
+
+/// Where the logs stood when an evaluation began.
+pub(super) struct LogPosition {
+    reads: usize,
+    elsewhere: usize,
+    effects: usize,
+}
+
+/// A value that is being templated.
+pub(super) struct OpenValue<'a>(&'a Memory);
+
+impl Drop for OpenValue<'_> {
+    fn drop(&mut self) {
+        self.0.open.borrow_mut().pop();
+    }
+}
+
+impl Memory {
+    pub fn new_stamp(&self, family: ViewFamily) -> Stamp {
+        self.views.set(self.views.get() + 1);
+        Stamp { view: self.views.get(), locals: 0, family }
+    }
+
+    fn is_off(&self) -> bool {
+        #[cfg(feature = "fresh-evaluation")]
+        if FORGETS.get() {
+            return true;
+        }
+        self.is_textual.get()
+    }
+
+    pub fn start_afresh(&self) {
+        self.rewind(&LogPosition { reads: 0, elsewhere: 0, effects: 0 });
+        self.taint.set(Taint::NONE);
+    }
+
+    /// `None` if the value is being templated already, for the task's host or that one of `hostvars`.
+    pub fn open(&self, address: usize, host: Option<HostId>) -> Option<OpenValue<'_>> {
+        let mut open = self.open.borrow_mut();
+        (!open.contains(&(address, host))).then(|| {
+            open.push((address, host));
+            OpenValue(self)
+        })
+    }
+
+    pub fn mark(&self) -> LogPosition {
+        let (reads, elsewhere) = (self.reads.borrow().len(), self.elsewhere.borrow().len());
+        LogPosition { reads, elsewhere, effects: self.effects.borrow().len() }
+    }
+
+    pub fn rewind(&self, mark: &LogPosition) {
+        self.forget_reads(mark);
+        self.forget_reads_elsewhere(mark);
+        self.effects.borrow_mut().truncate(mark.effects);
+    }
+
+    pub fn forget_reads(&self, mark: &LogPosition) {
+        self.reads.borrow_mut().truncate(mark.reads);
+    }
+
+    pub fn forget_reads_elsewhere(&self, mark: &LogPosition) {
+        self.elsewhere.borrow_mut().truncate(mark.elsewhere);
+    }
+
+    pub fn note_read(&self, name: Name, read: &Result<Option<Read>>) {
+        self.reads.borrow_mut().push((name, ReadAnswer::of(read)));
+    }
+
+    pub fn note_read_elsewhere(&self, name: Name) {
+        self.elsewhere.borrow_mut().push(name);
+        self.add_taint(Taint::VARIES);
+    }
+
+    pub fn note_taint(&self, read: &Option<Read>) {
+        if let Some(read) = read {
+            self.add_taint(read.taint.without(Taint::TEMPLATED | Taint::UNTRACKED));
+        }
+    }
+
+    pub fn add_taint(&self, taint: Taint) {
+        self.taint.set(self.taint.get() | taint);
+        self.secrets_read.set(self.secrets_read.get() + usize::from(taint.has(Taint::SECRET)));
+    }
+
+    /// The variables that the evaluation has read by itself so far, rather than through other variables.
+    pub fn reads_since(&self, mark: Option<&LogPosition>) -> Vec<Name> {
+        distinct_reads(&self.reads.borrow()[mark.map_or(0, |mark| mark.reads)..])
+            .iter()
+            .map(|(name, _)| *name)
+            .collect()
+    }
+
+    pub fn change_failures(&self, mark: &LogPosition, change: impl Fn(Error) -> Error) {
+        for effect in &mut self.effects.borrow_mut()[mark.effects..] {
+            if let Effect::Failure(failure) = effect {
+                *failure = Rc::new((change(failure.0.clone()), failure.1.clone()));
+            }
+        }
+    }
+
+    /// A variable that this view has read before.
+    pub fn recall(&self, name: Name, stamp: Stamp) -> Option<Option<Read>> {
+        let mut seen = self.seen.borrow_mut();
+        let seen = seen.get_mut(name.index()).filter(|_| !self.is_off())?;
+        if seen.stamp.family == stamp.family && seen.shared_until == Some(self.sharing.changes()) {
+            seen.stamp = stamp;
+        }
+        let is_local = || seen.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL));
+        if seen.stamp.view != stamp.view || (seen.stamp.locals != stamp.locals && is_local()) {
+            return None;
+        }
+        if seen.shared_until != Some(self.sharing.changes()) {
+            self.add_taint(Taint::VARIES);
+        }
+        if let Some(effects) = &seen.effects {
+            self.effects.borrow_mut().extend_from_slice(effects);
+        }
+        Some(seen.read.clone())
+    }
+
+    pub fn keep(&self, name: Name, stamp: Stamp, read: &Option<Read>, mark: &LogPosition) {
+        if self.is_off() {
+            return;
+        }
+        // These stand for one moment of one view: `vars`, and a dict that is read while it is being templated.
+        if read.as_ref().is_some_and(|read| {
+            read.value.as_object::<Untemplated>().is_some() || read.value.as_object::<AllVariables>().is_some()
+        }) {
+            return;
+        }
+        let varies = self.sharing.varies(name)
+            || read.as_ref().is_some_and(|read| read.taint.has(Taint::VARIES | Taint::UNTRACKED));
+        if varies {
+            self.add_taint(Taint::VARIES);
+        }
+        let mut seen = self.seen.borrow_mut();
+        if seen.len() <= name.index() {
+            seen.resize(name.index() + 1, Seen::default());
+        }
+        let effects = (self.effects.borrow().len() > mark.effects).then(|| self.effects_since(mark).into());
+        seen[name.index()] =
+            Seen { stamp, read: read.clone(), effects, shared_until: (!varies).then(|| self.sharing.changes()) };
+    }
+
+    pub fn was_read(&self, name: Name) -> bool {
+        self.seen.borrow().get(name.index()).is_some_and(|seen| seen.read.is_some())
+    }
+
+    /// The value of a variable, if this view has read it, or a template file that it rendered under a later stamp.
+    pub fn value_seen(&self, name: Name, stamp: Stamp) -> Option<Value> {
+        let seen = self.seen.borrow();
+        Some(seen.get(name.index()).filter(|seen| seen.stamp.view >= stamp.view)?.read.as_ref()?.value.clone())
+    }
+
+    /// Every variable that a view has read so far, directly or not.
+    pub fn seen_by(&self, stamp: Stamp) -> Vec<(usize, Value)> {
+        let seen = self.seen.borrow();
+        let seen = seen.iter().enumerate().filter(|(_, seen)| seen.stamp.view == stamp.view);
+        seen.filter_map(|(index, seen)| Some((index, seen.read.as_ref()?.value.clone()))).collect()
+    }
+
+    /// Each once, so that replaying them does not multiply them.
+    fn effects_since(&self, mark: &LogPosition) -> Vec<Effect> {
+        let mut distinct: Vec<Effect> = Vec::new();
+        for effect in &self.effects.borrow()[mark.effects..] {
+            let is_same = |other: &Effect| match (effect, other) {
+                (Effect::Unsupported(a), Effect::Unsupported(b)) => a == b,
+                (Effect::Failure(a), Effect::Failure(b)) => a.0.message == b.0.message,
+                _ => false,
+            };
+            if !distinct.iter().any(is_same) {
+                distinct.push(effect.clone());
+            }
+        }
+        distinct
+    }
+}
+
+impl View {
+    /// The result of `evaluate`, or an earlier one that still holds. Either way its reads are left in the log.
+    pub(super) fn remembered(
+        &self,
+        key: Key,
+        template: impl FnOnce() -> Rc<dyn Any>,
+        is_worth_keeping: bool,
+        evaluate: impl FnOnce() -> Result<Value>,
+    ) -> Result<Value> {
+        let memory = &self.store.memory;
+        let mark = memory.mark();
+        if memory.is_off() {
+            return evaluate();
+        }
+        if let Some(value) = self.reuse(key, &mark)? {
+            return Ok(value);
+        }
+        let spent = self.budget().spent();
+        let (value, taint) = self.tainted(evaluate);
+        let value = value?;
+        let is_container = matches!(value, Value::List(_) | Value::Dict(_));
+        if taint.has(Taint::UNTRACKED) || !(is_worth_keeping || is_container || self.budget().spent() - spent >= COSTLY)
+        {
+            return Ok(value);
+        }
+        let mut elsewhere = memory.elsewhere.borrow_mut().split_off(mark.elsewhere);
+        elsewhere.sort_unstable_by_key(|name| name.index());
+        elsewhere.dedup();
+        memory.elsewhere.borrow_mut().extend_from_slice(&elsewhere);
+        let counted = |name: &Name| (*name, self.store.writes_of(*name));
+        let remembered = Remembered {
+            value: value.clone(),
+            taint: taint.lasting(),
+            reads: distinct_reads(&memory.reads.borrow()[mark.reads..]),
+            elsewhere: (!elsewhere.is_empty())
+                .then(|| (elsewhere.iter().map(counted).collect(), self.store.epoch.get())),
+            effects: memory.effects_since(&mark).into(),
+        };
+        let mut results = memory.results.borrow_mut();
+        let kept = &mut results.entry(key).or_insert_with(|| Results { _template: template(), kept: Vec::new() }).kept;
+        kept.truncate(RESULTS_KEPT - 1);
+        kept.insert(0, Rc::new(remembered));
+        Ok(value)
+    }
+
+    fn reuse(&self, key: Key, mark: &LogPosition) -> Result<Option<Value>> {
+        let memory = &self.store.memory;
+        let taint = memory.taint.get();
+        for rank in 0..RESULTS_KEPT {
+            let Some(result) = memory.results.borrow().get(&key).and_then(|results| results.kept.get(rank).cloned())
+            else {
+                break;
+            };
+            if !self.still_holds(&result)? {
+                memory.rewind(mark);
+                memory.taint.set(taint);
+                continue;
+            }
+            memory.effects.borrow_mut().truncate(mark.effects);
+            memory.effects.borrow_mut().extend_from_slice(&result.effects);
+            memory.add_taint(result.taint);
+            if let Some((names, _)) = &result.elsewhere {
+                names.iter().for_each(|(name, _)| memory.note_read_elsewhere(*name));
+            }
+            if rank > 0
+                && let Some(used) =
+                    memory.results.borrow_mut().get_mut(&key).and_then(|results| results.kept.get_mut(..=rank))
+            {
+                used.rotate_right(1);
+            }
+            return Ok(Some(result.value.clone()));
+        }
+        Ok(None)
+    }
+
+    /// Reads are repeated in their order, so none is made that a fresh evaluation would not make.
+    fn still_holds(&self, result: &Remembered) -> Result<bool> {
+        if let Some((names, epoch)) = &result.elsewhere
+            && (*epoch != self.store.epoch.get()
+                || names.iter().any(|(name, count)| self.store.writes_of(*name) != *count))
+        {
+            return Ok(false);
+        }
+        for (name, answer) in &result.reads {
+            let read = self.read(*name);
+            if !answer.is(&read) {
+                return read.map(|_| false).or_else(|error| if error.is_fatal() { Err(error) } else { Ok(false) });
+            }
+            self.store.memory.reads.borrow_mut().push((*name, answer.clone()));
+        }
+        Ok(true)
+    }
+}
+
+fn distinct_reads(reads: &[(Name, ReadAnswer)]) -> Box<[(Name, ReadAnswer)]> {
+    if reads.len() <= 1 {
+        return reads.into();
+    }
+    let mut seen = rustc_hash::FxHashSet::default();
+    reads.iter().filter(|(name, _)| seen.insert(*name)).cloned().collect()
+}

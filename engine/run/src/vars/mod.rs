@@ -1,0 +1,30 @@
+//! Finds the definition of a variable that wins on one host, and templates it on demand.
+//!
+//! Layers are searched from the top and never flattened, so a finding can name the file that set a value and the
+//! definitions that it hides. Start reading at [`View`].
+
+mod connection;
+mod extra;
+mod host;
+mod ladder;
+mod magic;
+mod mappings;
+mod memo;
+mod origin;
+mod plugins;
+mod resolve;
+mod sharing;
+mod stack;
+mod store;
+mod view;
+
+pub use host::{Doubts, HostState, Write};
+#[cfg(feature = "fresh-evaluation")]
+pub use memo::FORGETS;
+pub use memo::{Effect, Taint};
+pub use origin::{Source, root_name};
+pub use plugins::TemplateVariables;
+pub use resolve::OnUndefined;
+pub use stack::{IndexedLayers, PlayVariables, Stack};
+pub(crate) use store::Store;
+pub use view::{View, either};

@@ -1,0 +1,143 @@
+//! Templates a value as it was written, at every depth.
+
+use std::rc::Rc;
+
+use kjinja_core::source::{Error, ErrorKind, Result, Snippet, Span};
+use kjinja_core::value::{
+    Dict, Holds, Kind, List, Map, Pending, Truth, Undefined, Unknown, Value, has_template_markers,
+};
+use kjinja_jinja::jinja::Scope;
+use kjinja_jinja::templating;
+
+use super::mappings::Untemplated;
+use super::{Taint, View};
+
+/// What becomes of an entry whose template needs something undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum OnUndefined {
+    /// It fails: a task's arguments and keywords.
+    Strict,
+    /// It fails or, where containers are lazy, waits until it is read.
+    Variable,
+    /// It stays as it was written: `hostvars` in the older versions.
+    AsWritten,
+    /// It becomes undefined, for a lookup to judge.
+    Terms,
+}
+
+impl View {
+    pub fn template(&self, value: &Value, mode: OnUndefined) -> Result<Value> {
+        if !value.holds().any(Holds::PENDING) {
+            return Ok(value.clone());
+        }
+        let address = match value {
+            Value::Pending(pending) => Rc::as_ptr(pending).addr(),
+            Value::List(list) => Rc::as_ptr(list).addr(),
+            Value::Dict(dict) => Rc::as_ptr(dict).addr(),
+            _ => return Ok(value.clone()),
+        };
+        let Some(_open) = self.store.memory.open(address, self.host.filter(|_| self.stack.is_none())) else {
+            return self.reentered(value);
+        };
+        let _level = self.budget().descend()?;
+        let is_container = !matches!(value, Value::Pending(_));
+        let is_worth_keeping = mode != OnUndefined::Strict || is_container;
+        self.remembered(
+            (address, Some(mode)),
+            || Rc::new(value.clone()),
+            is_worth_keeping,
+            || match value {
+                Value::Pending(pending) => self.template_text(pending, mode),
+                Value::List(list) => {
+                    let items = list.iter().map(|item| self.template_entry(item, mode)).collect::<Result<_>>()?;
+                    self.within_limits(List::new(items, list.kind, list.rest().cloned()).into())
+                }
+                Value::Dict(dict) => {
+                    let entries = dict.iter().map(|(key, entry)| Ok((key.clone(), self.template_entry(entry, mode)?)));
+                    self.within_limits(Dict::new(entries.collect::<Result<Map>>()?, dict.rest().cloned()).into())
+                }
+                _ => Ok(value.clone()),
+            },
+        )
+    }
+
+    fn within_limits(&self, value: Value) -> Result<Value> {
+        self.budget().nesting(value.holds().depth())?;
+        self.budget().items(value.holds().weight())?;
+        Ok(value)
+    }
+
+    pub(super) fn template_entry(&self, entry: &Value, mode: OnUndefined) -> Result<Value> {
+        let waits = |error: &Error| match mode {
+            OnUndefined::Variable => self.dialect().lazy_containers && !error.is_fatal(),
+            OnUndefined::Terms => error.is_undefined(),
+            OnUndefined::Strict | OnUndefined::AsWritten => false,
+        };
+        match self.template(entry, mode) {
+            Err(error) if waits(&error) => Ok(Undefined::Failed(error).into()),
+            Ok(value) if mode == OnUndefined::Strict => value.defined().cloned(),
+            outcome => outcome,
+        }
+    }
+
+    fn template_text(&self, pending: &Pending, mode: OnUndefined) -> Result<Value> {
+        self.budget().spend(1)?;
+        match pending {
+            Pending::Template(snippet) => {
+                let value = if mode == OnUndefined::Strict {
+                    templating::string(snippet, self)
+                } else {
+                    templating::variable(snippet, self)
+                };
+                let may_stay = mode == OnUndefined::AsWritten || self.dialect().keeps_undefined_templates;
+                let value = match value {
+                    Err(error) if may_stay && error.is_undefined() => snippet.text.clone().into(),
+                    value => value?,
+                };
+                if !self.dialect().trusted_templates && value.as_str().is_some_and(has_template_markers) {
+                    self.store.memory.add_taint(Taint::MARKERS);
+                }
+                Ok(value)
+            }
+            Pending::Unsafe(value) => {
+                self.store.memory.add_taint(Taint::UNSAFE);
+                Ok(value.clone())
+            }
+            Pending::Vault(envelope, span) => self.decrypt(envelope, span),
+        }
+    }
+
+    fn decrypt(&self, envelope: &str, span: &Span) -> Result<Value> {
+        let loader = &self.store.project.loader;
+        match loader.decrypt(envelope) {
+            Err(error) if error.is_fatal() => Err(error),
+            // Ansible decrypts a value only when it is used.
+            Err(error) => Ok(Undefined::Failed(error.at(span)).into()),
+            Ok(Some(text)) => {
+                self.store.memory.add_taint(Taint::SECRET);
+                Ok(text.into())
+            }
+            Ok(None) => Ok(Unknown::new("vault", Some(span.clone())).of_kind(Kind::Text).into()),
+        }
+    }
+
+    /// A value is needed while it is being templated.
+    #[cold]
+    fn reentered(&self, value: &Value) -> Result<Value> {
+        if value.as_dict().is_some() && self.dialect().lazy_containers {
+            return Ok(Value::Object(Rc::new(Untemplated { view: self.this.clone(), dict: value.clone() })));
+        }
+        Err(Error::new(ErrorKind::Recursion, "a variable's value needs the variable itself"))
+    }
+
+    /// A condition that was written as text.
+    pub fn condition(&self, snippet: &Rc<Snippet>) -> Result<Truth> {
+        let evaluate = || templating::condition(snippet, self).map(Value::from);
+        Ok(match self.remembered((Rc::as_ptr(snippet).addr(), None), || snippet.clone(), false, evaluate)? {
+            Value::Unknown(unknown) => {
+                Truth::Maybe(unknown.cause.clone(), unknown.usual.as_ref().map(|usual| *usual == true.into()))
+            }
+            known => (known == true.into()).into(),
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! The layers that a task's place in the project gives it. They are the same on every host.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use kjinja_core::value::{Definition, Layer, Name, Unknown, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Many layers, weakest first, that remember which of them answers for a name.
+#[derive(Default)]
+pub struct IndexedLayers {
+    pub layers: Vec<Rc<Layer>>,
+    pub unread: Option<Rc<Unknown>>,
+    winners: RefCell<FxHashMap<Name, Option<Rc<Definition>>>>,
+}
+
+impl IndexedLayers {
+    /// A layer that is given twice keeps its stronger place.
+    pub fn new(layers: impl DoubleEndedIterator<Item = Rc<Layer>>) -> Self {
+        let mut seen = FxHashSet::default();
+        let mut layers: Vec<_> =
+            layers.rev().filter(|layer| !layer.is_empty() && seen.insert(Rc::as_ptr(layer))).collect();
+        layers.reverse();
+        Self { unread: layers.iter().find_map(|layer| layer.unread.clone()), layers, winners: RefCell::default() }
+    }
+
+    pub fn winner(&self, name: Name) -> Option<Rc<Definition>> {
+        let search = || self.layers.iter().rev().find_map(|layer| layer.get(name)).cloned();
+        if self.layers.len() <= 2 {
+            search()
+        } else {
+            self.winners.borrow_mut().entry(name).or_insert_with(search).clone()
+        }
+    }
+}
+
+/// What every task of the running play sees.
+#[derive(Default)]
+pub struct PlayVariables {
+    /// The defaults of all its public roles.
+    pub role_defaults: IndexedLayers,
+    pub vars: Vec<Rc<Layer>>,
+    pub role_vars: IndexedLayers,
+    /// `ansible_play_hosts` and its like.
+    pub magic: Layer,
+    /// Set when a file of the play could not be read: its tasks might have set any name.
+    pub unread: Option<Rc<Unknown>>,
+}
+
+/// What one task sees because of the role, blocks and includes around it. Lists are weakest first.
+#[derive(Clone, Default)]
+pub struct Stack {
+    pub role_defaults: Rc<IndexedLayers>,
+    pub role_vars: Rc<IndexedLayers>,
+    pub task_vars: Vec<Rc<Layer>>,
+    pub role_params: Vec<Rc<Layer>>,
+    pub include_params: Vec<Rc<Layer>>,
+    /// `role_path` and its like.
+    pub magic: Rc<Layer>,
+    /// `ansible_search_path`.
+    pub search_path: Value,
+    /// The `remote_user` and `connection` keywords.
+    pub remote_user: Option<Value>,
+    pub connection: Option<Value>,
+}

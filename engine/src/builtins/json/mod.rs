@@ -1,7 +1,0 @@
-//! JSON as Python's `json` module reads and writes it: integers of any size, `NaN`, and its layout options.
-
-mod read;
-mod write;
-
-pub(crate) use read::parse;
-pub(crate) use write::{KeyOrder, Style, dump};

@@ -1,0 +1,53 @@
+//! Runs requests against one world.
+
+use std::rc::Rc;
+
+use kjinja_checks::job::Job;
+use kjinja_checks::rules::refusal;
+use kjinja_core::source::{Budget, FileCache, Files, World, path};
+
+use crate::{Refusal, Report, Request, TaskRun};
+
+/// Runs requests against one [`World`], and keeps what it has parsed between them.
+///
+/// A session stays on one thread; give each thread its own, with a stack of [`Session::STACK_SIZE`].
+#[derive(Clone)]
+pub struct Session {
+    world: Rc<dyn World>,
+    cache: Rc<FileCache>,
+}
+
+impl Session {
+    /// Bytes of stack that the deepest input within the default limits needs.
+    pub const STACK_SIZE: usize = 64 << 20;
+
+    /// A session that has read nothing yet.
+    pub fn new(world: impl World + 'static) -> Self {
+        Self { world: Rc::new(world), cache: Rc::default() }
+    }
+
+    /// Tells the session that a file or folder has changed, appeared or gone.
+    pub fn forget(&self, path: &str) {
+        self.cache.forget(&path::join(&self.world.working_dir(), path));
+    }
+
+    /// Runs the request, going on past each failure, and reports all that it finds.
+    pub fn test(&self, request: &Request) -> Result<Report, Refusal> {
+        self.run(request, Job::test)
+    }
+
+    /// Runs the request exactly as Ansible would, and hands over each task that ran or failed as it ends.
+    pub fn trace(&self, request: &Request, each: &mut dyn FnMut(TaskRun)) -> Result<Report, Refusal> {
+        self.run(request, |job| job.trace(each))
+    }
+
+    pub(crate) fn run<T>(
+        &self,
+        request: &Request,
+        work: impl FnOnce(&Job) -> kjinja_core::source::Result<T>,
+    ) -> Result<T, Refusal> {
+        let budget = Rc::new(Budget::new(request.limits.clone()));
+        let files = Rc::new(Files::new(self.world.clone(), self.cache.clone(), budget));
+        Job::new(&files, request).and_then(|job| work(&job)).map_err(|error| refusal(&error, &files))
+    }
+}

@@ -1,0 +1,21 @@
+//! Whole runs of tiny projects. What known values do is tested against recorded traces; these test all the rest.
+
+mod authors;
+mod bad_input;
+mod explanations;
+mod fetches;
+mod fixture;
+mod naming;
+mod outputs;
+mod reuse;
+mod targets;
+mod unknowns;
+
+use serde_json::json;
+
+use crate::fixture::check;
+
+/// The findings of one play that has these tasks, on `web1`.
+fn tasks(tasks: &str) -> String {
+    check(&format!("#- site.yml\n- hosts: all\n  tasks:{}", tasks.replace('\n', "\n  ")), json!({}))
+}
