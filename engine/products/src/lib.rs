@@ -1,0 +1,14 @@
+//! What kjinja knows of other products: the files that they read, and what they refuse or ignore in them.
+//!
+//! A reader takes a [`document::Document`] and gives [`Complaint`]s. It knows nothing of Ansible, hosts or templates.
+//!
+//! This crate is an inner part of `kjinja-engine`. Nothing in it is promised to stay as it is.
+
+#![deny(unsafe_code)]
+
+mod complaint;
+pub mod document;
+mod file;
+
+pub use complaint::{Complaint, Complaints, Reaction};
+pub use file::{Format, ProductFile, read};
