@@ -9,9 +9,13 @@
 mod archive;
 mod search;
 mod session;
+#[doc(hidden)]
+pub mod workspace;
 
 pub use archive::unpack;
-pub use kjinja_checks::explore::{SearchOptions, Trial, TrialOutcome, shell_word};
+#[doc(hidden)]
+pub use kjinja_checks::explore::shell_word;
+pub use kjinja_checks::explore::{SearchOptions, Trial, TrialOutcome};
 pub use kjinja_checks::report::*;
 pub use kjinja_checks::text;
 pub use kjinja_core::source::{EntryKind, Limits, MemoryWorld, World};

@@ -1,11 +1,10 @@
 //! The command line. Each subcommand keeps its own flags, in its module under `commands`.
 
 use clap::{ColorChoice, Parser, Subcommand};
+use kjinja_engine::workspace::{Result, Verdict};
 
 use crate::Context;
 use crate::commands::{ask, catalog, diff, explore, init, render, snapshot, test, trace};
-use crate::failure::Result;
-use crate::outcome::Verdict;
 
 const EXAMPLES: &str = "\
 Examples:

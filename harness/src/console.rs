@@ -6,9 +6,7 @@ use anstream::AutoStream;
 use clap::ColorChoice;
 use clap::builder::styling::{AnsiColor, Style};
 use kjinja_engine::text::{Colors, printable};
-
-use crate::failure::{Failure, Result};
-use crate::outcome::Verdict;
+use kjinja_engine::workspace::{Failure, Result, Verdict};
 
 pub const HEADING: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();

@@ -1,9 +1,7 @@
 //! The projects of `test-inventories/`, built into the binary.
 
 use include_dir::{Dir, DirEntry, include_dir};
-
-use crate::failure::{Failure, Result};
-use crate::paths;
+use kjinja_engine::workspace::{Failure, Result, paths};
 
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/test-inventories");
 

@@ -6,14 +6,11 @@ mod cli;
 mod commands;
 mod console;
 mod examples;
-mod failure;
+mod flags;
 mod formats;
 mod host_files;
-mod outcome;
-mod paths;
-mod plan;
 mod progress;
-mod settings;
+mod runner;
 mod threads;
 mod watch;
 mod world;
@@ -21,11 +18,10 @@ mod world;
 use std::process::ExitCode;
 
 use clap::Parser;
+use kjinja_engine::workspace::{Result, Verdict, WorldView};
 
 use crate::cli::Cli;
 use crate::console::Console;
-use crate::failure::Result;
-use crate::outcome::Verdict;
 use crate::world::Disk;
 
 /// A run makes millions of small values, and the system allocator spends a sixth of its time on them.
@@ -36,16 +32,17 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 struct Context {
     console: Console,
     /// The world as seen from the folder where kjinja was started.
-    disk: Disk,
+    disk: WorldView,
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.color);
-    threads::with_engine_stack(|| console.conclude(start(&cli, console))).into()
+    let verdict = threads::with_engine_stack(|| console.conclude(start(&cli, console)));
+    ExitCode::from(verdict as u8)
 }
 
 fn start(cli: &Cli, console: Console) -> Result<Verdict> {
-    let context = Context { console, disk: Disk::here()? };
+    let context = Context { console, disk: Disk::open(None)? };
     if cli.watch { watch::repeat(context, |context| cli.command.run(context)) } else { cli.command.run(&context) }
 }

@@ -8,10 +8,10 @@ use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
 use kjinja_engine::text::printable;
+use kjinja_engine::workspace::{Failure, Result, Verdict, paths};
 
-use crate::failure::{Failure, Result};
-use crate::outcome::Verdict;
-use crate::{Context, paths};
+use crate::Context;
+use crate::world::Disk;
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
@@ -69,7 +69,7 @@ impl Watchlist {
 pub fn repeat(mut context: Context, command: impl Fn(&Context) -> Result<Verdict>) -> Result<Verdict> {
     loop {
         let watchlist = Arc::new(Watchlist::default());
-        context.disk.watchlist = Some(watchlist.clone());
+        context.disk = Disk::open(Some(watchlist.clone()))?;
         context.console.conclude(command(&context));
         if watchlist.stamps().is_empty() {
             return Err(Failure::new("this command read no file, so there is nothing to watch"));

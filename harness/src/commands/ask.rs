@@ -2,15 +2,14 @@
 
 use clap::Args;
 use kjinja_engine::text::printable;
+use kjinja_engine::workspace::{Failure, Result, Verdict, paths};
 use kjinja_engine::{Answer, Origin, Question, Subject};
 use serde_json::Value;
 
 use crate::console::{Console, FAINT, HEADING};
-use crate::failure::{Failure, Result};
+use crate::flags::RunFlags;
 use crate::formats::{PlainFormat, json};
-use crate::outcome::{self, Verdict};
-use crate::plan::{Job, RunFlags};
-use crate::{Context, paths};
+use crate::{Context, runner};
 
 const EVAL_EXAMPLES: &str = "\
 Examples:
@@ -60,10 +59,10 @@ impl Viewpoint {
     fn answer(&self, subject: Subject, flags: &RunFlags, context: &Context) -> Result<Answer> {
         let mut question = Question::new(subject);
         (question.host, question.task) = (self.host.clone(), self.task.clone());
-        let mut job = Job::from_flags(flags, &context.disk)?;
+        let mut job = flags.one_job(&context.disk)?;
         job.request.question = Some(question);
         job.expectations.clear();
-        let mut outcome = outcome::run_jobs(std::slice::from_ref(&job), |_| ()).swap_remove(0);
+        let mut outcome = runner::run_jobs(std::slice::from_ref(&job), |_| ()).swap_remove(0);
         match outcome.report.answer {
             Some(answer) => Ok(answer),
             None if outcome.is_refused => Err(Failure(Box::new(outcome.report.findings.swap_remove(0)))),

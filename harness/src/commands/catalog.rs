@@ -2,15 +2,14 @@
 
 use clap::{Args, CommandFactory, ValueEnum};
 use clap_complete::Shell;
+use kjinja_engine::workspace::{FILE_NAME, Result, SettingsFile, Verdict, WorldView, find_rule};
 use kjinja_engine::{Catalog, Entry, Limits};
 
 use crate::cli::Cli;
 use crate::console::HEADING;
-use crate::failure::Result;
-use crate::outcome::Verdict;
-use crate::settings::{FILE_NAME, SCHEMA, SettingsFile, find_rule};
-use crate::world::Disk;
 use crate::{Context, examples};
+
+const SCHEMA: &str = include_str!("../../kjinja.schema.json");
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  kjinja list\n  kjinja list filters lookups")]
@@ -63,7 +62,7 @@ impl List {
     }
 }
 
-fn example(name: &str, disk: &Disk) -> Result<(String, String)> {
+fn example(name: &str, disk: &WorldView) -> Result<(String, String)> {
     let mut disk = disk.seen_from(&examples::root(name));
     disk.mount(&examples::root(name), examples::files(name)?);
     Ok((name.to_owned(), SettingsFile::read(&disk, FILE_NAME)?.shared.about.unwrap_or_default()))

@@ -3,16 +3,15 @@
 use clap::{ArgGroup, Args};
 use kjinja_engine::Finding;
 use kjinja_engine::text::{counted, printable};
+use kjinja_engine::workspace::{Baseline, Outcome, Result, Verdict, paths};
 use serde_json::json;
 
 use crate::console::{Console, HEADING};
-use crate::failure::Result;
+use crate::flags::RunFlags;
 use crate::formats::{PlainFormat, human, json, one_line};
 use crate::host_files::changes::{self, Change, Layout};
 use crate::host_files::portable;
-use crate::outcome::{self, Baseline, Outcome, Verdict};
-use crate::plan::{Job, RunFlags};
-use crate::{Context, paths};
+use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
 The usual flags describe the old side. The new side is the same but for the --to flags.
@@ -71,9 +70,9 @@ struct Comparison<'a> {
 
 impl Diff {
     pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
-        let mut jobs = [Job::from_flags(&self.run, disk)?, Job::from_flags(&self.new_side(), disk)?];
+        let mut jobs = [self.run.one_job(disk)?, self.new_side().one_job(disk)?];
         jobs.iter_mut().for_each(|job| job.expectations.clear());
-        let outcomes = outcome::run_jobs(&jobs, |request| request.keep_files = true);
+        let outcomes = runner::run_jobs(&jobs, |request| request.keep_files = true);
         let [old @ Outcome { is_refused: false, .. }, new @ Outcome { is_refused: false, .. }] = &outcomes[..] else {
             human::tell_refusals(&outcomes, *console);
             return Ok(Verdict::Refused);
@@ -119,7 +118,7 @@ impl Diff {
             }
         }
         let [old, new] = sides.map(|side| {
-            let (project, summary) = (paths::shorten(&side.job.disk.folder, folder), &side.report.summary);
+            let (project, summary) = (paths::shorten(&side.job.world.folder, folder), &side.report.summary);
             let inventories: Vec<_> = summary.inventories.iter().map(|path| paths::shorten(path, folder)).collect();
             let (inventories, version) = (inventories.join(", "), &summary.ansible_version);
             let project = if project == "." { String::new() } else { format!("{project}, ") };

@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
+use kjinja_engine::workspace::{Outcome, PlannedJob, Result, Verdict};
 use kjinja_engine::{Refusal, Report, Search, SearchOptions, Session, shell_word};
 
 use super::test::ReportFlags;
-use crate::failure::Result;
-use crate::outcome::{self, Outcome, Verdict};
-use crate::plan::{Job, Plan, RunFlags};
+use crate::flags::RunFlags;
 use crate::progress::Progress;
 use crate::{Context, threads};
 
@@ -53,13 +52,13 @@ enum Budget {
 
 impl Explore {
     pub fn run(&self, context: &Context) -> Result<Verdict> {
-        let plan = Plan::of_one(&self.run, &context.disk)?;
+        let plan = self.run.plan_one(&context.disk)?;
         let mut outcomes: Vec<_> = plan.jobs.iter().map(|job| Outcome::of_search(job, self.search(job))).collect();
-        outcome::hide_baseline(&plan, &context.disk, &mut outcomes)?;
+        plan.hide_baseline(&context.disk, &mut outcomes)?;
         self.output.report(&outcomes, context)
     }
 
-    fn search(&self, job: &Job) -> Result<Report, Refusal> {
+    fn search(&self, job: &PlannedJob) -> Result<Report, Refusal> {
         let (started, mut options) = (Instant::now(), SearchOptions::default());
         (options.seed, options.shard) = (self.seed, self.shard);
         let (runs, time) = match self.budget {
@@ -68,7 +67,7 @@ impl Explore {
         };
         options.runs = runs.unwrap_or(usize::MAX);
         let (mut search, progress) = (Search::new(options), Progress::start(runs.unwrap_or(0)));
-        let explorer = || Session::new(job.disk.clone()).explorer(&job.request);
+        let explorer = || Session::new(job.world.clone()).explorer(&job.request);
         let run = |explorer: &Result<kjinja_engine::Explorer, Refusal>, trial| match explorer {
             Ok(explorer) => explorer.run(&trial),
             Err(refusal) => refusal.clone().into(),

@@ -2,12 +2,9 @@
 
 use clap::Args;
 use kjinja_engine::text::counted;
+use kjinja_engine::workspace::{FILE_NAME, Failure, Result, Verdict, WorldView};
 
-use crate::failure::{Failure, Result};
 use crate::host_files::folder::Folder;
-use crate::outcome::Verdict;
-use crate::settings::FILE_NAME;
-use crate::world::Disk;
 use crate::{Context, examples};
 
 const EXAMPLES: &str = "\
@@ -76,9 +73,9 @@ impl Init {
         Ok(Verdict::Passed)
     }
 
-    fn settings(&self, disk: &Disk) -> String {
+    fn settings(&self, disk: &WorldView) -> String {
         let project = disk.seen_from(&disk.absolute(self.project.as_deref().unwrap_or(".")));
-        let or_guess = |given: &[String], usual: &[&str], disk: &Disk| match given {
+        let or_guess = |given: &[String], usual: &[&str], disk: &WorldView| match given {
             [] => usual.iter().filter(|name| disk.exists(name)).take(1).map(|name| (*name).to_owned()).collect(),
             given => given.to_vec(),
         };

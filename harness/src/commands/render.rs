@@ -5,15 +5,14 @@ use std::io::{self, IsTerminal};
 use clap::Args;
 use kjinja_engine::Subject;
 use kjinja_engine::text::{counted, printable};
+use kjinja_engine::workspace::{Failure, Result, Verdict};
 
 use super::ask::Viewpoint;
-use crate::Context;
-use crate::failure::{Failure, Result};
+use crate::flags::RunFlags;
 use crate::formats::human;
 use crate::host_files::folder::Folder;
 use crate::host_files::{self, fetches};
-use crate::outcome::{self, Verdict};
-use crate::plan::{Plan, RunFlags};
+use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,8 +47,8 @@ impl Render {
     }
 
     fn write_all(&self, folder: &str, Context { console, disk }: &Context) -> Result<Verdict> {
-        let plan = Plan::of_all(&self.run, disk)?;
-        let outcomes = outcome::run(&plan, disk, |request| request.keep_files = true)?;
+        let plan = self.run.plan_all(disk)?;
+        let outcomes = runner::run(&plan, disk, |request| request.keep_files = true)?;
         human::tell_briefly(&outcomes, *console);
         let folder = Folder::new(disk, folder);
         for outcome in outcomes.iter().filter(|outcome| !outcome.is_refused) {

@@ -4,17 +4,16 @@ use std::io;
 
 use clap::Args;
 use kjinja_engine::text::counted;
+use kjinja_engine::workspace::{Failure, Result, Verdict};
 
-use crate::Context;
 use crate::console::Console;
-use crate::failure::{Failure, Result};
+use crate::flags::RunFlags;
 use crate::formats::human;
 use crate::host_files::changes::{self, Change, Layout};
 use crate::host_files::folder::Folder;
 use crate::host_files::store::Store;
 use crate::host_files::{self, Files, Slot};
-use crate::outcome::{self, Verdict};
-use crate::plan::{Plan, RunFlags};
+use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,12 +42,12 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
-        let plan = Plan::of_all(&self.run, disk)?;
+        let plan = self.run.plan_all(disk)?;
         if self.run.example.is_some() && self.dir.is_none() {
             return Err(Failure::new("a built-in example has no folder for snapshots").help("name one with `--dir`"));
         }
         let mut store = Store::open(Folder::new(disk, self.dir.as_ref().unwrap_or(&plan.snapshots)))?;
-        let outcomes = outcome::run(&plan, disk, |request| request.keep_files = true)?;
+        let outcomes = runner::run(&plan, disk, |request| request.keep_files = true)?;
         human::tell_briefly(&outcomes, *console);
         let verdict = Verdict::of_all(&outcomes);
         if verdict == Verdict::Refused {

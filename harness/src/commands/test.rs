@@ -3,13 +3,12 @@
 use clap::Args;
 use kjinja_engine::Request;
 use kjinja_engine::text::{Colors, counted};
+use kjinja_engine::workspace::{Baseline, Failure, Outcome, Plan, Result, Verdict, paths};
 
-use crate::failure::{Failure, Result};
+use crate::flags::RunFlags;
 use crate::formats::{Format, human, json, lcov};
 use crate::host_files::folder::write_file;
-use crate::outcome::{self, Baseline, Outcome, Verdict};
-use crate::plan::{Plan, RunFlags};
-use crate::{Context, paths};
+use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,12 +71,12 @@ impl ReportFlags {
 
 impl Test {
     pub fn run(&self, context: &Context) -> Result<Verdict> {
-        let plan = Plan::of_all(&self.run, &context.disk)?;
+        let plan = self.run.plan_all(&context.disk)?;
         let adjust = |request: &mut Request| request.keep_lines = self.output.wants_lines();
         let outcomes = if self.update_baseline {
             update_baseline(&plan, context, adjust)?
         } else {
-            outcome::run(&plan, &context.disk, adjust)?
+            runner::run(&plan, &context.disk, adjust)?
         };
         self.output.report(&outcomes, context)
     }
@@ -91,13 +90,13 @@ fn update_baseline<'a>(
     let path = plan.baseline.as_ref().ok_or_else(|| {
         Failure::new("there is no baseline to update").help("name its file with `--baseline kjinja-baseline.json`")
     })?;
-    let mut outcomes = outcome::run_jobs(&plan.jobs, adjust);
+    let mut outcomes = runner::run_jobs(&plan.jobs, adjust);
     if Verdict::of_all(&outcomes) != Verdict::Refused {
         let baseline = Baseline::of(&outcomes);
         write_file(disk, path, &json::pretty(&baseline)?)?;
         let count = counted(baseline.findings.len(), "finding");
         console.tell(&format!("Wrote {count} to {}\n", paths::shorten(path, &disk.folder)));
-        outcomes.iter_mut().for_each(|outcome| baseline.hide_known(outcome));
+        baseline.hide_known(&mut outcomes);
     }
     Ok(outcomes)
 }

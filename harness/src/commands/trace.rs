@@ -3,11 +3,10 @@
 use std::io::{self, BufWriter, Write};
 
 use clap::Args;
+use kjinja_engine::workspace::{Result, Verdict};
 use kjinja_engine::{Session, Severity, TaskRun};
 
-use crate::failure::Result;
-use crate::outcome::Verdict;
-use crate::plan::{Job, RunFlags};
+use crate::flags::RunFlags;
 use crate::{Context, console};
 
 const EXAMPLES: &str = "\
@@ -25,10 +24,10 @@ pub struct Trace {
 
 impl Trace {
     pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
-        let job = Job::from_flags(&self.run, disk)?;
+        let job = self.run.one_job(disk)?;
         let mut output = BufWriter::with_capacity(64 << 10, io::stdout().lock());
         let mut written = Ok(());
-        let report = Session::new(job.disk).trace(&job.request, &mut |task| {
+        let report = Session::new(job.world).trace(&job.request, &mut |task| {
             if written.is_ok() {
                 written = write_line(&mut output, &task);
             }

@@ -1,9 +1,9 @@
 //! Workflow commands that GitHub Actions shows as annotations.
 
 use kjinja_engine::text::printable;
+use kjinja_engine::workspace::Outcome;
 
 use super::{Placed, one_line, severity_name};
-use crate::outcome::Outcome;
 
 pub(super) fn render<'a>(outcomes: &[Outcome], findings: impl Iterator<Item = Placed<'a>>) -> String {
     let summaries = outcomes.iter().map(|outcome| format!("::notice title=kjinja::{}\n", message(&one_line(outcome))));

@@ -3,19 +3,18 @@
 use std::collections::HashSet;
 
 use kjinja_engine::Severity;
+use kjinja_engine::workspace::{BaselineEntry, Result};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{Placed, json};
-use crate::failure::Result;
-use crate::outcome::Identity;
 
 pub(super) fn render<'a>(findings: impl Iterator<Item = Placed<'a>>) -> Result<String> {
     let mut taken = HashSet::new();
     let entries = findings.map(|placed| {
         let Placed { outcome, finding, file } = &placed;
         // GitLab follows a finding by its fingerprint, and shows only one of those that share it.
-        let mut digest = Sha256::digest(json!([outcome.job.scenario, Identity::of(finding, outcome)]).to_string());
+        let mut digest = Sha256::digest(json!([outcome.job.scenario, BaselineEntry::of(finding, outcome)]).to_string());
         while !taken.insert(digest) {
             digest = Sha256::digest(digest);
         }

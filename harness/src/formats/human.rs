@@ -1,10 +1,10 @@
 //! The engine's own text, under a heading for each scenario.
 
 use kjinja_engine::text::Colors;
+use kjinja_engine::workspace::Outcome;
 
 use super::one_line;
 use crate::console::{Console, HEADING};
-use crate::outcome::Outcome;
 
 /// Leaves out the cause of a refusal, which belongs on the standard error.
 pub fn render(outcomes: &[Outcome], colors: Colors) -> String {

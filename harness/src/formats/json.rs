@@ -1,11 +1,9 @@
 //! The engine's report as it is. Scenarios are gathered in one object of the same shape.
 
 use kjinja_engine::text::printable;
+use kjinja_engine::workspace::{Failure, Outcome, Result, Verdict};
 use kjinja_engine::{Coverage, Finding, Summary};
 use serde::Serialize;
-
-use crate::failure::{Failure, Result};
-use crate::outcome::{Outcome, Verdict};
 
 #[derive(Serialize)]
 struct Gathered<'a> {

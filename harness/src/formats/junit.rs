@@ -1,10 +1,8 @@
 //! JUnit XML: a suite for each scenario, with a case for each finding and one for the run itself.
 
 use kjinja_engine::text::{Colors, printable};
+use kjinja_engine::workspace::{Failure, Outcome, Result};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-
-use crate::failure::{Failure, Result};
-use crate::outcome::Outcome;
 
 pub(super) fn render(outcomes: &[Outcome]) -> Result<String> {
     let mut report = Report::new("kjinja");

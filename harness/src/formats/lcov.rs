@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use kjinja_engine::text::printable;
-
-use crate::outcome::Outcome;
+use kjinja_engine::workspace::Outcome;
 
 /// A line's count is the number of scenarios that reached it. Paths start from `folder`.
 pub fn render(outcomes: &[Outcome], folder: &str) -> String {

@@ -11,10 +11,8 @@ mod short;
 
 use clap::ValueEnum;
 use kjinja_engine::text::{Colors, counted, printable};
+use kjinja_engine::workspace::{Outcome, Result};
 use kjinja_engine::{Finding, Severity};
-
-use crate::failure::Result;
-use crate::outcome::Outcome;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {

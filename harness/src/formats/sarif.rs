@@ -1,12 +1,11 @@
 //! SARIF 2.1.0.
 
+use kjinja_engine::workspace::{Outcome, Result};
 use kjinja_engine::{Catalog, Location};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Placed, json, one_line, severity_name};
-use crate::failure::Result;
-use crate::outcome::Outcome;
 
 const NOT_IN_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 

@@ -1,9 +1,9 @@
 //! `file:line:column: severity[rule]: message`, as editors read it.
 
 use kjinja_engine::text::{listed, printable};
+use kjinja_engine::workspace::Outcome;
 
 use super::{Placed, one_line, severity_name};
-use crate::outcome::Outcome;
 
 pub(super) fn render<'a>(outcomes: &[Outcome], findings: impl Iterator<Item = Placed<'a>>) -> String {
     findings.map(|placed| line(&placed)).chain(outcomes.iter().map(one_line)).map(|it| printable(&it) + "\n").collect()

@@ -4,9 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use crate::failure::{Failure, Result};
-use crate::paths;
-use crate::world::Disk;
+use kjinja_engine::workspace::{Failure, Result, WorldView, paths};
 
 pub struct Folder {
     root: PathBuf,
@@ -14,7 +12,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn new(disk: &Disk, path: &str) -> Self {
+    pub fn new(disk: &WorldView, path: &str) -> Self {
         let root = disk.absolute(path);
         Self { shown: paths::shorten(&root, &disk.folder).to_owned(), root: root.into() }
     }
@@ -68,7 +66,7 @@ impl Folder {
 }
 
 /// Writes one file that the user named.
-pub fn write_file(disk: &Disk, path: &str, content: &str) -> Result<()> {
+pub fn write_file(disk: &WorldView, path: &str, content: &str) -> Result<()> {
     let absolute = disk.absolute(path);
     let path = Path::new(&absolute);
     // A device or a pipe, such as /dev/stdout, is written to and never replaced.

@@ -9,12 +9,9 @@ pub mod store;
 
 use std::collections::BTreeMap;
 
+use kjinja_engine::workspace::{Outcome, PlannedJob, paths};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
-
-use crate::outcome::Outcome;
-use crate::paths;
-use crate::plan::Job;
 
 /// Where one file lies. Sorted by name first, so that the hosts' copies of a file are neighbours.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,13 +56,13 @@ pub fn portable(outcome: &Outcome, scenario: Option<&str>) -> Files {
 }
 
 /// The folders of this machine that `playbook_dir`, `role_path` and `inventory_dir` reveal, innermost first.
-fn local_folders(job: &Job) -> Vec<(String, &'static str)> {
-    let mut folders = vec![(job.disk.folder.clone(), "<project>"), (job.home.clone(), "<here>")];
-    for source in job.request.inventories.iter().filter(|source| job.disk.exists(source)) {
-        let path = job.disk.absolute(source);
+fn local_folders(job: &PlannedJob) -> Vec<(String, &'static str)> {
+    let mut folders = vec![(job.world.folder.clone(), "<project>"), (job.home.clone(), "<here>")];
+    for source in job.request.inventories.iter().filter(|source| job.world.exists(source)) {
+        let path = job.world.absolute(source);
         if !folders.iter().any(|(folder, _)| paths::is_within(&path, folder)) {
             let is_folder = std::path::Path::new(&path).is_dir();
-            folders.push((if is_folder { path } else { paths::parent(&path) }, "<inventory>"));
+            folders.push((if is_folder { path } else { paths::parent(&path).to_owned() }, "<inventory>"));
         }
     }
     folders.retain(|(path, _)| path != "/");

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use kjinja_engine::workspace::{Failure, Result};
 use serde::{Deserialize, Serialize};
 
 use super::changes::Change;
 use super::folder::Folder;
 use super::{Files, Slot};
-use crate::failure::{Failure, Result};
 use crate::formats::json;
 
 const MANIFEST: &str = "kjinja-manifest.json";

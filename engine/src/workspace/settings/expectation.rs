@@ -4,7 +4,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::find_rule;
-use crate::failure::{Failure, Result};
+use crate::workspace::{Failure, Result};
 
 /// Something that must be true of a run. It has exactly one of finding, task and file.
 #[derive(Clone, Default, Deserialize)]
@@ -43,26 +43,27 @@ pub enum TaskStatus {
     Skipped,
 }
 
+/// What an expectation is about.
 #[derive(Clone, Copy)]
-pub enum Subject<'a> {
+pub enum Expected<'a> {
     Finding(&'a str),
     Task(&'a str),
     File(&'a str),
 }
 
 impl Expectation {
-    pub fn subject(&self) -> Result<Subject<'_>> {
+    pub fn subject(&self) -> Result<Expected<'_>> {
         match (&self.finding, &self.task, &self.file) {
-            (Some(rule), None, None) => Ok(Subject::Finding(rule)),
-            (None, Some(task), None) => Ok(Subject::Task(task)),
-            (None, None, Some(file)) => Ok(Subject::File(file)),
+            (Some(rule), None, None) => Ok(Expected::Finding(rule)),
+            (None, Some(task), None) => Ok(Expected::Task(task)),
+            (None, None, Some(file)) => Ok(Expected::File(file)),
             _ => Err(Failure::new("an expectation needs exactly one of `finding`, `task` and `file`")),
         }
     }
 
     /// Refuses keys that would have no effect, so that nothing passes unchecked.
     pub(super) fn validate(&self) -> Result<()> {
-        if let Subject::Finding(rule) = self.subject()? {
+        if let Expected::Finding(rule) = self.subject()? {
             find_rule(rule)?;
         }
         let is_running_task = self.task.is_some() && self.status != Some(TaskStatus::Skipped);
@@ -74,10 +75,12 @@ impl Expectation {
             ("equals", self.equals.is_some(), "`file`", self.file.is_some()),
             ("contains", self.contains.is_some(), "`file`", self.file.is_some()),
         ];
-        match needs.iter().find(|(_, is_given, _, is_met)| *is_given && !is_met) {
-            Some((key, _, need, _)) => Err(Failure::new(format!("`{key}` goes only with {need}"))),
-            None => Ok(()),
+        for (key, is_given, need, is_met) in needs {
+            if is_given && !is_met {
+                return Err(Failure::new(format!("`{key}` goes only with {need}")));
+            }
         }
+        Ok(())
     }
 }
 

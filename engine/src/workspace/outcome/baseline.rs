@@ -2,20 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use kjinja_engine::Finding;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, expect};
-use crate::failure::{Failure, Result};
-use crate::paths;
-use crate::world::Disk;
+use crate::workspace::{Failure, Result, WorldView, paths};
+use crate::{Excerpt, Finding};
 
 const VERSION: u32 = 1;
 const REWRITE: &str = "write it with `kjinja test --update-baseline`";
 
 /// What stays the same of a finding when the lines around it change.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Identity {
+pub struct BaselineEntry {
     rule: String,
     file: String,
     task: String,
@@ -23,39 +21,47 @@ pub struct Identity {
     code: String,
 }
 
-impl Identity {
+impl BaselineEntry {
     pub fn of(finding: &Finding, outcome: &Outcome) -> Self {
-        let marked = finding.excerpts.first().map(|excerpt| {
-            let (place, text) = (&excerpt.place, excerpt.text.lines().next().unwrap_or_default());
-            let end = if place.end_line == place.line { place.end_column.saturating_sub(1) } else { usize::MAX };
-            text.chars().take(end).skip(place.column.saturating_sub(1)).collect::<String>().trim().to_owned()
-        });
+        let marked = finding.excerpts.first().map(marked_code).unwrap_or_default();
         Self {
             rule: finding.rule.clone(),
             file: paths::shorten(&finding.place.file, &outcome.job.home).to_owned(),
             task: finding.task.as_ref().map(|task| task.name.clone()).unwrap_or_default(),
-            code: marked.filter(|code| !code.is_empty()).unwrap_or_else(|| finding.message.clone()),
+            code: if marked.is_empty() { finding.message.clone() } else { marked },
         }
     }
+}
+
+/// The marked part of an excerpt's first line.
+fn marked_code(excerpt: &Excerpt) -> String {
+    let place = &excerpt.place;
+    let line = excerpt.text.lines().next().unwrap_or_default();
+    let start = place.column.saturating_sub(1);
+    let end = if place.end_line == place.line { place.end_column.saturating_sub(1) } else { usize::MAX };
+    let marked: String = line.chars().take(end).skip(start).collect();
+    marked.trim().to_owned()
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Baseline {
     version: u32,
     /// An entry hides one finding of each run, so that a new copy of an old mistake still shows.
-    pub findings: Vec<Identity>,
+    pub findings: Vec<BaselineEntry>,
 }
 
-fn tally<T: Ord>(items: impl Iterator<Item = T>) -> BTreeMap<T, usize> {
+fn tally(entries: impl Iterator<Item = BaselineEntry>) -> BTreeMap<BaselineEntry, usize> {
     let mut counts = BTreeMap::new();
-    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    for entry in entries {
+        *counts.entry(entry).or_default() += 1;
+    }
     counts
 }
 
 impl Baseline {
-    pub fn read(disk: &Disk, path: &str) -> Result<Self> {
-        let shown = paths::shorten(path, &disk.folder);
-        let text = disk.read_text(path).map_err(|failure| failure.help(REWRITE))?;
+    pub fn read(world: &WorldView, path: &str) -> Result<Self> {
+        let shown = paths::shorten(path, &world.folder);
+        let text = world.read_text(path).map_err(|failure| failure.help(REWRITE))?;
         match serde_json::from_str::<Self>(&text) {
             Ok(baseline) if baseline.version == VERSION => Ok(baseline),
             Ok(Self { version, .. }) => {
@@ -67,27 +73,29 @@ impl Baseline {
 
     /// Every finding of these runs, but for unmet expectations.
     pub fn of(outcomes: &[Outcome]) -> Self {
-        let mut most: BTreeMap<Identity, usize> = BTreeMap::new();
+        let mut most: BTreeMap<BaselineEntry, usize> = BTreeMap::new();
         for outcome in outcomes {
             let findings = outcome.report.findings.iter().filter(|finding| finding.rule != expect::RULE);
-            for (identity, count) in tally(findings.map(|finding| Identity::of(finding, outcome))) {
-                let kept = most.entry(identity).or_default();
+            for (entry, count) in tally(findings.map(|finding| BaselineEntry::of(finding, outcome))) {
+                let kept = most.entry(entry).or_default();
                 *kept = count.max(*kept);
             }
         }
-        let findings = most.into_iter().flat_map(|(identity, count)| std::iter::repeat_n(identity, count));
+        let findings = most.into_iter().flat_map(|(entry, count)| std::iter::repeat_n(entry, count));
         Self { version: VERSION, findings: findings.collect() }
     }
 
-    pub fn hide_known(&self, outcome: &mut Outcome) {
-        let mut are_known = self.recognise(outcome).into_iter();
-        outcome.hide("in the baseline", |_| are_known.next().unwrap_or(false));
+    pub fn hide_known(&self, outcomes: &mut [Outcome]) {
+        for outcome in outcomes.iter_mut().filter(|outcome| !outcome.is_refused) {
+            let mut are_known = self.recognise(outcome).into_iter();
+            outcome.hide("in the baseline", |_| are_known.next().unwrap_or(false));
+        }
     }
 
     /// For each finding of a run, whether it is in the baseline.
     pub fn recognise(&self, outcome: &Outcome) -> Vec<bool> {
         let mut left = tally(self.findings.iter().cloned());
-        let take_one = |finding| match left.get_mut(&Identity::of(finding, outcome)) {
+        let take_one = |finding| match left.get_mut(&BaselineEntry::of(finding, outcome)) {
             Some(count) if *count > 0 => {
                 *count -= 1;
                 true

@@ -6,14 +6,22 @@ use serde_json::Value;
 /// The value in each of the file's documents that has the path. It is an error if none has.
 pub fn values_at(name: &str, text: &str, path: &str) -> Result<Vec<Value>, String> {
     let keys = keys(path);
-    let found = parse(name, text)?.into_iter().filter_map(|document| {
-        let found = keys.iter().try_fold(&document, |value, key| match value {
-            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
-            other => other.get(key),
-        });
-        found.cloned()
-    });
-    Some(found.collect::<Vec<_>>()).filter(|found| !found.is_empty()).ok_or_else(|| format!("has no `{path}`"))
+    let documents = parse(name, text)?;
+    let found: Vec<_> = documents.iter().filter_map(|document| descend(document, &keys)).cloned().collect();
+    if found.is_empty() {
+        return Err(format!("has no `{path}`"));
+    }
+    Ok(found)
+}
+
+fn descend<'a>(mut value: &'a Value, keys: &[&str]) -> Option<&'a Value> {
+    for key in keys {
+        value = match value {
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?)?,
+            other => other.get(key)?,
+        };
+    }
+    Some(value)
 }
 
 /// JSON is YAML too. A file of another name is TOML if it parses so.

@@ -1,11 +1,8 @@
 //! Reads `kjinja.yml`, and places what is wrong with it.
 
-use kjinja_engine::Excerpt;
-
 use super::{Settings, find_rule, place};
-use crate::failure::{Failure, Result};
-use crate::paths;
-use crate::world::Disk;
+use crate::Excerpt;
+use crate::workspace::{Failure, Result, WorldView, paths};
 
 pub const FILE_NAME: &str = "kjinja.yml";
 
@@ -21,9 +18,14 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    pub fn read(disk: &Disk, path: &str) -> Result<Self> {
-        let path = disk.absolute(path);
-        let (text, shown) = (disk.read_text(&path)?, paths::shorten(&path, &disk.folder).to_owned());
+    pub fn read(world: &WorldView, path: &str) -> Result<Self> {
+        let path = world.absolute(path);
+        let text = world.read_text(&path)?;
+        let shown = paths::shorten(&path, &world.folder).to_owned();
+        Self::parse(path, shown, text)
+    }
+
+    fn parse(path: String, shown: String, text: String) -> Result<Self> {
         let mut file = Self { path, shared: Settings::default(), shown, text };
         // Only the untyped reading notices a scenario or a rule that is written twice.
         let untyped: serde_yaml::Value = serde_yaml::from_str(&file.text).map_err(|error| file.misread(&error))?;
@@ -47,8 +49,10 @@ impl SettingsFile {
         let mut excerpt = Excerpt::default();
         excerpt.text = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default().to_owned();
         excerpt.place.file = self.shown.clone();
-        (excerpt.place.line, excerpt.place.end_line) = (line, line);
-        (excerpt.place.column, excerpt.place.end_column) = (column, excerpt.text.trim_end().chars().count() + 1);
+        excerpt.place.line = line;
+        excerpt.place.end_line = line;
+        excerpt.place.column = column;
+        excerpt.place.end_column = excerpt.text.trim_end().chars().count() + 1;
         excerpt
     }
 
@@ -58,13 +62,7 @@ impl SettingsFile {
         // serde quotes the unknown name, then each known one.
         let mut quoted = message.split('`').skip(1).step_by(2);
         let failure = match quoted.next() {
-            Some(key) if message.contains("unknown field") => {
-                match FLAG_ONLY.iter().find(|flag| key.replace('_', "-").trim_end_matches('s') == **flag) {
-                    Some(flag) => Failure::new(format!("`{key}` cannot be set in a file of the project"))
-                        .help(format!("pass `--{flag}` on the command line")),
-                    None => Failure::unknown("key", key, quoted),
-                }
-            }
+            Some(key) if message.contains("unknown field") => unknown_key(key, quoted),
             Some(value) if message.contains("unknown variant") => Failure::unknown("value", value, quoted),
             _ => Failure::new(message.replace("struct Settings", "settings").replace("struct Expectation", "keys")),
         };
@@ -95,10 +93,22 @@ impl SettingsFile {
             ("baseline", scenario.baseline.is_some()),
             ("snapshots", scenario.snapshots.is_some()),
         ];
-        if let Some((key, _)) = top_level.iter().find(|(_, is_given)| *is_given) {
-            let failure = Failure::new(format!("`{key}` belongs at the top of the file, not in a scenario"));
-            return Err(failure.at(self.excerpt(&section, &[key])));
+        for (key, is_given) in top_level {
+            if is_given {
+                let failure = Failure::new(format!("`{key}` belongs at the top of the file, not in a scenario"));
+                return Err(failure.at(self.excerpt(&section, &[key])));
+            }
         }
         self.validate(scenario, &section)
     }
+}
+
+fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> Failure {
+    let flag = key.replace('_', "-");
+    let flag = flag.trim_end_matches('s');
+    if !FLAG_ONLY.contains(&flag) {
+        return Failure::unknown("key", key, known);
+    }
+    Failure::new(format!("`{key}` cannot be set in a file of the project"))
+        .help(format!("pass `--{flag}` on the command line"))
 }

@@ -1,8 +1,8 @@
-//! Why a command could not do its job. It is a finding, so it prints like one.
+//! Why kjinja could not do the job. It is a finding, so it prints like one.
 
 use std::io;
 
-use kjinja_engine::{Excerpt, Finding, Refusal};
+use crate::{Excerpt, Finding, Refusal};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -50,5 +50,11 @@ impl Failure {
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         Self(refusal.finding)
+    }
+}
+
+impl From<Failure> for Refusal {
+    fn from(failure: Failure) -> Self {
+        Self::from(*failure.0)
     }
 }

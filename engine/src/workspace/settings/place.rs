@@ -15,7 +15,10 @@ struct Seek<'a>(&'a [&'a str]);
 
 impl Seek<'_> {
     fn split<E: de::Error>(&self) -> Result<(&str, Seek<'_>), E> {
-        self.0.split_first().map(|(first, rest)| (*first, Seek(rest))).ok_or_else(|| E::custom("found"))
+        match self.0 {
+            [first, rest @ ..] => Ok((first, Seek(rest))),
+            [] => Err(E::custom("found")),
+        }
     }
 }
 

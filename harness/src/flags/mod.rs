@@ -1,15 +1,18 @@
-//! The flags that every running command shares, beyond the settings that `kjinja.yml` has too.
+//! The flags that every running command shares, and the plan that they ask the engine for.
 
-use clap::{ArgAction, Args, ValueEnum};
+mod keyed;
+
+use clap::{ArgAction, Args};
 use kjinja_engine::Request;
+use kjinja_engine::workspace::{Failure, Invocation, Plan, PlannedJob, Result, RuleLevel, SettingsSource, WorldView};
 
-use crate::failure::{Failure, Result};
-use crate::settings::{Level, Settings};
+use self::keyed::KeyedFlags;
+use crate::examples;
 
 #[derive(Args, Clone)]
 pub struct RunFlags {
     #[command(flatten)]
-    pub settings: Settings,
+    pub settings: KeyedFlags,
 
     /// Run only this scenario of kjinja.yml
     #[arg(short, long, value_name = "NAME", help_heading = "What to run")]
@@ -29,7 +32,7 @@ pub struct RunFlags {
 
     /// Change a rule's severity to error, warning or off
     #[arg(long, value_name = "NAME=LEVEL", value_parser = rule_level, help_heading = "Findings")]
-    pub rule: Vec<(String, Level)>,
+    pub rule: Vec<(String, RuleLevel)>,
 
     /// Let the run read this file or folder outside the project
     #[arg(long, value_name = "PATH", help_heading = "Permissions")]
@@ -78,14 +81,49 @@ struct AnsibleFlags {
 }
 
 impl RunFlags {
-    /// A request with all that only flags can set, but for paths.
-    pub(super) fn request(&self) -> Result<Request> {
+    /// The scenarios that the flags name, else all of them.
+    pub fn plan_all(&self, disk: &WorldView) -> Result<Plan> {
+        Plan::of_all(&self.invocation()?, &self.with_example(disk)?)
+    }
+
+    /// For a command about one run.
+    pub fn plan_one(&self, disk: &WorldView) -> Result<Plan> {
+        Plan::of_one(&self.invocation()?, &self.with_example(disk)?)
+    }
+
+    pub fn one_job(&self, disk: &WorldView) -> Result<PlannedJob> {
+        Ok(self.plan_one(disk)?.jobs.swap_remove(0))
+    }
+
+    fn with_example(&self, disk: &WorldView) -> Result<WorldView> {
+        let mut disk = disk.clone();
+        if let Some(name) = &self.example {
+            disk.mount(&examples::root(name), examples::files(name)?);
+        }
+        Ok(disk)
+    }
+
+    fn invocation(&self) -> Result<Invocation> {
+        let mut settings = self.settings.to_settings()?;
+        settings.rules.extend(self.rule.iter().cloned());
+        let source = match (&self.config, &self.example) {
+            (Some(path), _) => SettingsSource::File(path.clone()),
+            (None, Some(name)) => SettingsSource::Folder(examples::root(name)),
+            (None, None) if self.no_config => SettingsSource::Nowhere,
+            (None, None) => SettingsSource::Search,
+        };
+        Ok(Invocation { settings, scenarios: self.scenario.clone(), source, request: self.request()? })
+    }
+
+    /// A request with all that only flags can set.
+    fn request(&self) -> Result<Request> {
         let mut request = Request::default();
         request.diff = self.ansible.diff;
         request.force_handlers = self.ansible.force_handlers;
         request.verbosity = self.ansible.verbose;
         request.connection.clone_from(&self.ansible.connection);
         request.remote_user.clone_from(&self.ansible.user);
+        request.allow_paths.clone_from(&self.allow_path);
         request.env.clone_from(&self.env);
         request.ignore_no_log = self.ignore_no_log;
         for (name, value) in &self.max {
@@ -97,12 +135,15 @@ impl RunFlags {
     }
 }
 
-fn rule_level(text: &str) -> Result<(String, Level), &'static str> {
-    let pair = text.split_once('=').and_then(|(name, level)| Some((name.into(), Level::from_str(level, true).ok()?)));
-    pair.ok_or("write NAME=error, NAME=warning or NAME=off")
+fn rule_level(text: &str) -> Result<(String, RuleLevel), &'static str> {
+    const ADVICE: &str = "write NAME=error, NAME=warning or NAME=off";
+    let (name, level) = text.split_once('=').ok_or(ADVICE)?;
+    let level = serde_json::from_value(level.to_lowercase().into()).map_err(|_| ADVICE)?;
+    Ok((name.to_owned(), level))
 }
 
 fn limit_value(text: &str) -> Result<(String, u64), &'static str> {
-    let pair = text.split_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
-    pair.ok_or("write NAME=N, where N is a whole number")
+    const ADVICE: &str = "write NAME=N, where N is a whole number";
+    let (name, value) = text.split_once('=').ok_or(ADVICE)?;
+    Ok((name.to_owned(), value.parse().map_err(|_| ADVICE)?))
 }
