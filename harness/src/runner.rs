@@ -6,7 +6,7 @@ use kjinja_engine::workspace::{Outcome, Plan, PlannedJob, Result, WorldView};
 use kjinja_engine::{Request, Session};
 
 use crate::progress::Progress;
-use crate::threads;
+use crate::threads::Workers;
 
 /// Runs a plan's jobs, and leaves out the findings of its baseline.
 pub fn run<'a>(plan: &'a Plan, disk: &WorldView, adjust: impl Fn(&mut Request) + Sync) -> Result<Vec<Outcome<'a>>> {
@@ -18,7 +18,7 @@ pub fn run<'a>(plan: &'a Plan, disk: &WorldView, adjust: impl Fn(&mut Request) +
 /// `adjust` says what else the command needs in each report.
 pub fn run_jobs(jobs: &[PlannedJob], adjust: impl Fn(&mut Request) + Sync) -> Vec<Outcome<'_>> {
     let progress = Progress::start(jobs.len()).map(Arc::new);
-    threads::map(jobs, |job| {
+    Workers::start(jobs.len()).map(jobs, |job| {
         let mut world = job.world.clone();
         if let Some(progress) = progress.clone() {
             world.on_task = Some(Arc::new(move |task| progress.task_started(task)));

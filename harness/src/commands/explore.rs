@@ -1,15 +1,17 @@
 //! `kjinja explore`
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use kjinja_engine::workspace::{Outcome, PlannedJob, Result, Verdict};
-use kjinja_engine::{Refusal, Report, Search, SearchOptions, Session, shell_word};
+use kjinja_engine::{Explorer, Refusal, Report, Search, SearchOptions, Session, Trial, TrialOutcome, shell_word};
 
 use super::test::ReportFlags;
+use crate::Context;
 use crate::flags::RunFlags;
 use crate::progress::Progress;
-use crate::{Context, threads};
+use crate::threads::Workers;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,40 +61,52 @@ impl Explore {
     }
 
     fn search(&self, job: &PlannedJob) -> Result<Report, Refusal> {
-        let (started, mut options) = (Instant::now(), SearchOptions::default());
-        (options.seed, options.shard) = (self.seed, self.shard);
+        let started = Instant::now();
         let (runs, time) = match self.budget {
             Budget::Runs(runs) => (Some(runs), Duration::MAX),
             Budget::Time(time) => (None, time),
         };
+        let mut options = SearchOptions::default();
+        options.seed = self.seed;
+        options.shard = self.shard;
         options.runs = runs.unwrap_or(usize::MAX);
-        let (mut search, progress) = (Search::new(options), Progress::start(runs.unwrap_or(0)));
-        let explorer = || Session::new(job.world.clone()).explorer(&job.request);
-        let run = |explorer: &Result<kjinja_engine::Explorer, Refusal>, trial| match explorer {
-            Ok(explorer) => explorer.run(&trial),
-            Err(refusal) => refusal.clone().into(),
-        };
-        threads::with_pool(explorer, run, |run_all| {
-            while let Some(trials) = search.next_round() {
-                let round_started = Instant::now();
-                search.record(run_all(trials))?;
-                // The next round will take about as long as this one.
-                let spent = (started.elapsed() + round_started.elapsed()).div_duration_f64(time);
-                if spent > 1.0 {
-                    break;
-                } else if spent > SEARCHING {
-                    search.stop();
-                }
-                if let Some(progress) = &progress {
-                    let expected = runs.unwrap_or((search.runs() as f64 / spent) as usize);
-                    let tasks = search.coverage().tasks;
-                    progress.advance(search.runs(), expected, &format!("{} of {} tasks", tasks.reached, tasks.total));
-                }
+        let mut search = Search::new(options);
+        let progress = Progress::start(runs.unwrap_or(0));
+        let workers = Workers::start(usize::MAX);
+        // The workers are new, but this thread may have run the trials of an earlier search.
+        EXPLORER.set(None);
+        while let Some(trials) = search.next_round() {
+            let round_started = Instant::now();
+            search.record(workers.map(&trials, |trial| run_trial(job, trial)))?;
+            // The next round will take about as long as this one.
+            let spent = (started.elapsed() + round_started.elapsed()).div_duration_f64(time);
+            if spent > 1.0 {
+                break;
+            } else if spent > SEARCHING {
+                search.stop();
             }
-            let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-            Ok(search.report(&test_command(words), self.output.wants_lines()))
-        })
+            if let Some(progress) = &progress {
+                let expected = runs.unwrap_or((search.runs() as f64 / spent) as usize);
+                let tasks = search.coverage().tasks;
+                progress.advance(search.runs(), expected, &format!("{} of {} tasks", tasks.reached, tasks.total));
+            }
+        }
+        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        Ok(search.report(&test_command(words), self.output.wants_lines()))
     }
+}
+
+thread_local! {
+    /// An explorer cannot leave its thread, and keeps what it has parsed from one trial to the next.
+    static EXPLORER: RefCell<Option<Result<Explorer, Refusal>>> = const { RefCell::new(None) };
+}
+
+fn run_trial(job: &PlannedJob, trial: &Trial) -> TrialOutcome {
+    let start = || Session::new(job.world.clone()).explorer(&job.request);
+    EXPLORER.with_borrow_mut(|explorer| match explorer.get_or_insert_with(start) {
+        Ok(explorer) => explorer.run(trial),
+        Err(refusal) => refusal.clone().into(),
+    })
 }
 
 /// The command line as it was typed, for `test`.
