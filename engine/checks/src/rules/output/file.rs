@@ -51,11 +51,32 @@ impl<'a> OutputFile<'a> {
         snippet.place(trimmed(&snippet.text, line_at(&snippet.text, *start as usize + skipped))).span()
     }
 
+    /// The stretches that expressions wrote in a range, or else right at its edge: an empty value has no bytes.
+    pub fn printed_in(&self, range: &Range<usize>) -> impl Iterator<Item = &'a Stretch> {
+        let stretches = &self.rendered.stretches;
+        let first = stretches.partition_point(|stretch| stretch.range.end < range.start);
+        let near = stretches[first..].iter().take_while(|stretch| stretch.range.start <= range.end);
+        near.filter(|stretch| !matches!(stretch.kind, StretchKind::Literal))
+    }
+
+    /// The first offset in a range that an expression wrote, or else the range's start.
+    pub fn first_printed_in(&self, range: &Range<usize>) -> usize {
+        let mut inside = self.printed_in(range).map(|stretch| &stretch.range);
+        let first = inside.find(|printed| printed.end > range.start && printed.start < range.end);
+        first.map_or(range.start, |printed| printed.start.max(range.start))
+    }
+
+    /// The ranges that hold only what a host usually gives.
+    pub fn guesses(&self) -> Vec<Range<usize>> {
+        let is_guess = |stretch: &&Stretch| matches!(&stretch.kind, StretchKind::Printed(value) if value.has_unknown());
+        self.rendered.stretches.iter().filter(is_guess).map(|stretch| stretch.range.clone()).collect()
+    }
+
     pub fn has_secret_in(&self, range: &Range<usize>) -> bool {
         self.secrets_in(range).next().is_some()
     }
 
-    fn secrets_in(&self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    pub fn secrets_in(&self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let secrets = self.rendered.stretches.iter().filter(|stretch| matches!(stretch.kind, StretchKind::Secret));
         let clipped = secrets.map(|secret| secret.range.start.max(range.start)..secret.range.end.min(range.end));
         clipped.filter(|secret| !secret.is_empty())

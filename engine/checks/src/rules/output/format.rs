@@ -1,15 +1,7 @@
 //! Tells a rendered file's format from its name.
 
 use kjinja_core::source::{Error, ErrorKind, Result, Wildcard, one_of, path};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Format {
-    Yaml,
-    Json,
-    Toml,
-    Xml,
-    Systemd,
-}
+pub use kjinja_products::Format;
 
 const NAMES: [(&str, Option<Format>); 6] = [
     ("yaml", Some(Format::Yaml)),
@@ -63,19 +55,6 @@ const SYSTEMD_EXTENSIONS: [&str; 13] = [
     "nspawn",
     "conf",
 ];
-
-impl Format {
-    /// For messages: "the file is not valid YAML".
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Yaml => "valid YAML",
-            Self::Json => "valid JSON",
-            Self::Toml => "valid TOML",
-            Self::Xml => "valid XML",
-            Self::Systemd => "a valid systemd unit",
-        }
-    }
-}
 
 /// The user's globs, then the well-known files.
 pub struct Formats(Vec<(Wildcard, Option<Format>)>);

@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
-use kjinja_core::source::{Budget, OrderBy, Result, Span};
+use kjinja_core::source::{Budget, OrderBy, Result};
+use kjinja_products::document::{Gap, Gaps};
 
 use super::file::{OutputFile, line_at};
 use super::format::Format;
-use super::syntax::{Break, ParseOutcome, parse};
+use super::syntax::{Break, ParseOutcome, ParsedText, parse};
 
 pub const PLACEHOLDER_START: &str = "__unknown:";
 
@@ -28,8 +29,9 @@ struct Hole {
 pub(super) struct Filling<'a> {
     original: &'a str,
     holes: Vec<Hole>,
-    /// Of the filled text, once it parses: each repeated key, and its earlier twin.
-    pub repeated_keys: Vec<(Span, Span)>,
+    guesses: Vec<Range<usize>>,
+    /// Empty until the filled text parses.
+    pub parsed: ParsedText,
 }
 
 pub(super) enum Verdict<'a> {
@@ -73,7 +75,8 @@ impl<'a> Filling<'a> {
         Self {
             original,
             holes: unknown_parts(original, format).into_iter().enumerate().map(hole).collect(),
-            repeated_keys: Vec::new(),
+            guesses: file.guesses(),
+            parsed: ParsedText::default(),
         }
     }
 
@@ -84,6 +87,20 @@ impl<'a> Filling<'a> {
             copied = hole.range.end;
         }
         text + &self.original[copied..]
+    }
+
+    pub fn gaps(&self) -> Gaps {
+        let mut gaps: Vec<Gap> = Vec::with_capacity(self.holes.len());
+        for hole in &self.holes {
+            let start = match gaps.last() {
+                Some(last) => last.filled.end + (hole.range.start - last.rendered.end),
+                None => hole.range.start,
+            };
+            // A filler that is more than a word stands for some of the file's structure.
+            let is_block = hole.is_block || hole.filler.contains([':', '=', ',']);
+            gaps.push(Gap { rendered: hole.range.clone(), filled: start..start + hole.filler.len(), is_block });
+        }
+        Gaps::new(gaps, self.guesses.clone())
     }
 
     /// Where an offset of the filled text stands in the original.
@@ -105,9 +122,9 @@ impl<'a> Filling<'a> {
     }
 
     fn first_break(&mut self, format: Format, budget: &Budget) -> Result<Option<Break>> {
-        match parse(format, &self.text(), budget)? {
-            ParseOutcome::Parses(repeated_keys) => {
-                self.repeated_keys = repeated_keys;
+        match parse(format, &self.text(), &self.gaps(), budget)? {
+            ParseOutcome::Parses(parsed) => {
+                self.parsed = parsed;
                 Ok(None)
             }
             ParseOutcome::Breaks(found) => {

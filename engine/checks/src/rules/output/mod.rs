@@ -1,5 +1,6 @@
 //! Rules on the files that a run would write. Ansible never reads those, so it lets all of these through.
 
+mod complaints;
 mod file;
 mod format;
 mod holes;
@@ -12,9 +13,11 @@ mod syntax;
 
 use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 use kjinja_core::source::{Budget, Result, Span};
 use kjinja_jinja::jinja::Scope;
+use kjinja_products::ProductFile;
 use kjinja_run::Request;
 use kjinja_run::executor::Event;
 use rustc_hash::FxHashMap;
@@ -28,8 +31,15 @@ use super::files::{WrittenFile, is_wholly_secret};
 use super::{Check, Draft, Findings, Rule};
 use crate::report::{Excerpt, Severity};
 
-pub(super) static RULES: [&Rule; 5] =
-    [&invalid_output::RULE, &repeated_key::RULE, &python_repr::RULE, &registry_conflict::RULE, &shared_address::RULE];
+pub(super) static RULES: [&Rule; 7] = [
+    &invalid_output::RULE,
+    &complaints::REFUSED,
+    &complaints::IGNORED,
+    &repeated_key::RULE,
+    &python_repr::RULE,
+    &registry_conflict::RULE,
+    &shared_address::RULE,
+];
 
 /// What a rule found in one file.
 struct Flaw {
@@ -41,6 +51,10 @@ struct Flaw {
     /// The lines of the rendered file that show it.
     rendered: Vec<Excerpt>,
     help: Option<String>,
+    /// What else is wrong at the same place in the template.
+    further: Vec<String>,
+    /// The bytes of the rendered file whose values may be its cause, likeliest first.
+    places: Vec<Range<usize>>,
 }
 
 impl Flaw {
@@ -53,21 +67,25 @@ impl Flaw {
         label: &str,
     ) -> Self {
         let (origin, rendered) = (file.origin(offset), vec![file.excerpt(offset, label)]);
-        Self { rule, severity, message, origin, rendered, help: None }
+        Self { rule, severity, message, origin, rendered, help: None, further: Vec::new(), places: Vec::new() }
     }
 
     fn draft(&self, is_secret: bool) -> Draft {
-        let (message, excerpts) = if is_secret {
-            (self.rule.about.trim_end_matches('.'), &[][..])
-        } else {
-            (&*self.message, &*self.rendered)
-        };
-        Draft {
-            label: "written here".to_owned(),
-            excerpts: excerpts.to_vec(),
-            help: self.help.clone(),
-            ..Draft::new(message)
+        const MOST_NOTES: usize = 8;
+        let mut draft = Draft { label: "written here".to_owned(), ..Draft::new(self.rule.about.trim_end_matches('.')) };
+        // A complaint's help may quote the file.
+        if !is_secret || self.places.is_empty() {
+            draft.help = self.help.clone();
         }
+        if is_secret {
+            return draft;
+        }
+        draft.message = self.message.clone();
+        draft.excerpts = self.rendered.clone();
+        for sentence in self.further.iter().take(MOST_NOTES) {
+            draft.note("and", sentence);
+        }
+        draft
     }
 }
 
@@ -119,6 +137,9 @@ fn inspect(file: &OutputFile, format: Format, budget: &Budget) -> Result<Vec<Fla
             let mut flaws = repeated_key::flaws(file, &filling);
             flaws.extend(python_repr::flaws(file, format));
             flaws.extend((format == Format::Toml).then(|| registry_conflict::flaw(file, &filling)).flatten());
+            let documents = &filling.parsed.documents;
+            let product = ProductFile { dest: file.dest, format, text: file.text(), gaps: &filling.gaps(), documents };
+            flaws.extend(complaints::flaws(file, &kjinja_products::read(&product)));
             flaws
         }
     })

@@ -14,6 +14,7 @@ pub(super) static RULE: Rule = Rule {
 
 pub(super) fn flaws(file: &OutputFile, filling: &Filling) -> Vec<Flaw> {
     filling
+        .parsed
         .repeated_keys
         .iter()
         .filter_map(|(later, earlier)| {

@@ -2,6 +2,7 @@
 
 use kjinja_core::source::{Budget, File, Result, Span};
 use kjinja_core::yaml;
+use kjinja_products::document::{Document, Gaps};
 use serde::de::IgnoredAny;
 
 use super::format::Format;
@@ -13,19 +14,27 @@ pub(super) struct Break {
     pub reason: String,
 }
 
+/// What a text that parses holds.
+#[derive(Default)]
+pub(super) struct ParsedText {
+    /// XML and systemd's format have none.
+    pub documents: Vec<Document>,
+    /// Each repeated key, and its earlier twin. TOML refuses those, and XML and systemd allow them.
+    pub repeated_keys: Vec<(Span, Span)>,
+}
+
 pub(super) enum ParseOutcome {
-    /// With each repeated key, and its earlier twin. TOML refuses those, and XML and systemd allow them.
-    Parses(Vec<(Span, Span)>),
+    Parses(ParsedText),
     Breaks(Break),
 }
 
 /// Fails only at a limit.
-pub(super) fn parse(format: Format, text: &str, budget: &Budget) -> Result<ParseOutcome> {
+pub(super) fn parse(format: Format, text: &str, gaps: &Gaps, budget: &Budget) -> Result<ParseOutcome> {
     budget.spend_on_text(text.len())?;
     let found = match format {
-        Format::Yaml => return parse_yaml(text, budget),
+        Format::Yaml => return parse_yaml(text, gaps, budget),
+        Format::Toml => return Ok(parse_toml(text, gaps)),
         Format::Json => json_break(text),
-        Format::Toml => toml_break(text),
         Format::Xml => xml_break(text, budget)?,
         Format::Systemd => unit_break(text),
     };
@@ -33,17 +42,19 @@ pub(super) fn parse(format: Format, text: &str, budget: &Budget) -> Result<Parse
         Some(found) => ParseOutcome::Breaks(found),
         // The YAML parser reads JSON too, and knows where its keys stand.
         None if format == Format::Json
-            && let parsed @ ParseOutcome::Parses(_) = parse_yaml(text, budget)? =>
+            && let parsed @ ParseOutcome::Parses(_) = parse_yaml(text, gaps, budget)? =>
         {
             parsed
         }
-        None => ParseOutcome::Parses(Vec::new()),
+        None => ParseOutcome::Parses(ParsedText::default()),
     })
 }
 
-fn parse_yaml(text: &str, budget: &Budget) -> Result<ParseOutcome> {
+fn parse_yaml(text: &str, gaps: &Gaps, budget: &Budget) -> Result<ParseOutcome> {
     match yaml::parse_documents(&File::new("", text), budget) {
-        Ok(documents) => Ok(ParseOutcome::Parses(documents.repeated_keys)),
+        Ok(yaml::Documents { nodes, repeated_keys, .. }) => {
+            Ok(ParseOutcome::Parses(ParsedText { documents: Document::from_yaml(&nodes, gaps), repeated_keys }))
+        }
         Err(error) if error.is_fatal() => Err(error),
         Err(error) => {
             let offset = error.place.as_ref().and_then(|place| place.span()).map_or(0, |span| span.range().start);
@@ -65,10 +76,14 @@ fn json_break(text: &str) -> Option<Break> {
     Some(Break { offset, reason: error.to_string().split(" at line ").next()?.to_owned() })
 }
 
-fn toml_break(text: &str) -> Option<Break> {
-    let (_, errors) = toml::de::DeTable::parse_recoverable(text);
+fn parse_toml(text: &str, gaps: &Gaps) -> ParseOutcome {
+    let (table, errors) = toml::de::DeTable::parse_recoverable(text);
     let placed = errors.iter().map(|error| (error.span().map_or(0, |span| span.start), error.message()));
-    placed.min_by_key(|&(offset, _)| offset).map(|(offset, reason)| Break { offset, reason: reason.to_owned() })
+    if let Some((offset, reason)) = placed.min_by_key(|&(offset, _)| offset) {
+        return ParseOutcome::Breaks(Break { offset, reason: reason.to_owned() });
+    }
+    let documents = vec![Document::from_toml(table.get_ref(), gaps)];
+    ParseOutcome::Parses(ParsedText { documents, repeated_keys: Vec::new() })
 }
 
 fn xml_break(text: &str, budget: &Budget) -> Result<Option<Break>> {
