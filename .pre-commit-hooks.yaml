@@ -5,4 +5,11 @@
   entry: kjinja test
   language: system
   pass_filenames: false
-  files: (\.(ya?ml|json|ini|cfg|j2)$)|((^|/)(hosts|inventory[^/]*|group_vars|host_vars|templates)(/|$))
+  files: |-
+    (?x)
+      \.(ya?ml|json|ini|cfg|toml|j2|jinja2?)$
+      # An inventory may have any name, and usually has no extension.
+      | (^|/)[^./]+$
+      # The version of Ansible is read from these.
+      | (^|/)(requirements|constraints)[^/]*(/[^/]+)?\.(txt|in)$ | (^|/)\.gitmodules$
+      | (^|/)(hosts[^/]*|inventor(y|ies)[^/]*|group_vars|host_vars|roles|templates|files|vars|[a-z]+_plugins|library)(/|$)

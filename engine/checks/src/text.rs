@@ -30,16 +30,24 @@ impl Colors {
     }
 }
 
-/// One line that cannot steer a terminal: each control character but the tab becomes one visible character.
+/// One line that cannot steer a terminal or a CI runner, or break XML. Each character that could becomes one visible
+/// character; the tab stays.
 pub fn printable(text: &str) -> String {
     const CONTROL_PICTURES: u32 = 0x2400;
-    let visible = |character| match character {
+    // Runners obey `##[error]`, `##vso[...]` and `##teamcity[...]` anywhere in a line.
+    let starts_command = |before: &str| ["##", "##vso", "##teamcity"].iter().any(|mark| before.ends_with(mark));
+    let visible = |(offset, character): (usize, char)| match character {
         '\t' => character,
         '\0'..='\x1f' => char::from_u32(CONTROL_PICTURES + u32::from(character)).unwrap_or(character),
-        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        '\x7f'..='\u{9f}' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
+        // These break a line, or turn its direction.
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            char::REPLACEMENT_CHARACTER
+        }
+        '[' if starts_command(&text[..offset]) => '\u{2045}',
         _ => character,
     };
-    text.chars().map(visible).collect()
+    text.char_indices().map(visible).collect()
 }
 
 /// Names with commas; a long list ends in `and 38 more`.

@@ -65,7 +65,7 @@ impl Init {
         if let Some((path, _)) = files.iter().find(|(path, _)| disk.exists(path)) {
             return Err(Failure::new(format!("`{path}` already exists")).help("`init` never replaces a file"));
         }
-        let folder = Folder::new(disk, ".");
+        let folder = Folder::new(disk, ".")?;
         files.iter().try_for_each(|(path, content)| folder.write(path, content))?;
         let others =
             if files.len() > 1 { format!(" and {}", counted(files.len() - 1, "other file")) } else { String::new() };

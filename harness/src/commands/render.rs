@@ -50,7 +50,7 @@ impl Render {
         let plan = self.run.plan_all(disk)?;
         let outcomes = runner::run(&plan, disk, |request| request.keep_files = true)?;
         human::tell_briefly(&outcomes, *console);
-        let folder = Folder::new(disk, folder);
+        let folder = Folder::new(disk, folder)?;
         for outcome in outcomes.iter().filter(|outcome| !outcome.is_refused) {
             let files = host_files::exact(outcome);
             files.iter().try_for_each(|(slot, content)| folder.write(&slot.path(), content))?;

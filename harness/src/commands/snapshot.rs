@@ -3,16 +3,19 @@
 use std::io;
 
 use clap::Args;
-use kjinja_engine::text::counted;
-use kjinja_engine::workspace::{Failure, Result, Verdict};
+use kjinja_engine::text::{counted, printable};
+use kjinja_engine::workspace::{Failure, Outcome, Result, Verdict, WorldView};
+use kjinja_engine::{Request, Severity};
 
 use crate::console::Console;
 use crate::flags::RunFlags;
 use crate::formats::human;
 use crate::host_files::changes::{self, Change, Layout};
 use crate::host_files::folder::Folder;
-use crate::host_files::store::Store;
-use crate::host_files::{self, Files, Slot};
+use crate::host_files::moved::{MOVED_ROOT, moved};
+use crate::host_files::narrowing::Narrowing;
+use crate::host_files::store::{Edition, Store};
+use crate::host_files::{self, Files, Slot, fetches, names};
 use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
@@ -46,21 +49,43 @@ impl Snapshot {
         if self.run.example.is_some() && self.dir.is_none() {
             return Err(Failure::new("a built-in example has no folder for snapshots").help("name one with `--dir`"));
         }
-        let mut store = Store::open(Folder::new(disk, self.dir.as_ref().unwrap_or(&plan.snapshots)))?;
-        let outcomes = runner::run(&plan, disk, |request| request.keep_files = true)?;
+        let folder = Folder::new(disk, self.dir.as_ref().unwrap_or(&plan.snapshots))?;
+        let shown = folder.shown.clone();
+        let outcomes = runner::run(&plan, disk, |request| {
+            keep_snapshots(request);
+            request.keep_tasks = Narrowing::of(&self.run) == Some(Narrowing::Hosts);
+        })?;
         human::tell_briefly(&outcomes, *console);
         let verdict = Verdict::of_all(&outcomes);
         if verdict == Verdict::Refused {
             return Ok(verdict);
         }
-        let new: Files = outcomes.iter().flat_map(|it| host_files::portable(it, it.job.scenario.as_deref())).collect();
-        let old = store.read(|slot| self.covers(slot))?;
-        if old.is_empty() && new.is_empty() {
+        // A task that fails writes nothing, which is no evidence that its file is gone.
+        if (self.update || self.review) && has_errors(&outcomes) {
+            console.print(&format!("Changed nothing in {}, as the run has errors\n", printable(&shown)))?;
+            return Ok(verdict);
+        }
+        let mut seen = files_of(&outcomes, Edition::Second, &self.run, disk)?;
+        let mut store = Store::open(folder, &outcomes, &seen)?;
+        let old = store.read(|slot| self.covers(slot, &outcomes))?;
+        if old.is_empty() && seen.is_empty() {
             return Err(Failure::new("the run writes no file and fetches nothing, so there is nothing to compare"));
         }
+        if store.edition == Edition::First {
+            let first = files_of(&outcomes, Edition::First, &self.run, disk)?;
+            // One manifest has one edition, so only a run that sees every file moves on to the next.
+            let is_partial = Narrowing::of(&self.run).is_some() || !self.run.scenario.is_empty();
+            if is_partial || first.iter().all(|(slot, content)| old.get(slot) == Some(content)) {
+                seen = first;
+            } else {
+                store.edition = Edition::Second;
+            }
+        }
+        let count = counted(seen.len(), "file");
+        let new = self.wanted(&old, seen, store.edition, &outcomes, disk)?;
         let changes = changes::between(&old, &new);
         let (accepted, open) = self.decide(&changes, *console)?;
-        let shown = store.folder.shown.clone();
+        let shown = printable(&shown);
         if !accepted.is_empty() {
             store.accept(&accepted)?;
             console.print(&format!("Updated {shown}: {}\n", changes::tally(&accepted)))?;
@@ -69,15 +94,42 @@ impl Snapshot {
             let tally = changes::tally(&open);
             console.print(&format!("Different from {shown}: {tally}. Accept with `--update` or `--review`.\n"))?;
         } else if accepted.is_empty() {
-            console.print(&format!("No change to the {} in {shown}\n", counted(new.len(), "file")))?;
+            console.print(&format!("No change to the {count} in {shown}\n"))?;
         }
         Ok(verdict.max(Verdict::failed_if(!open.is_empty())))
     }
 
-    /// The snapshots of scenarios that were not asked for are left alone.
-    fn covers(&self, slot: &Slot) -> bool {
-        let is_of = |scenario: &String| slot.owner.split_once('/').is_some_and(|(own, _)| own == scenario);
-        self.run.scenario.is_empty() || self.run.scenario.iter().any(is_of)
+    /// The snapshots of scenarios that did not run are left alone.
+    fn covers(&self, slot: &Slot, outcomes: &[Outcome]) -> bool {
+        let scenario = slot.owner.split_once('/').map(|(scenario, _)| scenario);
+        if !self.run.scenario.is_empty() {
+            return self.run.scenario.iter().any(|named| Some(named.as_str()) == scenario);
+        }
+        // A playbook or an inventory among the flags makes a run of its own, beside the scenarios.
+        let typed = &self.run.settings;
+        let is_typed = !typed.playbook.is_empty() || !typed.inventory.is_empty();
+        let is_own_run = is_typed && outcomes.iter().all(|outcome| outcome.job.scenario.is_none());
+        scenario.is_none() || !is_own_run
+    }
+
+    /// What the snapshots should hold, now that the runs have written `seen`.
+    fn wanted(
+        &self,
+        old: &Files,
+        seen: Files,
+        edition: Edition,
+        outcomes: &[Outcome],
+        disk: &WorldView,
+    ) -> Result<Files> {
+        let Some(narrowing) = Narrowing::of(&self.run) else { return Ok(seen) };
+        if *old == seen {
+            return Ok(seen);
+        }
+        let flags = Narrowing::lifted_from(&self.run);
+        let plan = flags.plan_all(disk)?;
+        let unnarrowed = runner::run(&plan, disk, keep_snapshots)?;
+        let whole = if has_errors(&unnarrowed) { None } else { Some(files_of(&unnarrowed, edition, &flags, disk)?) };
+        Ok(narrowing.merge(old, seen, whole.as_ref(), outcomes))
     }
 
     /// Shows the changes, and parts them into accepted ones and the rest.
@@ -90,7 +142,7 @@ impl Snapshot {
         let mut standing = self.update.then_some(true);
         for (index, change) in changes.iter().enumerate() {
             let is_accepted = if let Some(answer) = standing {
-                console.print(&(kjinja_engine::text::printable(&change.to_line()) + "\n"))?;
+                console.print(&(printable(&change.to_line()) + "\n"))?;
                 answer
             } else {
                 console.print(&change.to_text(Layout::Unified, console))?;
@@ -100,6 +152,40 @@ impl Snapshot {
         }
         Ok((accepted, open))
     }
+}
+
+fn keep_snapshots(request: &mut Request) {
+    request.keep_files = true;
+}
+
+fn has_errors(outcomes: &[Outcome]) -> bool {
+    let mut findings = outcomes.iter().flat_map(|outcome| &outcome.report.findings);
+    findings.any(|finding| finding.severity == Severity::Error)
+}
+
+/// The snapshots of some runs, which `flags` made.
+fn files_of(outcomes: &[Outcome], edition: Edition, flags: &RunFlags, disk: &WorldView) -> Result<Files> {
+    let gather = |outcomes: &[Outcome]| -> Files {
+        outcomes.iter().flat_map(|outcome| host_files::portable(outcome, outcome.job.scenario.as_deref())).collect()
+    };
+    if edition == Edition::First {
+        return Ok(fetches::of_first_edition(gather(outcomes)));
+    }
+    if !outcomes.iter().any(host_files::may_hold_local_path) {
+        return Ok(names::for_any_machine(gather(outcomes)));
+    }
+    // `/home/ci` may be the host's, or the folder above the project. Only ours moves with the project.
+    let mut plan = flags.plan_all(&moved(disk))?;
+    for source in plan.jobs.iter_mut().flat_map(|job| &mut job.request.inventories) {
+        if source.starts_with('/') && !source.starts_with(MOVED_ROOT) {
+            source.insert_str(0, MOVED_ROOT);
+        }
+    }
+    let moved = runner::run_jobs(&plan.jobs, keep_snapshots);
+    // A project may insist on where it lies.
+    let is_alike = |(moved, own): (&Outcome, &Outcome)| moved.report.files.len() == own.report.files.len();
+    let usable = if moved.iter().zip(outcomes).all(is_alike) { &moved } else { outcomes };
+    Ok(names::for_any_machine(gather(usable)))
 }
 
 /// Whether the user accepts a change. An answer for all further changes goes into `standing`.

@@ -11,12 +11,13 @@ pub(super) fn render<'a>(outcomes: &[Outcome], findings: impl Iterator<Item = Pl
 }
 
 fn annotation(placed: &Placed) -> String {
-    let (finding, place) = (placed.finding, &placed.finding.place);
+    let finding = placed.finding;
     let mut properties = format!("title={}", property(&format!("kjinja ({})", finding.rule)));
-    if let Some(file) = &placed.file {
-        properties += &format!(",file={},line={},endLine={}", property(file), place.line, place.end_line);
+    if let Some(place) = &placed.anchor {
+        let line = place.line.max(1);
+        properties += &format!(",file={},line={line},endLine={}", property(&place.file), place.end_line.max(line));
         // GitHub takes columns only within one line.
-        if place.line == place.end_line {
+        if place.line == place.end_line && place.column > 0 {
             properties += &format!(",col={},endColumn={}", place.column, place.end_column);
         }
     }

@@ -12,7 +12,8 @@ use super::{Placed, json};
 pub(super) fn render<'a>(findings: impl Iterator<Item = Placed<'a>>) -> Result<String> {
     let mut taken = HashSet::new();
     let entries = findings.map(|placed| {
-        let Placed { outcome, finding, file } = &placed;
+        let Placed { outcome, finding, anchor, .. } = &placed;
+        let (path, line) = anchor.as_ref().map_or((".", 1), |place| (&place.file, place.line.max(1)));
         // GitLab follows a finding by its fingerprint, and shows only one of those that share it.
         let mut digest = Sha256::digest(json!([outcome.job.scenario, BaselineEntry::of(finding, outcome)]).to_string());
         while !taken.insert(digest) {
@@ -23,7 +24,7 @@ pub(super) fn render<'a>(findings: impl Iterator<Item = Placed<'a>>) -> Result<S
             "description": placed.lines().join("; "),
             "severity": if finding.severity == Severity::Error { "major" } else { "minor" },
             "fingerprint": hex::encode(digest),
-            "location": {"path": file.as_deref().unwrap_or("."), "lines": {"begin": finding.place.line.max(1)}},
+            "location": {"path": path, "lines": {"begin": line}},
         })
     });
     json::pretty(&entries.collect::<Vec<_>>())

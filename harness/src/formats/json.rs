@@ -51,19 +51,24 @@ pub(super) fn render(outcomes: &[Outcome]) -> Result<String> {
     pretty(&all)
 }
 
-/// Indented JSON and a newline. Also escapes the control characters that JSON would let through.
+/// Indented JSON and a newline.
 pub fn pretty(value: &impl Serialize) -> Result<String> {
     let json =
         serde_json::to_string_pretty(value).map_err(|error| Failure::new(format!("cannot write JSON: {error}")))?;
+    Ok(escaped(&json) + "\n")
+}
+
+/// The same JSON, with an escape for each character that could steer a terminal or a CI runner.
+pub fn escaped(json: &str) -> String {
     let mut safe = String::with_capacity(json.len() + 1);
-    for (character, shown) in json.chars().zip(printable(&json).chars()) {
+    for (character, shown) in json.chars().zip(printable(json).chars()) {
         if character == shown || character == '\n' {
             safe.push(character);
         } else {
             safe += &format!("\\u{:04x}", u32::from(character));
         }
     }
-    Ok(safe + "\n")
+    safe
 }
 
 #[cfg(test)]

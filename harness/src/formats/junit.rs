@@ -7,11 +7,13 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 pub(super) fn render(outcomes: &[Outcome]) -> Result<String> {
     let mut report = Report::new("kjinja");
     report.add_test_suites(outcomes.iter().map(suite));
-    report.to_string().map_err(|error| Failure::new(format!("cannot write JUnit XML: {error}")))
+    let xml = report.to_string().map_err(|error| Failure::new(format!("cannot write JUnit XML: {error}")))?;
+    // Jenkins' schema allows `skipped` on a suite, but not on the root, which comes first.
+    Ok(xml.replacen(" skipped=\"0\"", "", 1))
 }
 
 fn suite(outcome: &Outcome) -> TestSuite {
-    let name = outcome.job.scenario.as_deref().unwrap_or("kjinja");
+    let name = &*printable(outcome.job.scenario.as_deref().unwrap_or("kjinja"));
     let mut cases = Vec::new();
     for finding in &outcome.report.findings {
         let place = &finding.place;

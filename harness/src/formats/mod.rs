@@ -1,5 +1,6 @@
 //! The report formats, one small file each.
 
+mod anchor;
 mod github;
 mod gitlab;
 pub mod human;
@@ -12,7 +13,7 @@ mod short;
 use clap::ValueEnum;
 use kjinja_engine::text::{Colors, counted, printable};
 use kjinja_engine::workspace::{Outcome, Result};
-use kjinja_engine::{Finding, Severity};
+use kjinja_engine::{Finding, Location, Severity};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
@@ -55,28 +56,35 @@ impl Format {
     }
 }
 
-/// A finding, with its file as seen from the folder where kjinja was started.
+/// A finding, with its places as seen from the folder where kjinja was started.
 struct Placed<'a> {
     outcome: &'a Outcome<'a>,
     finding: &'a Finding,
-    file: Option<String>,
+    /// Where the user should look. It may be in no file, such as `--extra-vars`, or have an empty `file`.
+    lead: Location,
+    /// The nearest place in a real file, for tools that take no other.
+    anchor: Option<Location>,
 }
 
 fn placed<'a>(outcomes: &'a [Outcome], folder: &'a str) -> impl Iterator<Item = Placed<'a>> {
     outcomes.iter().flat_map(move |outcome| {
         outcome.report.findings.iter().map(move |finding| {
-            let file = Some(&finding.place.file).filter(|file| !file.is_empty());
-            Placed { outcome, finding, file: file.map(|file| outcome.path_from(folder, file)) }
+            let places = anchor::Places { outcome, finding, folder };
+            Placed { outcome, finding, lead: places.lead(), anchor: places.anchor() }
         })
     })
 }
 
 impl Placed<'_> {
-    /// The message and each further fact, a line each.
+    /// The message and each further fact, a line each, to show at the anchor.
     fn lines(&self) -> Vec<String> {
-        let scenario = self.outcome.job.scenario.iter().map(|name| ("scenario", name.clone()));
-        let facts = scenario.chain(self.finding.facts()).map(|(heading, text)| format!("{heading}: {text}"));
-        std::iter::once(self.finding.message.clone()).chain(facts).map(|line| printable(&line)).collect()
+        let mut lines = vec![self.finding.message.clone()];
+        if !self.lead.file.is_empty() && self.anchor.as_ref() != Some(&self.lead) {
+            lines.push(format!("at: {}:{}", self.lead.file, self.lead.line.max(1)));
+        }
+        lines.extend(self.outcome.job.scenario.iter().map(|name| format!("scenario: {name}")));
+        lines.extend(self.finding.facts().iter().map(|(heading, text)| format!("{heading}: {text}")));
+        lines.iter().map(|line| printable(line)).collect()
     }
 }
 

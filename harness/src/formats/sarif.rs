@@ -30,26 +30,28 @@ pub(super) fn render<'a>(outcomes: &[Outcome], findings: impl Iterator<Item = Pl
 }
 
 fn result(placed: &Placed) -> Value {
-    let locations = placed.file.iter().map(|file| location(file, &placed.finding.place));
+    let place = placed.anchor.as_ref().unwrap_or(&placed.lead);
     json!({
         "ruleId": placed.finding.rule,
         "level": severity_name(placed.finding.severity),
         // Even in plain text, SARIF reads `[text](target)` as a link.
         "message": {"text": placed.lines().join("\n").replace("](", "] (")},
-        "locations": locations.collect::<Vec<_>>(),
+        "locations": [location(place)],
     })
 }
 
-fn location(file: &str, place: &Location) -> Value {
+fn location(place: &Location) -> Value {
+    let file = if place.file.is_empty() { "." } else { &place.file };
     let scheme = if file.starts_with('/') { "file://" } else { "" };
-    let [line, column] = [place.line, place.column].map(|number| number.max(1));
+    let line = place.line.max(1);
+    let mut region = json!({"startLine": line});
+    if place.column > 0 {
+        region["startColumn"] = place.column.into();
+        region["endLine"] = place.end_line.max(line).into();
+        region["endColumn"] = place.end_column.max(1).into();
+    }
     json!({"physicalLocation": {
         "artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(file, NOT_IN_URI_PATH))},
-        "region": {
-            "startLine": line,
-            "startColumn": column,
-            "endLine": place.end_line.max(line),
-            "endColumn": place.end_column.max(1),
-        },
+        "region": region,
     }})
 }

@@ -9,12 +9,13 @@ pub(super) fn render<'a>(outcomes: &[Outcome], findings: impl Iterator<Item = Pl
     findings.map(|placed| line(&placed)).chain(outcomes.iter().map(one_line)).map(|it| printable(&it) + "\n").collect()
 }
 
-fn line(Placed { outcome, finding, file }: &Placed) -> String {
+fn line(Placed { outcome, finding, lead, .. }: &Placed) -> String {
     let mut line = String::new();
-    if let Some(file) = file {
+    let file = &lead.file;
+    if !file.is_empty() {
         // A line that starts with `::` would be a command to GitHub Actions.
         let prefix = if file.trim_start().starts_with(':') { "./" } else { "" };
-        line += &format!("{prefix}{file}:{}:{}: ", finding.place.line, finding.place.column);
+        line += &format!("{prefix}{file}:{}:{}: ", lead.line, lead.column);
     }
     line += &format!("{}[{}]: {}", severity_name(finding.severity), finding.rule, finding.message);
     if !finding.hosts.is_empty() {

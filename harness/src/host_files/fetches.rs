@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use kjinja_engine::text::{listed, printable};
 use kjinja_engine::{Fetch, Report};
 
+use super::Files;
 use crate::console::{Console, HEADING};
 
 /// The name of a host's list among its files.
@@ -21,6 +22,19 @@ pub fn lists(report: &Report) -> impl Iterator<Item = (&str, String)> {
         lists.entry(&fetch.host).or_default().insert(line(fetch) + "\n");
     }
     lists.into_iter().map(|(host, lines)| (host, lines.into_iter().collect()))
+}
+
+/// The same files, without the kinds of download that the first edition of snapshots did not list.
+pub fn of_first_edition(mut files: Files) -> Files {
+    let is_known = |line: &&str| matches!(line.split(' ').next(), Some("url" | "image" | "package"));
+    files.retain(|slot, content| {
+        if slot.name != FILE_NAME {
+            return true;
+        }
+        *content = content.split_inclusive('\n').filter(is_known).collect();
+        !content.is_empty()
+    });
+    files
 }
 
 /// Each download once, under the hosts that share it.

@@ -1,20 +1,55 @@
 //! Writes below a folder that the user named, and nowhere else.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use kjinja_engine::World;
 use kjinja_engine::workspace::{Failure, Result, WorldView, paths};
+
+pub use super::output::write_file;
+use super::output::{is_gits, refuse_escape, replace};
 
 pub struct Folder {
     root: PathBuf,
+    /// With its links resolved.
+    pub(super) real: String,
     pub shown: String,
 }
 
 impl Folder {
-    pub fn new(disk: &WorldView, path: &str) -> Self {
+    pub fn new(disk: &WorldView, path: &str) -> Result<Self> {
         let root = disk.absolute(path);
-        Self { shown: paths::shorten(&root, &disk.folder).to_owned(), root: root.into() }
+        let shown = paths::shorten(&root, &disk.folder).to_owned();
+        refuse_escape(disk, &root)?;
+        let real = disk.real_path(&root);
+        if is_gits(paths::shorten(&real, &disk.folder)) {
+            return Err(Failure::new(format!("`{shown}` is git's own folder")).help("name another"));
+        }
+        Ok(Self { root: root.into(), real, shown })
+    }
+
+    pub(super) fn is_named_for_snapshots(&self) -> bool {
+        self.real.ends_with("snapshots")
+    }
+
+    /// Nothing, if it is no folder or cannot be read.
+    pub(super) fn names_in(&self, relative: &str) -> Vec<String> {
+        let entries = self.resolve(relative).ok().and_then(|path| fs::read_dir(path).ok());
+        entries.into_iter().flatten().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    }
+
+    /// The paths of all that is no folder, at any depth.
+    pub(super) fn files_below(&self, relative: &str) -> Vec<String> {
+        let mut files = Vec::new();
+        let mut pending = vec![relative.to_owned()];
+        while let Some(folder) = pending.pop() {
+            for name in self.names_in(&folder) {
+                let entry = format!("{folder}/{name}");
+                if self.root.join(&entry).is_dir() { pending.push(entry) } else { files.push(entry) }
+            }
+        }
+        files
     }
 
     pub fn has(&self, relative: &str) -> bool {
@@ -63,24 +98,4 @@ impl Folder {
     fn failure(&self, verb: &str, relative: &str, error: &io::Error) -> Failure {
         Failure::io(verb, &format!("{}/{relative}", self.shown), error)
     }
-}
-
-/// Writes one file that the user named.
-pub fn write_file(disk: &WorldView, path: &str, content: &str) -> Result<()> {
-    let absolute = disk.absolute(path);
-    let path = Path::new(&absolute);
-    // A device or a pipe, such as /dev/stdout, is written to and never replaced.
-    let is_special = path.exists() && !path.is_file();
-    let written = if is_special { fs::write(path, content) } else { replace(path, content.as_bytes()) };
-    written.map_err(|error| Failure::io("write", paths::shorten(&absolute, &disk.folder), &error))
-}
-
-/// An interruption leaves the old content or the new, never a part.
-fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().prefix(".kjinja-").make_in(folder, |draft| fs::File::create_new(draft))?;
-    draft.write_all(content)?;
-    draft.persist(path)?;
-    Ok(())
 }

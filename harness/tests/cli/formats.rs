@@ -55,3 +55,31 @@ fn a_refusal_is_a_finding_for_tools_and_a_message_for_people() {
     assert!(run.err.contains("absent.yml"));
     assert_eq!(run.json()["findings"][0]["severity"], "error");
 }
+
+#[test]
+fn users_text_gives_no_command_to_a_runner_and_breaks_no_xml() {
+    let project =
+        Project::new("#- site.yml\n- hosts: all\n  tasks: [fail: {msg: \"##[error]a ##vso[b] \\uFFFE\\x9b\"}]\n");
+    for format in ["human", "short", "json", "sarif", "junit", "github", "gitlab"] {
+        let run = project.run(&format!("test site.yml -i h1, --format {format}")).exits(1);
+        run.says("error]a").never_says("##[").never_says("##vso[").never_says("\u{fffe}");
+    }
+}
+
+#[test]
+fn every_finding_for_ci_lies_in_a_real_file() {
+    let project = Project::new("#- site.yml\n- hosts: all\n  tasks: [debug: {msg: '{{ mirror }}'}]\n");
+    project.shell("tar czf ../packed.tgz site.yml && mv ../packed.tgz .").exits(0);
+    for (args, file) in [
+        ("site.yml -i h1, -e 'mirror={{region}}'", "site.yml"),
+        ("site.yml -i absent.ini", "site.yml"),
+        ("site.yml -i h1, --project packed.tgz", "packed.tgz"),
+        ("absent.yml", "packed.tgz"),
+    ] {
+        let sarif = project.run(&format!("test {args} --format sarif")).json();
+        let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+        assert_eq!(place["artifactLocation"]["uri"], file, "{args}");
+        assert_eq!(project.run(&format!("test {args} --format gitlab")).json()[0]["location"]["path"], file);
+        project.run(&format!("test {args} --format github")).says(&format!("file={file},"));
+    }
+}

@@ -76,7 +76,7 @@ fn refused_settings_stop_the_run_and_name_the_flag() {
 
 #[test]
 fn what_the_user_names_is_read() {
-    printing("secret").run("trace site.yml -i hosts.ini -e @link.yml").exits(0).says(SECRET);
+    printing("secret").run("trace site.yml -i hosts.ini -e @../outside/vars.yml").exits(0).says(SECRET);
     printing("1").run("trace site.yml -i ../outside/hosts.ini").exits(0).says(SECRET);
 }
 

@@ -12,6 +12,7 @@ mod guards;
 mod host_files;
 mod insta_recipe;
 mod limits;
+mod own_files;
 mod project;
 mod questions;
 mod settings;

@@ -25,7 +25,7 @@ pub struct Job {
 
 impl Job {
     pub fn new(files: &Rc<Files>, request: &Request) -> Result<Self> {
-        request.allow_paths.iter().for_each(|allowed| files.allow(&files.absolute(allowed)));
+        request.allow_paths.iter().for_each(|allowed| files.trust(&files.absolute(allowed)));
         let named: Vec<_> =
             request.targets.iter().map(|target| files.absolute(target)).filter(|it| files.exists(it)).collect();
         let folder_of =

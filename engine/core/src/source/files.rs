@@ -27,6 +27,21 @@ impl FileCache {
     }
 }
 
+/// A path and each folder above it.
+fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    let all = std::iter::successors(Some(path), |folder| (*folder != "/").then(|| path::parent(folder)));
+    all.take_while(|folder| !folder.is_empty())
+}
+
+/// A repository's own folder is no part of its project: CI keeps a token there. Playbooks do ask for the commit.
+fn is_gits_own(path: &str, root: &str) -> bool {
+    let below = path.get(root.trim_end_matches('/').len()..).unwrap_or_default();
+    match below.split_once("/.git/") {
+        Some((_, inside)) => inside != "HEAD" && !inside.starts_with("refs/"),
+        None => below.ends_with("/.git"),
+    }
+}
+
 /// All paths are absolute; [`Files::absolute`] makes them so.
 pub struct Files {
     pub world: Rc<dyn World>,
@@ -43,18 +58,37 @@ impl Files {
         let working_dir = world.working_dir();
         let files =
             Self { world, working_dir, budget, cache, allowed: RefCell::default(), verdicts: RefCell::default() };
-        let ancestors =
-            std::iter::successors(Some(&*files.working_dir), |dir| (*dir != "/").then(|| path::parent(dir)));
-        let work_tree =
-            ancestors.take_while(|dir| !dir.is_empty()).filter(|dir| files.exists(&path::join(dir, ".git")));
-        files.allow(work_tree.last().unwrap_or(&files.working_dir));
+        files.trust(files.work_tree_around(&files.working_dir).unwrap_or(&files.working_dir));
         files
     }
 
-    /// Lets the run read a file or folder that the user named.
+    /// The outermost git work tree that holds a folder.
+    fn work_tree_around<'a>(&self, folder: &'a str) -> Option<&'a str> {
+        ancestors(folder).filter(|folder| self.exists(&path::join(folder, ".git"))).last()
+    }
+
+    /// Lets the run read a file or folder that the user named, unless a project's link chose what that name means.
     pub fn allow(&self, path: &str) {
+        if !ancestors(path).any(|entry| self.leads_out_of_its_project(entry)) {
+            self.trust(path);
+        }
+    }
+
+    /// Lets the run read a file or folder, wherever its links lead.
+    pub fn trust(&self, path: &str) {
         self.allowed.borrow_mut().push(self.world.real_path(path));
         self.verdicts.borrow_mut().clear();
+    }
+
+    /// Whether this is a link that a pull request could have made, to something that it could not.
+    fn leads_out_of_its_project(&self, entry: &str) -> bool {
+        if !self.world.may_be_link(entry) {
+            return false;
+        }
+        let folder = self.world.real_path(path::parent(entry));
+        let working_dir = self.world.real_path(&self.working_dir);
+        let project = self.work_tree_around(&folder).or(path::is_within(&folder, &working_dir).then_some(&working_dir));
+        project.is_some_and(|project| !path::is_within(&self.world.real_path(entry), project))
     }
 
     pub fn is_allowed(&self, path: &str) -> bool {
@@ -63,10 +97,10 @@ impl Files {
         }
         // A plain entry of an allowed folder is allowed, and asking so is far cheaper than resolving its whole path.
         let (folder, name) = (path::parent(path), path::file_name(path));
-        let is_plain = !matches!(name, "" | "." | "..") && !self.world.may_be_link(path);
+        let is_plain = !matches!(name, "" | "." | ".." | ".git") && !self.world.may_be_link(path);
         let resolve = |path: &str| {
             let real = self.world.real_path(path);
-            self.allowed.borrow().iter().any(|root| path::is_within(&real, root))
+            self.allowed.borrow().iter().any(|root| path::is_within(&real, root) && !is_gits_own(&real, root))
         };
         let folder_is_allowed =
             || *self.verdicts.borrow_mut().entry(folder.to_owned()).or_insert_with(|| resolve(folder));
