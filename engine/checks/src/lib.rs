@@ -7,6 +7,7 @@
 mod catalog;
 pub mod explore;
 pub mod job;
+mod merging;
 pub mod report;
 pub mod rules;
 pub mod text;

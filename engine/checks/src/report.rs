@@ -69,6 +69,27 @@ data! {
         /// From a `Search`: the smallest change to the request that shows it.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub variation: Option<Variation>,
+        /// The user's variable that is at fault, if one is.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub cause: Option<VariablePlace>,
+        /// The further places that the same cause breaks.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub also: Vec<Finding>,
+        /// A warning in the project's own code that the user cannot act on. Text for people only counts it.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        pub folded: bool,
+    }
+
+    /// A variable, and where the user set it.
+    pub struct VariablePlace {
+        /// Its name.
+        pub variable: String,
+        /// The key that it lacks, where its other keys are not at fault.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub part: Option<String>,
+        /// The name, where it is set. For `-e` on the command line, `file` is `--extra-vars`.
+        #[serde(flatten)]
+        pub place: Location,
     }
 
     /// A change to a request, under the keys of a scenario.

@@ -2,6 +2,7 @@
 
 mod authors;
 mod bad_input;
+mod causes;
 mod explanations;
 mod fetches;
 mod fixture;

@@ -1,7 +1,7 @@
 //! Collects findings: one for each cause, which is a rule and a place, with all of its hosts.
 
 use indexmap::IndexMap;
-use kjinja_core::source::{Files, Span};
+use kjinja_core::source::{Files, Span, identifiers};
 use kjinja_core::value::Value;
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::Task;
@@ -9,7 +9,8 @@ use kjinja_run::RunState;
 use kjinja_run::executor::Moment;
 use rustc_hash::FxHashSet;
 
-use crate::report::{Excerpt, Finding, Location, Note, Severity, TaskPlace};
+use super::cause::UserValue;
+use crate::report::{Excerpt, Finding, Location, Note, Severity, TaskPlace, VariablePlace};
 
 /// Stands for a value that must not be shown.
 pub const SECRET: &str = "__secret__";
@@ -36,6 +37,10 @@ pub struct Draft {
     pub excerpts: Vec<Excerpt>,
     pub notes: Vec<Note>,
     pub help: Option<String>,
+    /// The user's variable that is at fault. The finding leads with it, and merges with others that it causes.
+    pub cause: Option<UserValue>,
+    /// Whether it is only counted, if it is a warning without a cause. Never for a likely misspelling.
+    pub may_fold: bool,
 }
 
 impl Draft {
@@ -47,13 +52,33 @@ impl Draft {
         self.notes.push(Note { heading: heading.to_owned(), text: text.into() });
     }
 
-    pub fn into_finding(self, rule: &str, severity: Severity, span: Option<&Span>, files: &Files) -> Finding {
+    /// Shows the user's line, and the default that it hides.
+    fn point_to(&mut self, cause: &UserValue, files: &Files) -> VariablePlace {
+        if !self.related.iter().any(|(span, _)| *span == cause.span) {
+            self.related.push((cause.span.clone(), format!("`{}` is set here", cause.name)));
+        }
+        if let Some(default) = cause.default.as_ref().and_then(|default| default.span.as_ref()) {
+            self.note("default", format!("`{}` hides the one at {}", cause.name, file_and_line(default, files)));
+        }
+        let part = cause.part.as_deref().map(str::to_owned);
+        VariablePlace { variable: cause.name.to_string(), part, place: location(&cause.span, files) }
+    }
+
+    pub fn into_finding(mut self, rule: &str, severity: Severity, span: Option<&Span>, files: &Files) -> Finding {
+        let cause = self.cause.take().map(|cause| self.point_to(&cause, files));
         let marks = span
             .map(|span| (span, &self.label))
             .into_iter()
             .chain(self.related.iter().map(|(span, label)| (span, label)));
         let mut excerpts: Vec<_> = marks.filter_map(|(span, label)| excerpt(span, label, files)).collect();
         excerpts.extend(self.excerpts);
+        // A baseline knows a finding that has no excerpt by its message, which must then stay as it is.
+        if let Some(cause) = &cause
+            && span.is_some_and(|span| !span.file.is_secret)
+            && !identifiers(&self.message).any(|word| word == cause.variable)
+        {
+            self.message = format!("with this `{}`, {}", cause.variable, self.message);
+        }
         Finding {
             rule: rule.to_owned(),
             severity,
@@ -62,6 +87,8 @@ impl Draft {
             excerpts,
             notes: self.notes,
             help: self.help,
+            folded: self.may_fold && severity == Severity::Warning && cause.is_none(),
+            cause,
             ..Finding::default()
         }
     }
@@ -115,6 +142,16 @@ impl Findings {
             && hosts.insert(at.host)
         {
             finding.hosts.push(self.state.host_name(at.host).to_string());
+        }
+    }
+
+    /// Makes an error of a failure that was reported as rescued, since its `rescue` fails again.
+    pub(super) fn unrescue(&mut self, rule: &'static Rule, span: Option<Span>) {
+        let Some((finding, _)) = self.causes.get_mut(&(rule.name, span)) else { return };
+        finding.severity = Severity::Error;
+        finding.folded = false;
+        for note in finding.notes.iter_mut().filter(|note| note.heading == "rescued") {
+            *note = Note::new("not rescued", "a `rescue` catches this failure, and then fails itself");
         }
     }
 

@@ -3,6 +3,7 @@
 //! Each [`Check`] has one file. To add one, list it in [`Checks::for_test`], and its rules in [`all`].
 
 mod authors;
+pub(crate) mod cause;
 mod coverage;
 mod failure;
 mod fetches;

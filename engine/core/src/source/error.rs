@@ -61,6 +61,8 @@ pub struct Details {
     pub help: Option<String>,
     /// The variables whose values were being computed, innermost first.
     pub chain: Vec<Step>,
+    /// A setting of `ansible.cfg` that would have prevented the error, had that file been read.
+    pub setting: Option<Step>,
 }
 
 /// A variable on the way to an error.
@@ -84,6 +86,7 @@ impl Error {
             missing: None,
             help: None,
             chain: Vec::new(),
+            setting: None,
         }))
     }
 

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{Error, ErrorKind, Result, near_miss, path};
+use kjinja_core::ini::{Ini, IniSyntax};
+use kjinja_core::source::{self, Error, ErrorKind, Result, Span, near_miss, path};
 use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
 use kjinja_core::yaml::Node;
 use kjinja_plugins::to_bool;
@@ -156,16 +157,18 @@ impl Project {
             homes.iter().filter(|home| files.is_folder(home)).map(|home| files.display(home)).collect();
         searched.dedup();
         let message = format!("the role `{name}` was not found in {}", searched.join(", "));
-        let error = Error::new(ErrorKind::MissingFile, message).missing(name);
+        let mut error = Error::new(ErrorKind::MissingFile, message).missing(name);
         let unread_config = [search.playbook_dir, path::parent(search.playbook_dir)]
             .map(|folder| path::join(folder, "ansible.cfg"))
             .into_iter()
             .filter(|config| self.config.path.as_ref() != Some(config))
-            .find(|config| self.config_finds_role(config, name));
+            .find_map(|config| self.roles_path_that_finds(&config, name));
         let siblings =
             homes.iter().flat_map(|home| files.list(path::parent(&path::join(home, name))).unwrap_or_default());
-        if let Some(config) = unread_config {
-            let (config, folder) = (files.display(&config), files.display(path::parent(&config)));
+        if let Some(setting) = unread_config {
+            let config = files.display(&setting.file.path);
+            let folder = files.display(path::parent(&setting.file.path));
+            error.setting = Some(source::Step { name: Name::new("roles_path"), set_at: Some(setting), host: None });
             error.help(format!(
                 "`{config}` would find it, but was not read: run from `{folder}`, or set ANSIBLE_CONFIG={config}"
             ))
@@ -176,13 +179,15 @@ impl Project {
         }
     }
 
-    fn config_finds_role(&self, config: &str, name: &str) -> bool {
-        let Ok(file) = self.files().read(config) else { return false };
-        let settings = file.text.lines().filter_map(|line| line.split_once(['=', ':']));
-        let folders = settings.filter(|(key, _)| key.trim() == "roles_path").flat_map(|(_, list)| list.split(':'));
-        folders
-            .map(|folder| self.files().resolve(path::parent(config), folder.trim()))
-            .any(|folder| self.files().is_folder(&path::join(&folder, name)))
+    /// The line of `roles_path` in a configuration, if it leads to the role.
+    fn roles_path_that_finds(&self, config: &str, name: &str) -> Option<Span> {
+        let files = self.files();
+        let syntax = IniSyntax { has_trailing_comments: true, ..IniSyntax::default() };
+        let ini = Ini::parse(&files.read(config).ok()?, syntax).ok()?;
+        let (folders, line) = ini.get("defaults.roles_path")?;
+        let holds_role =
+            |folder: &str| files.is_folder(&path::join(&files.resolve(path::parent(config), folder.trim()), name));
+        folders.split(':').any(holds_role).then(|| line.clone())
     }
 
     fn load_role(&self, found: RoleLocation, entry: &EntryFiles) -> Result<Role> {

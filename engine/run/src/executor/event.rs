@@ -60,6 +60,12 @@ pub enum Event<'a> {
         call: &'a ActionCall,
     },
     Failed(&'a Failure<'a>),
+    /// A host comes to a section of a block that has a `rescue`.
+    Block {
+        host: HostId,
+        section: BlockSection,
+        doubts: Option<&'a Doubts>,
+    },
     /// kjinja could not evaluate something, and went on with an unknown.
     Unsupported {
         at: Option<Moment<'a>>,
@@ -101,6 +107,14 @@ pub struct Failure<'a> {
     pub handling: Handling,
     /// Set if the failing code may not run.
     pub doubts: Option<&'a Doubts>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockSection {
+    Body,
+    Rescue,
+    /// After the body or the `rescue`, and before any `always`.
+    End,
 }
 
 /// What the project does about a failure.

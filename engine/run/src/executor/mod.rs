@@ -24,10 +24,10 @@ mod task;
 
 use std::rc::Rc;
 
-pub use event::{ActionCall, Event, Failure, Handling, Moment, Observer, Status, TemplateOutput};
+pub use event::{ActionCall, BlockSection, Event, Failure, Handling, Moment, Observer, Status, TemplateOutput};
 pub use frame::Frame;
 use kjinja_core::dialect::Dialect;
-use kjinja_core::source::{Budget, Error, Result};
+use kjinja_core::source::{Budget, Error, Result, Span};
 use kjinja_project::inventory::{HostId, Inventory};
 use kjinja_project::playbooks::Project;
 pub use plan::Planned;
@@ -52,6 +52,8 @@ pub struct Runner<'a> {
     pristine_inventory: Option<Inventory>,
     /// Files that were found to include themselves without end.
     cycles: FxHashSet<String>,
+    /// Where a failure would have stopped a host, had it not been let go on.
+    broken_places: FxHashSet<Span>,
     play: strategy::PlayState,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Runner<'a> {
             is_over: false,
             pristine_inventory: None,
             cycles: FxHashSet::default(),
+            broken_places: FxHashSet::default(),
             play: strategy::PlayState::default(),
         }
     }

@@ -12,7 +12,7 @@ use super::handlers::Handlers;
 use super::plan::{PlanNode, Planned};
 use super::roles::RoleUse;
 use super::task::Outcome;
-use super::{Handling, Runner};
+use super::{BlockSection, Event, Handling, Runner};
 use crate::Status;
 use crate::vars::{Doubts, Stack, Taint, View, Write};
 
@@ -196,18 +196,25 @@ impl Runner<'_> {
         let outer = self.play.catchers.len();
         self.play.catchers.extend((!always.is_empty()).then_some(Catcher::Always));
         self.play.catchers.extend((!rescue.is_empty()).then_some(Catcher::Rescue));
+        let guarded = if rescue.is_empty() { &[] } else { cursors };
+        self.announce(guarded, BlockSection::Body)?;
         self.run_nodes(body, cursors)?;
         self.play.catchers.truncate(outer + usize::from(!always.is_empty()));
         let mut rescued = Vec::new();
         for (cursor, before) in cursors.iter().zip(risks_before) {
             if self.play.halted.get(&cursor.host) == Some(&Halt::Failing) {
                 self.play.halted.remove(&cursor.host);
+                if risks(&self.play, cursor) != before {
+                    self.doubt_which_task_failed(cursor.host, span);
+                }
                 rescued.push(cursor.clone());
             } else if self.play.is_running(cursor.host) && risks(&self.play, cursor) != before {
                 rescued.push(self.cursor_that_may_fail(cursor, span));
             }
         }
+        self.announce(&rescued, BlockSection::Rescue)?;
         self.run_nodes(rescue, &rescued)?;
+        self.announce(guarded, BlockSection::End)?;
         self.play.catchers.truncate(outer);
         if !always.is_empty() {
             let failing = self.resume(cursors, Halt::Failing);
@@ -227,10 +234,22 @@ impl Runner<'_> {
             failure.cause.clone(),
             Some(false),
         );
-        for name in ["ansible_failed_result", "ansible_failed_task"] {
-            self.set_variable(cursor.host, name, Unknown::new(name, Some(block.clone())).into());
-        }
+        self.doubt_which_task_failed(cursor.host, block);
         HostCursor { host: cursor.host, doubts: Some(doubts) }
+    }
+
+    /// Any module of the block may be the one that led to its `rescue`.
+    fn doubt_which_task_failed(&self, host: HostId, block: &Span) {
+        for name in ["ansible_failed_result", "ansible_failed_task"] {
+            self.set_variable(host, name, Unknown::new(name, Some(block.clone())).into());
+        }
+    }
+
+    fn announce(&mut self, cursors: &[HostCursor], section: BlockSection) -> Result<()> {
+        for cursor in cursors {
+            self.observer.see(&Event::Block { host: cursor.host, section, doubts: cursor.doubts.as_deref() })?;
+        }
+        Ok(())
     }
 
     fn set_variable(&self, host: HostId, name: &str, value: Value) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{At, Error, ErrorKind, Result, Span};
+use kjinja_core::source::{At, Error, ErrorKind, Place, Result, Span};
 use kjinja_core::value::{Cause, Name, Rung, Truth, Unknown, Value};
 use kjinja_jinja::templating;
 use kjinja_project::inventory::HostId;
@@ -265,12 +265,13 @@ impl<'r> Execution<'r, '_> {
         let Some(error) = reply.error.clone().filter(|_| reply.has_failed()) else { return Ok(reply) };
         let (status, stops_host) = self.runner.report_failure(self.at(), &error)?;
         let may_not_run = self.view.doubts().is_some();
+        let is_past_the_end = self.repeats_fatal_failure(&error);
         if !(may_not_run && error.is_deliberate()) {
             self.outcome.error.get_or_insert(error);
             self.outcome.status = status;
             self.outcome.stops_host |= stops_host;
         }
-        reply.is_lost = may_not_run || (status == Status::Failed && !stops_host);
+        reply.is_lost = may_not_run || is_past_the_end || (status == Status::Failed && !stops_host);
         if may_not_run {
             self.note_risk();
         }
@@ -278,6 +279,19 @@ impl<'r> Execution<'r, '_> {
             self.doubt_what_it_would_set();
         }
         Ok(reply)
+    }
+
+    /// Whether the same mistake has already ended the real run, which then never gets to ignore or rescue it here.
+    fn repeats_fatal_failure(&mut self, error: &Error) -> bool {
+        if self.runner.store.mode.stops_at_failure || error.is_deliberate() {
+            return false;
+        }
+        let Some(place) = error.place.as_ref().and_then(Place::span) else { return false };
+        if self.runner.handling(self.step, self.view) == Handling::Fatal {
+            self.runner.broken_places.insert(place);
+            return false;
+        }
+        self.runner.broken_places.contains(&place)
     }
 
     pub fn note_risk(&mut self) {

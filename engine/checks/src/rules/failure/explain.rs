@@ -11,6 +11,7 @@ use kjinja_run::executor::{Failure, Handling};
 use kjinja_run::vars::{OnUndefined, Source, Taint, View, root_name};
 
 use super::super::findings::{file_and_line, preview};
+use super::blame::blame;
 use super::{Draft, plain_draft};
 
 /// How many of the variables that a failed assertion read are shown.
@@ -109,6 +110,11 @@ impl<'a> Explanation<'a> {
                 .or_else(|| Some(format!("did you mean `{}`?", self.near_miss()?)))
                 .or_else(|| self.fact_fix(view))
                 .or_else(|| self.parsing_fix(view));
+        }
+        draft.may_fold = self.near_miss().is_none() && !self.is_version_guard();
+        if let Some(blame) = blame(self.failure, self.source()) {
+            draft.help = blame.advice.or(draft.help);
+            draft.cause = Some(blame.cause);
         }
         if let Some(doubts) = self.failure.doubts {
             let usually = if doubts.is_usual == Some(true) { ", as it usually does" } else { "" };

@@ -1,6 +1,8 @@
 //! Findings for what fails in the run itself, and how much each counts.
 
+mod blame;
 mod explain;
+mod rescues;
 mod rules;
 
 use std::cell::{OnceCell, RefCell};
@@ -11,6 +13,7 @@ use kjinja_core::source::{Error, ErrorKind, Files, Place, Result, Span};
 use kjinja_core::value::Name;
 use kjinja_project::playbooks::{ActionKind, Survey};
 use kjinja_run::executor::{Event, Failure, Handling};
+use rescues::{Caught, Rescues};
 pub(super) use rules::{RULES, rule_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,13 +28,15 @@ pub(super) struct Failures<'a> {
     set_somewhere: OnceCell<FxHashSet<Name>>,
     /// Whether the name that is missing at a place is a typo. Each host would otherwise search all names again.
     typos: RefCell<FxHashMap<Missing, bool>>,
+    rescues: Rescues,
 }
 
 impl<'a> Failures<'a> {
     pub fn new(survey: &'a Survey) -> Self {
-        Self { survey, set_somewhere: OnceCell::new(), typos: RefCell::default() }
+        Self { survey, set_somewhere: OnceCell::new(), typos: RefCell::default(), rescues: Rescues::default() }
     }
 
+    /// What a failure counts as, unless the project ignores or rescues it.
     fn severity(&self, failure: &Failure<'_>, explanation: &Explanation<'_>, span: Option<&Span>) -> Severity {
         let is_typo = || {
             let is_set = |name: &str| {
@@ -44,7 +49,7 @@ impl<'a> Failures<'a> {
             explanation.near_miss().is_some() && !(is_variable && failure.error.missing.as_deref().is_some_and(is_set))
         };
         let is_error = match failure.doubts {
-            _ if failure.handling != Handling::Fatal || explanation.is_version_guard() => false,
+            _ if explanation.is_version_guard() => false,
             Some(doubts) if doubts.is_usual != Some(true) => {
                 failure.error.kind == ErrorKind::TaskFailed
                     || *self
@@ -82,14 +87,37 @@ pub(super) fn span_of(error: &Error) -> Option<Span> {
 
 impl Check for Failures<'_> {
     fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
+        if let Event::Block { host, section, doubts } = event {
+            self.rescues.enter(*host, *section, *doubts);
+        }
         let Event::Failed(failure) = event else { return Ok(()) };
+        let passed_on = self.rescues.passed_on_by(failure);
+        if let Some(at) = failure.at.filter(|_| !passed_on.is_empty()) {
+            for caught in passed_on {
+                if failure.handling == Handling::Rescued {
+                    self.rescues.catch(at.host, caught);
+                } else if caught.severity == Severity::Error {
+                    findings.unrescue(caught.rule, caught.span);
+                }
+            }
+            return Ok(());
+        }
         if is_on_the_bad_path(failure) {
             return Ok(());
         }
         let span = span_of(failure.error).or_else(|| Some(failure.at?.step.task.action.name.span.clone()));
         let explanation = Explanation::new(failure);
-        let severity = self.severity(failure, &explanation, span.as_ref());
-        findings.report(rule_of(failure.error.kind), severity, span.as_ref(), failure.at, || explanation.draft());
+        let rule = rule_of(failure.error.kind);
+        let mut severity = Severity::Warning;
+        match (failure.handling, failure.at) {
+            (Handling::Fatal, _) => severity = self.severity(failure, &explanation, span.as_ref()),
+            (Handling::Rescued, Some(at)) => {
+                let unless_rescued = self.severity(failure, &explanation, span.as_ref());
+                self.rescues.catch(at.host, Caught { rule, span: span.clone(), severity: unless_rescued });
+            }
+            _ => {}
+        }
+        findings.report(rule, severity, span.as_ref(), failure.at, || explanation.draft());
         Ok(())
     }
 }
