@@ -39,6 +39,8 @@ pub struct ProductFile<'a> {
 }
 
 /// What the programs that need only this one file would say of it.
-pub fn read(_file: &ProductFile<'_>) -> Vec<Complaint> {
-    Vec::new()
+pub fn read(file: &ProductFile<'_>) -> Vec<Complaint> {
+    let mut complaints = crate::containerd::read(file);
+    complaints.extend(crate::systemd::read(file));
+    complaints
 }

@@ -7,8 +7,12 @@
 #![deny(unsafe_code)]
 
 mod complaint;
+pub mod containerd;
 pub mod document;
+mod field_types;
 mod file;
+mod go;
+pub mod systemd;
 
 pub use complaint::{Complaint, Complaints, Reaction};
 pub use file::{Format, ProductFile, read};

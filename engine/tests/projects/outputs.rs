@@ -166,10 +166,13 @@ fn pythons_notation_is_a_warning_where_it_is_misread() {
 fn containerd_takes_a_config_path_or_mirrors() {
     let config = |path: &str, mirror: &str| {
         let registry = "plugins.\"io.containerd.grpc.v1.cri\".registry";
-        render("config.toml", &format!("[{registry}]\nconfig_path = \"{path}\"\n[{registry}.mirrors{mirror}]"))
+        render(
+            "config.toml",
+            &format!("version = 2\n[{registry}]\nconfig_path = \"{path}\"\n[{registry}.mirrors{mirror}]"),
+        )
     };
     assert_snapshot!(config("/etc/certs.d", ".\"docker.io\""),
-        @"t.j2:2:1 error containerd-registry-conflict [web1] `config.toml` sets both `config_path` and `registry.mirrors`, so containerd's CRI plugin will not load");
+        @"t.j2:3:1 error containerd-registry-conflict [web1] `config.toml` sets both `config_path` and `registry.mirrors`, so containerd's CRI plugin will not load");
     assert_eq!(config("/etc/certs.d", ""), "");
     assert_eq!(config("", ".\"docker.io\""), "");
     assert_eq!(config("{{ out.stdout }}", ".\"docker.io\""), "");

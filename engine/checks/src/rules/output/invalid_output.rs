@@ -24,8 +24,23 @@ pub(super) fn flaw(file: &OutputFile, format: Format, found: &Break) -> Flaw {
     let message = format!("`{}` is not {}{reason}", file.dest, format.describe());
     Flaw {
         help: repair(file, format, found.offset),
+        further: Vec::from_iter(broken_toml_value(file, format, found.offset)),
         ..Flaw::new(&RULE, Severity::Error, message, file, found.offset, "it breaks here")
     }
+}
+
+/// The parser's reason never names the key.
+fn broken_toml_value(file: &OutputFile, format: Format, offset: usize) -> Option<String> {
+    let line = line_at(file.text(), offset);
+    if format != Format::Toml || file.has_secret_in(&line) {
+        return None;
+    }
+    let (key, value) = file.text()[line].split_once('=')?;
+    let key = key.trim();
+    if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.')) {
+        return None;
+    }
+    Some(if value.trim().is_empty() { format!("`{key}` has no value") } else { format!("this line sets `{key}`") })
 }
 
 /// The fix, for the mistakes that Jinja invites.

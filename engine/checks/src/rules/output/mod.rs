@@ -136,9 +136,9 @@ fn inspect(file: &OutputFile, format: Format, budget: &Budget) -> Result<Vec<Fla
         Verdict::Parses(filling) => {
             let mut flaws = repeated_key::flaws(file, &filling);
             flaws.extend(python_repr::flaws(file, format));
-            flaws.extend((format == Format::Toml).then(|| registry_conflict::flaw(file, &filling)).flatten());
             let documents = &filling.parsed.documents;
             let product = ProductFile { dest: file.dest, format, text: file.text(), gaps: &filling.gaps(), documents };
+            flaws.extend(registry_conflict::flaw(file, &product));
             flaws.extend(complaints::flaws(file, &kjinja_products::read(&product)));
             flaws
         }
