@@ -11,6 +11,7 @@ use crate::threads::Workers;
 /// Runs a plan's jobs, and leaves out the findings of its baseline.
 pub fn run<'a>(plan: &'a Plan, disk: &WorldView, adjust: impl Fn(&mut Request) + Sync) -> Result<Vec<Outcome<'a>>> {
     let mut outcomes = run_jobs(&plan.jobs, adjust);
+    plan.compare_scenarios(&mut outcomes);
     plan.hide_baseline(disk, &mut outcomes)?;
     Ok(outcomes)
 }

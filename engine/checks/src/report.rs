@@ -43,6 +43,10 @@ data! {
         /// What a `Search` tried.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub exploration: Option<Exploration>,
+        /// The name and first place of each variable that the user set, if asked for.
+        #[doc(hidden)]
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub user_variables: Vec<Origin>,
     }
 
     /// One cause of failure, with all the hosts that it affects.

@@ -64,6 +64,10 @@ pub struct Request {
     pub keep_tasks: bool,
     /// Fills `Coverage::lines`.
     pub keep_lines: bool,
+    /// Fills `Report::user_variables`.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub keep_user_variables: bool,
     /// Fills `Report::answer`.
     pub question: Option<Question>,
 }

@@ -15,7 +15,7 @@ mod settings;
 mod world_view;
 
 pub use failure::{Failure, Result};
-pub use outcome::{Baseline, BaselineEntry, Outcome, Verdict};
+pub use outcome::{Baseline, BaselineEntry, BaselineUpdate, Outcome, UpdatedBaseline, Verdict};
 pub use plan::{Invocation, Plan, PlannedJob, SettingsSource};
 pub use settings::{FILE_NAME, FailOn, OneOrMany, RuleLevel, Settings, SettingsFile, find_rule};
 pub use world_view::WorldView;

@@ -3,7 +3,7 @@
 use clap::Args;
 use kjinja_engine::Request;
 use kjinja_engine::text::{Colors, counted};
-use kjinja_engine::workspace::{Baseline, Failure, Outcome, Plan, Result, Verdict, paths};
+use kjinja_engine::workspace::{BaselineUpdate, Outcome, Plan, Result, Verdict, paths};
 
 use crate::flags::RunFlags;
 use crate::formats::{Format, human, json, lcov};
@@ -87,16 +87,17 @@ fn update_baseline<'a>(
     Context { console, disk }: &Context,
     adjust: impl Fn(&mut Request) + Sync,
 ) -> Result<Vec<Outcome<'a>>> {
-    let path = plan.baseline.as_ref().ok_or_else(|| {
-        Failure::new("there is no baseline to update").help("name its file with `--baseline kjinja-baseline.json`")
-    })?;
+    let update = BaselineUpdate::start(plan, disk)?;
+    let path = update.path;
     let mut outcomes = runner::run_jobs(&plan.jobs, adjust);
-    if Verdict::of_all(&outcomes) != Verdict::Refused {
-        let baseline = Baseline::of(&outcomes);
-        write_file(disk, path, &json::pretty(&baseline)?)?;
-        let count = counted(baseline.findings.len(), "finding");
-        console.tell(&format!("Wrote {count} to {}\n", paths::shorten(path, &disk.folder)));
-        baseline.hide_known(&mut outcomes);
+    plan.compare_scenarios(&mut outcomes);
+    let Some(updated) = update.finish(&mut outcomes) else { return Ok(outcomes) };
+    write_file(disk, path, &json::pretty(&updated.baseline)?)?;
+    let count = counted(updated.baseline.findings.len(), "finding");
+    console.tell(&format!("Wrote {count} to {}\n", paths::shorten(path, &disk.folder)));
+    if updated.unseen > 0 {
+        let unseen = updated.unseen;
+        console.tell(&format!("Kept {unseen} that this run may not have seen: only a whole run drops an entry\n"));
     }
     Ok(outcomes)
 }

@@ -99,3 +99,37 @@ fn init_writes_settings_that_run_and_never_replaces_them() {
     project.run("init").exits(2).says("`kjinja.yml` already exists");
     project.shell("rm kjinja.yml && kjinja init && kjinja test").exits(0).says("hosts.ini");
 }
+
+#[test]
+fn a_variable_is_unused_only_if_no_scenario_reads_it() {
+    let project = Project::new(
+        "#- kjinja.yml
+playbook: site.yml
+scenarios:
+  cluster: {project: cluster, inventory: inventory/all.ini}
+  prepare: {project: prepare, inventory: inventory/some.ini}
+#- inventory/all.ini
+web1
+web2
+#- inventory/some.ini
+web1
+#- inventory/group_vars/all.yml
+pod_range: a
+tuning: b
+#- inventory/host_vars/web2.yml
+leftover: c
+#- cluster/ansible.cfg
+#- cluster/site.yml
+- {hosts: all, tasks: [debug: {msg: '{{ pod_range }}'}]}
+#- prepare/ansible.cfg
+#- prepare/site.yml
+- {hosts: all, tasks: [debug: {msg: '{{ tuning }}'}]}
+",
+    );
+    for flags in ["", "-s cluster"] {
+        let run = project.run(&format!("test --format short {flags}")).exits(0);
+        run.says("nothing reads `leftover`").never_says("pod_range").never_says("tuning");
+    }
+    project.edit("prepare/site.yml", "tuning", "1");
+    project.run("test -s cluster").says("nothing reads `tuning`");
+}

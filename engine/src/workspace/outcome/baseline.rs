@@ -9,7 +9,6 @@ use crate::workspace::{Failure, Result, WorldView, paths};
 use crate::{Excerpt, Finding};
 
 const VERSION: u32 = 1;
-const REWRITE: &str = "write it with `kjinja test --update-baseline`";
 
 /// What stays the same of a finding when the lines around it change.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -60,35 +59,56 @@ fn tally(entries: impl Iterator<Item = BaselineEntry>) -> BTreeMap<BaselineEntry
 
 impl Baseline {
     pub fn read(world: &WorldView, path: &str) -> Result<Self> {
-        let shown = paths::shorten(path, &world.folder);
-        let text = world.read_text(path).map_err(|failure| failure.help(REWRITE))?;
-        match serde_json::from_str::<Self>(&text) {
-            Ok(baseline) if baseline.version == VERSION => Ok(baseline),
-            Ok(Self { version, .. }) => {
-                Err(Failure::new(format!("`{shown}` has version {version}, and this kjinja reads version {VERSION}")))
-            }
-            Err(error) => Err(Failure::new(format!("`{shown}` is not a baseline: {error}")).help(REWRITE)),
+        match world.read_text(path) {
+            Ok(text) => Self::parse(&text, paths::shorten(path, &world.folder)),
+            Err(failure) if world.exists(path) => Err(failure),
+            Err(failure) => Err(failure.help("write it with `kjinja test --update-baseline`")),
         }
+    }
+
+    pub(super) fn parse(text: &str, shown: &str) -> Result<Self> {
+        let baseline: Self = serde_json::from_str(text).map_err(|error| Self::misread(shown, &error))?;
+        let version = baseline.version;
+        if version != VERSION {
+            let message = format!("`{shown}` has version {version}, and this kjinja reads version {VERSION}");
+            return Err(Failure::new(message));
+        }
+        Ok(baseline)
+    }
+
+    pub(super) fn misread(shown: &str, error: &serde_json::Error) -> Failure {
+        Failure::new(format!("`{shown}` is not a baseline: {error}"))
+            .help("name another file, or remove this one and write it anew with `kjinja test --update-baseline`")
     }
 
     /// Every finding of these runs, but for unmet expectations.
     pub fn of(outcomes: &[Outcome]) -> Self {
-        let mut most: BTreeMap<BaselineEntry, usize> = BTreeMap::new();
+        let mut baseline = Self { version: VERSION, findings: Vec::new() };
         for outcome in outcomes {
             let findings = outcome.report.findings.iter().filter(|finding| finding.rule != expect::RULE);
-            for (entry, count) in tally(findings.map(|finding| BaselineEntry::of(finding, outcome))) {
-                let kept = most.entry(entry).or_default();
-                *kept = count.max(*kept);
-            }
+            let findings = findings.map(|finding| BaselineEntry::of(finding, outcome)).collect();
+            baseline.take_in(Self { version: VERSION, findings });
         }
-        let findings = most.into_iter().flat_map(|(entry, count)| std::iter::repeat_n(entry, count));
-        Self { version: VERSION, findings: findings.collect() }
+        baseline
+    }
+
+    /// Afterwards it has each entry as often as the one of the two that had it more often.
+    pub(super) fn take_in(&mut self, other: Self) {
+        let mut most = tally(self.findings.drain(..));
+        for (entry, count) in tally(other.findings.into_iter()) {
+            let kept = most.entry(entry).or_default();
+            *kept = count.max(*kept);
+        }
+        for (entry, count) in most {
+            self.findings.extend(std::iter::repeat_n(entry, count));
+        }
     }
 
     pub fn hide_known(&self, outcomes: &mut [Outcome]) {
         for outcome in outcomes.iter_mut().filter(|outcome| !outcome.is_refused) {
             let mut are_known = self.recognise(outcome).into_iter();
             outcome.hide("in the baseline", |_| are_known.next().unwrap_or(false));
+            outcome.refuse_if_silenced();
         }
     }
 

@@ -4,11 +4,15 @@ mod baseline;
 mod document;
 mod expect;
 mod ignore;
+mod unused;
+mod update;
 
 pub use self::baseline::{Baseline, BaselineEntry};
-use super::{Plan, PlannedJob, Result, RuleLevel, WorldView, paths};
+use self::unused::VariableUse;
+pub use self::update::{BaselineUpdate, UpdatedBaseline};
+use super::{Failure, Plan, PlannedJob, Result, RuleLevel, WorldView, paths};
 use crate::text::counted;
-use crate::{Finding, Refusal, Report, Request, Session, Severity};
+use crate::{Finding, Note, Refusal, Report, Request, Session, Severity};
 
 /// From best to worst; each is also its exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +37,9 @@ pub struct Outcome<'a> {
     /// If the run was refused, it holds just the cause.
     pub report: Report,
     pub is_refused: bool,
+    /// The error that ended the run before its first task.
+    stopped_by: Option<Finding>,
+    variables: VariableUse,
 }
 
 impl Plan {
@@ -51,13 +58,11 @@ impl<'a> Outcome<'a> {
         let mut fuller = request.clone();
         expect::prepare(job, &mut fuller);
         let mut outcome = match session.test(&fuller) {
-            Ok(report) => Self { job, report, is_refused: false },
+            Ok(report) => Self::new(job, report),
             Err(refusal) => return Self::refused(job, refusal),
         };
         let unmet = expect::check(&mut outcome);
-        ignore::hide_ignored(&mut outcome);
-        outcome.report.findings.extend(unmet);
-        outcome.apply_levels();
+        outcome.set_aside(unmet);
         // These were kept only for the expectations.
         if !request.keep_files {
             outcome.report.files = Vec::new();
@@ -72,19 +77,57 @@ impl<'a> Outcome<'a> {
     /// Expectations are about the user's own settings, so a search is not held to them.
     pub fn of_search(job: &'a PlannedJob, searched: Result<Report, Refusal>) -> Self {
         let mut outcome = match searched {
-            Ok(report) => Self { job, report, is_refused: false },
+            Ok(report) => Self::new(job, report),
             Err(refusal) => return Self::refused(job, refusal),
         };
-        ignore::hide_ignored(&mut outcome);
-        outcome.apply_levels();
+        outcome.set_aside(Vec::new());
         outcome
+    }
+
+    fn new(job: &'a PlannedJob, mut report: Report) -> Self {
+        let variables = VariableUse::take_from(&mut report);
+        Self { job, report, is_refused: false, stopped_by: None, variables }
     }
 
     fn refused(job: &'a PlannedJob, refusal: Refusal) -> Self {
         let mut report = Report::default();
         report.version = 1;
         report.findings = vec![*refusal.finding];
-        Self { job, report, is_refused: true }
+        Self { is_refused: true, ..Self::new(job, report) }
+    }
+
+    /// Applies ignore comments and levels. Only a level applies to an unmet expectation.
+    fn set_aside(&mut self, unmet: Vec<Finding>) {
+        // A question, and an inventory that is checked alone, need no task.
+        let needs_tasks = self.report.answer.is_none() && !self.job.request.targets.is_empty();
+        if needs_tasks && self.report.coverage.tasks.reached == 0 {
+            self.stopped_by = self.first_error().cloned();
+        }
+        ignore::hide_ignored(self);
+        self.report.findings.extend(unmet);
+        self.apply_levels();
+        self.refuse_if_silenced();
+    }
+
+    fn first_error(&self) -> Option<&Finding> {
+        self.report.findings.iter().find(|finding| finding.severity == Severity::Error)
+    }
+
+    /// A run that checked nothing must not pass for a clean one because its cause was set aside.
+    fn refuse_if_silenced(&mut self) {
+        if self.first_error().is_none() {
+            self.refuse_if_stopped();
+        }
+    }
+
+    fn refuse_if_stopped(&mut self) {
+        let Some(cause) = self.stopped_by.take() else { return };
+        let mut failure = Failure::new("no task was reached, so nothing was checked")
+            .help("mend the cause: a baseline, an ignore comment or a rule's level cannot set it aside");
+        failure.0.notes.push(Note::new("stopped by", format!("{} [{}]", cause.message, cause.rule)));
+        failure.0.place = cause.place;
+        failure.0.excerpts = cause.excerpts;
+        *self = Self::refused(self.job, failure.into());
     }
 
     fn apply_levels(&mut self) {

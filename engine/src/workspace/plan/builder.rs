@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::layer::SettingsLayer;
 use super::{Invocation, Plan, PlannedJob, SettingsSource};
-use crate::workspace::{FILE_NAME, FailOn, Failure, Result, Settings, SettingsFile, WorldView, find_rule, paths};
+use crate::workspace::{
+    FILE_NAME, FailOn, Failure, Result, RuleLevel, Settings, SettingsFile, WorldView, find_rule, paths,
+};
 use crate::{EntryKind, Limits, Request, World};
 
 const DEFAULT_SNAPSHOTS: &str = "snapshots";
@@ -50,15 +52,35 @@ impl<'a> PlanBuilder<'a> {
         names_inputs && self.invocation.scenarios.is_empty()
     }
 
+    fn all_scenarios(&self) -> Vec<&str> {
+        let Some(file) = &self.file else { return Vec::new() };
+        file.shared.scenarios.keys().map(String::as_str).collect()
+    }
+
+    /// Whether the user's own settings leave out hosts, tasks or rules.
+    fn is_narrowed(&self, scenarios: &[&str]) -> bool {
+        let typed = &self.typed;
+        if typed.limit.is_some() || !typed.tags.is_empty() || !typed.skip_tags.is_empty() {
+            return true;
+        }
+        if typed.rules.values().any(|level| matches!(level, RuleLevel::Off)) {
+            return true;
+        }
+        let Some(file) = &self.file else { return false };
+        let replaces = |own: &[String], written: &[String]| !own.is_empty() && !written.is_empty() && own != written;
+        let mut sections = scenarios.iter().map(|name| &file.shared.scenarios[*name]).chain([&file.shared]);
+        scenarios.len() < file.shared.scenarios.len()
+            || sections.any(|written| {
+                replaces(&typed.playbook, &written.playbook) || replaces(&typed.inventory, &written.inventory)
+            })
+    }
+
     /// In the order of their names. None stands for the shared settings alone.
     pub fn chosen_scenarios(&self) -> Result<Vec<&str>> {
         if self.is_own_run() {
             return Ok(Vec::new());
         }
-        let mut scenarios = Vec::new();
-        if let Some(file) = &self.file {
-            scenarios.extend(file.shared.scenarios.keys().map(String::as_str));
-        }
+        let mut scenarios = self.all_scenarios();
         let named = &self.invocation.scenarios;
         for name in named {
             if !scenarios.contains(&name.as_str()) {
@@ -92,7 +114,14 @@ impl<'a> PlanBuilder<'a> {
         }
         let outermost = &layers[0];
         let snapshots = outermost.settings.snapshots.as_deref().unwrap_or(DEFAULT_SNAPSHOTS);
-        Ok(Plan { jobs, baseline, snapshots: outermost.own_path("snapshots", snapshots)? })
+        let snapshots = outermost.own_path("snapshots", snapshots)?;
+
+        let mut left_out = self.invocation.clone();
+        if !left_out.scenarios.is_empty() {
+            let others = self.all_scenarios().into_iter().filter(|name| !scenarios.contains(name));
+            left_out.scenarios = others.map(str::to_owned).collect();
+        }
+        Ok(Plan { jobs, baseline, snapshots, is_partial: self.is_narrowed(scenarios), left_out, world })
     }
 
     /// The top of the file, the scenario and the user's settings. Later ones win, and the last is always there.
@@ -108,7 +137,7 @@ impl<'a> PlanBuilder<'a> {
         layers
     }
 
-    fn job(&self, scenario: Option<&str>, world: &mut WorldView) -> Result<PlannedJob> {
+    pub fn job(&self, scenario: Option<&str>, world: &mut WorldView) -> Result<PlannedJob> {
         let layers = self.layers(scenario);
         let home = layers[0].world.folder.clone();
         let project = match layers.iter().rev().find_map(|layer| layer.project().transpose()) {
@@ -127,6 +156,7 @@ impl<'a> PlanBuilder<'a> {
             rules: BTreeMap::new(),
             expectations: Vec::new(),
         };
+        job.request.keep_user_variables = scenario.is_some();
         for layer in &layers {
             layer.apply(&mut job)?;
         }

@@ -56,9 +56,28 @@ pub struct Plan {
     pub baseline: Option<String>,
     /// Absolute.
     pub snapshots: String,
+    /// Whether the user asked for less than `kjinja.yml` describes, such as some hosts, tags or scenarios.
+    pub is_partial: bool,
+    /// Asks for the scenarios that the user left out.
+    left_out: Invocation,
+    world: WorldView,
 }
 
 impl Plan {
+    /// The jobs of the scenarios that the user left out, where they can be planned.
+    pub(super) fn other_jobs(&self) -> Vec<PlannedJob> {
+        let mut jobs = Vec::new();
+        if !self.left_out.scenarios.is_empty()
+            && let Ok(builder) = PlanBuilder::new(&self.left_out, &self.world)
+        {
+            let mut world = self.world.clone();
+            for scenario in &self.left_out.scenarios {
+                jobs.extend(builder.job(Some(scenario), &mut world));
+            }
+        }
+        jobs
+    }
+
     /// The scenarios that the user names, else all. A playbook or inventory that the user names makes a run of its own.
     pub fn of_all(invocation: &Invocation, world: &WorldView) -> Result<Self> {
         let builder = PlanBuilder::new(invocation, world)?;

@@ -24,8 +24,8 @@ use settings::UserSettings;
 use string_as_boolean::TextBooleans;
 use switches::Skips;
 
-use super::{Check, Draft, Ending, Findings, Rule};
-use crate::report::{Report, Severity};
+use super::{Check, Draft, Ending, Findings, Rule, location};
+use crate::report::{Origin, Report, Severity};
 
 pub(super) static RULES: [&Rule; 6] = [
     &inventory_structure::RULE,
@@ -70,12 +70,18 @@ impl Check for Authors {
         self.text_booleans.see(event, findings)
     }
 
-    fn finish(&mut self, ending: &Ending<'_>, findings: &mut Findings, _: &mut Report) -> Result<()> {
+    fn finish(&mut self, ending: &Ending<'_>, findings: &mut Findings, report: &mut Report) -> Result<()> {
         for cluster in &ending.state.inventory().clusters {
             kubekey_cluster::check(cluster, findings);
             split_network::check(cluster, findings);
         }
         self.settings.refresh(ending.state)?;
+        if ending.state.request().keep_user_variables {
+            for (name, places) in &self.settings.by_name {
+                let place = places.first().map(|first| location(&first.span, ending.state.files()));
+                report.user_variables.push(Origin { name: name.text().to_string(), place, ..Origin::default() });
+            }
+        }
         let mentions = Mentions::new(ending, self.settings.by_name.keys().map(|name| name.text()));
         self.structure.finish(ending, &self.settings, &mentions, findings)?;
         // A role or file that is missing might read any name.
