@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use kjinja_checks::job::Job;
 use kjinja_checks::rules::refusal;
+use kjinja_checks::secrets::Release;
 use kjinja_core::source::{Budget, FileCache, Files, World, path};
 
 use crate::{Refusal, Report, Request, TaskRun};
@@ -38,16 +39,36 @@ impl Session {
 
     /// Runs the request exactly as Ansible would, and hands over each task that ran or failed as it ends.
     pub fn trace(&self, request: &Request, each: &mut dyn FnMut(TaskRun)) -> Result<Report, Refusal> {
-        self.run(request, |job| job.trace(each))
+        let files = self.files(request);
+        let mut withheld = None;
+        let mut hand_over = |task: TaskRun| match if request.show_secrets { Ok(task) } else { task.release(&files) } {
+            Ok(task) => each(task),
+            Err(error) => withheld = Some(error),
+        };
+        let report = Job::new(&files, request).and_then(|job| job.trace(&mut hand_over));
+        released(withheld.map_or(report, Err), &files)
     }
 
-    pub(crate) fn run<T>(
+    pub(crate) fn run<T: Release>(
         &self,
         request: &Request,
         work: impl FnOnce(&Job) -> kjinja_core::source::Result<T>,
     ) -> Result<T, Refusal> {
-        let budget = Rc::new(Budget::new(request.limits.clone()));
-        let files = Rc::new(Files::new(self.world.clone(), self.cache.clone(), budget));
-        Job::new(&files, request).and_then(|job| work(&job)).map_err(|error| refusal(&error, &files))
+        let files = self.files(request);
+        released(Job::new(&files, request).and_then(|job| work(&job)), &files)
     }
+
+    fn files(&self, request: &Request) -> Rc<Files> {
+        let budget = Rc::new(Budget::new(request.limits.clone()));
+        Rc::new(Files::new(self.world.clone(), self.cache.clone(), budget))
+    }
+}
+
+/// Every result and every refusal leaves the engine here.
+fn released<T: Release>(outcome: kjinja_core::source::Result<T>, files: &Files) -> Result<T, Refusal> {
+    let error = match outcome.and_then(|result| result.release(files)) {
+        Ok(result) => return Ok(result),
+        Err(error) => error,
+    };
+    Err(refusal(&error, files).release(files).unwrap_or_else(|withheld| refusal(&withheld, files)))
 }

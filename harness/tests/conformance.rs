@@ -71,7 +71,10 @@ fn trace(folder: &Path, version: &str) -> Vec<Record> {
     let (root, home) = (folder.to_str().unwrap(), tempfile::tempdir().unwrap());
     let args = case.args.unwrap_or_else(|| vec!["playbook.yml".into()]);
     let mut command = Command::new(env!("CARGO_BIN_EXE_kjinja"));
-    command.arg("trace").args(args.iter().map(|arg| arg.replace("$CASE", root))).args(["--ansible-version", version]);
+    command
+        .args(["trace", "--show-secrets"])
+        .args(args.iter().map(|arg| arg.replace("$CASE", root)))
+        .args(["--ansible-version", version]);
     for path in sorted_entries(folder) {
         let flag = match path.file_name().unwrap().to_str().unwrap() {
             name if name.starts_with("inventory") => "-i",

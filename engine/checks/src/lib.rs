@@ -10,4 +10,5 @@ pub mod job;
 mod merging;
 pub mod report;
 pub mod rules;
+pub mod secrets;
 pub mod text;

@@ -11,6 +11,8 @@ pub struct Mode {
     pub answers_prompts: bool,
     /// A change or a failure that only a real host could tell of is followed as code that may run.
     pub follows_possible_outcomes: bool,
+    /// `no_log` makes a task's values secret. A trace is the exact record of a run, and hides only what vaults hold.
+    pub honours_no_log: bool,
 }
 
 impl Mode {
@@ -19,11 +21,13 @@ impl Mode {
         is_deploying_machine: false,
         answers_prompts: false,
         follows_possible_outcomes: true,
+        honours_no_log: true,
     };
     pub const TRACE: Self = Self {
         stops_at_failure: true,
         is_deploying_machine: true,
         answers_prompts: true,
         follows_possible_outcomes: false,
+        honours_no_log: false,
     };
 }

@@ -50,6 +50,8 @@ pub struct Request {
     pub env: Vec<String>,
     /// Treats every `no_log` as false. What a vault holds stays hidden.
     pub ignore_no_log: bool,
+    /// Lets `Session::trace` hand over what vaults hold. Nothing else heeds it.
+    pub show_secrets: bool,
     /// Further files and folders that the run may read.
     pub allow_paths: Vec<String>,
     /// When not empty: globs of the only URLs and images that hosts may fetch.

@@ -86,8 +86,4 @@ impl RunState {
     pub fn entered_branches(&self) -> Ref<'_, FxHashSet<(Rc<str>, usize)>> {
         self.0.entered.borrow()
     }
-
-    pub fn secret_texts(&self) -> Vec<Rc<str>> {
-        self.0.secret_texts()
-    }
 }

@@ -20,11 +20,15 @@ Unlike `test`, it follows Ansible exactly: a host that fails stops.";
 pub struct Trace {
     #[command(flatten)]
     run: RunFlags,
+    /// Print what vaults hold too, in place of __secret__
+    #[arg(long)]
+    show_secrets: bool,
 }
 
 impl Trace {
     pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
-        let job = self.run.one_job(disk)?;
+        let mut job = self.run.one_job(disk)?;
+        job.request.show_secrets = self.show_secrets;
         let mut output = BufWriter::with_capacity(64 << 10, io::stdout().lock());
         let mut written = Ok(());
         let report = Session::new(job.world).trace(&job.request, &mut |task| {

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use kjinja_core::source::Files;
 use serde::{Deserialize, Serialize};
 
 use super::changes::{Changes, Names};
 use crate::report::{Blocker, Finding, Location, Refusal, Report};
+use crate::secrets::{self, Release};
 
 /// A file as reports name it, and a line.
 pub(super) type Line = (String, usize);
@@ -43,6 +45,22 @@ pub(super) struct Progress {
 /// What a [`Trial`] showed, for `Search::record`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrialOutcome(pub(super) Result<Observed, Refusal>);
+
+impl Release for TrialOutcome {
+    fn release(mut self, files: &Files) -> kjinja_core::source::Result<Self> {
+        for found in self.0.iter_mut().flat_map(|observed| &mut observed.trial_findings) {
+            secrets::blank_passwords(&mut found.finding, files);
+        }
+        secrets::release(self, files)
+    }
+}
+
+/// It stays within its explorer, and shows nothing.
+impl Release for super::TrialRunner {
+    fn release(self, _: &Files) -> kjinja_core::source::Result<Self> {
+        Ok(self)
+    }
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Observed {

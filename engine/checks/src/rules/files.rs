@@ -93,7 +93,9 @@ type Blocks = IndexMap<String, String>;
 
 fn host_file(at: Moment<'_>, call: &ActionCall, dest: &str) -> HostFile {
     let task = task_place(&at.step.task, at.view.files());
-    HostFile { host: call.target.to_string(), dest: dest.to_owned(), task, ..HostFile::default() }
+    let is_secret = ["dest", "path", "destfile", "name", "src"].iter().any(|name| call.is_secret_argument(name));
+    let dest = if is_secret { crate::secrets::shown_name(dest, call, at) } else { dest.to_owned() };
+    HostFile { host: call.target.to_string(), dest, task, ..HostFile::default() }
 }
 
 fn has_placeholders(rendered: &Rendered, shown: &str) -> bool {
@@ -114,8 +116,9 @@ impl HostFiles {
         }
         let (file, blocks) = self.written.entry(key).or_insert_with(|| (host_file(at, call, &dest), IndexMap::new()));
         let block = shown(&rendered, at);
+        let [shown_begin, end] = [&begin, &end].map(|marker| crate::secrets::shown_name(marker, call, at));
         file.has_placeholders |= has_placeholders(&rendered, &block);
-        blocks.insert(begin.clone(), format!("{begin}\n{}\n{end}\n", block.strip_suffix('\n').unwrap_or(&block)));
+        blocks.insert(begin, format!("{shown_begin}\n{}\n{end}\n", block.strip_suffix('\n').unwrap_or(&block)));
         Some(())
     }
 }

@@ -1,6 +1,7 @@
 //! Collects findings: one for each cause, which is a rule and a place, with all of its hosts.
 
 use indexmap::IndexMap;
+pub use kjinja_core::source::SECRET;
 use kjinja_core::source::{Files, Span, identifiers};
 use kjinja_core::value::Value;
 use kjinja_project::inventory::HostId;
@@ -12,8 +13,6 @@ use rustc_hash::FxHashSet;
 use super::cause::UserValue;
 use crate::report::{Excerpt, Finding, Location, Note, Severity, TaskPlace, VariablePlace};
 
-/// Stands for a value that must not be shown.
-pub const SECRET: &str = "__secret__";
 /// Lines of source that one excerpt shows at most.
 const EXCERPT_LINES: usize = 6;
 
@@ -99,12 +98,13 @@ type FindingKey = (&'static str, Option<Span>);
 
 pub struct Findings {
     state: RunState,
+    pub(super) guard: crate::secrets::Guard,
     causes: IndexMap<FindingKey, (Finding, FxHashSet<HostId>)>,
 }
 
 impl Findings {
     pub(super) fn new(state: &RunState) -> Self {
-        Self { state: state.clone(), causes: IndexMap::new() }
+        Self { state: state.clone(), guard: Default::default(), causes: IndexMap::new() }
     }
 
     pub fn any_of(&self, rule: &Rule) -> bool {
@@ -134,7 +134,8 @@ impl Findings {
                 draft.note("from", chain);
             }
             let task = at.map(|at| task_place(&at.step.task, files));
-            let finding = Finding { task, ..draft.into_finding(rule.name, severity, span, files) };
+            let mut finding = Finding { task, ..draft.into_finding(rule.name, severity, span, files) };
+            self.guard.protect(&mut finding, span, at, files);
             self.causes.insert(key.clone(), (finding, FxHashSet::default()));
         }
         if let (Some(at), Some((finding, hosts))) = (at, self.causes.get_mut(&key))

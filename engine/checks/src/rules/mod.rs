@@ -11,7 +11,6 @@ mod files;
 mod findings;
 mod output;
 mod question;
-mod secrets;
 mod tasks;
 mod unreached;
 
@@ -85,7 +84,7 @@ impl<'a> Checks<'a> {
         Ok(())
     }
 
-    /// A trace shows what Ansible's modules would be given, secrets too.
+    /// A trace shows what Ansible's modules would be given, under `no_log` too.
     pub fn for_trace(state: &RunState, survey: &'a Survey, each: &'a mut dyn FnMut(TaskRun)) -> Self {
         let mut checks = Self { wants_calls: true, ..Self::basic(state, survey) };
         checks.add(tasks::Trace(each));
@@ -106,14 +105,16 @@ impl<'a> Checks<'a> {
         for check in &mut self.checks {
             check.finish(ending, &mut self.findings, &mut report)?;
         }
+        let guard = std::mem::take(&mut self.findings.guard);
         report.findings = self.findings.into_vec();
-        secrets::hide(&mut report, ending.state);
+        guard.blank_unlogged_tasks(&mut report.findings, ending.state, ending.survey);
         Ok(report)
     }
 }
 
 impl Observer for Checks<'_> {
     fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        self.findings.guard.see(event);
         self.checks.iter_mut().try_for_each(|check| check.see(event, &mut self.findings))
     }
 

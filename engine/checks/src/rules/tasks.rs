@@ -1,14 +1,16 @@
 //! Lists each task as it ends: for `trace`, and for reports that ask for them.
 
 use kjinja_core::source::{Error, Result};
+use kjinja_jinja::jinja::Rendered;
 use kjinja_plugins::LookupHost;
-use kjinja_project::playbooks::{ActionKind, Key};
+use kjinja_project::playbooks::ActionKind;
 use kjinja_run::Status;
 use kjinja_run::executor::{ActionCall, Event, Moment};
 
-use super::findings::{SECRET, task_place};
+use super::findings::task_place;
 use super::{Check, Ending, Findings, files};
 use crate::report::{self, Report, TaskRun};
+use crate::secrets::Guard;
 
 fn task_run(at: Moment<'_>, status: Status, calls: Vec<report::Call>, error: Option<&Error>) -> TaskRun {
     TaskRun {
@@ -18,7 +20,7 @@ fn task_run(at: Moment<'_>, status: Status, calls: Vec<report::Call>, error: Opt
         action: at.step.task.action.short_name.to_string(),
         status,
         calls,
-        error: error.map(|error| error.message.clone()),
+        error: error.map(|error| Guard::shown_error(error, at)),
     }
 }
 
@@ -28,12 +30,16 @@ pub(super) struct Trace<'a>(pub &'a mut dyn FnMut(TaskRun));
 impl Check for Trace<'_> {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
+        let shows_secrets = at.view.state.request().show_secrets;
         let call = |call: &ActionCall| {
-            let mut args = call.args.to_exact_json();
+            let mut args = if shows_secrets { call.args.to_exact_json() } else { call.shown_args().to_exact_json() };
             if let Some(args) = args.as_object_mut() {
                 args.retain(|name, _| !name.starts_with('_') || name == "_raw_params");
             }
-            report::Call { args, content: call.output.as_ref().map(|output| output.rendered.text.clone()) }
+            let text = |rendered: &Rendered| {
+                if shows_secrets { rendered.text.clone() } else { files::without_secrets(rendered) }
+            };
+            report::Call { args, content: call.output.as_ref().map(|output| text(&output.rendered)) }
         };
         let is_quiet = matches!(at.step.task.action.kind, ActionKind::GatherFacts | ActionKind::ValidateArguments);
         if matches!(status, Status::Failed | Status::Ignored) {
@@ -56,15 +62,7 @@ impl Check for Kept {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
         let call = |call: &ActionCall| {
-            let mut args = call.args.to_json();
-            if let Some(args) = args.as_object_mut().filter(|_| call.is_secret) {
-                let is_plain =
-                    |name: &str| at.step.task.action.args.field(name).is_some_and(|it| it.as_str().is_some());
-                let shows_plain = !at.step.flag(at.view, Key::NoLog);
-                args.iter_mut()
-                    .filter(|(name, _)| !(shows_plain && is_plain(name)))
-                    .for_each(|(_, value)| *value = SECRET.into());
-            }
+            let args = call.shown_args().to_json();
             report::Call { args, content: call.output.as_ref().map(|output| files::shown(&output.rendered, at)) }
         };
         self.0.push(task_run(at, status, calls.iter().map(call).collect(), error));

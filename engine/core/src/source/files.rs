@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Budget, EntryKind, Error, ErrorKind, File, Result, Span, World, path};
+use super::{Budget, EntryKind, Error, ErrorKind, File, Result, Secrets, Span, World, path};
 
 /// What a session keeps between runs.
 #[derive(Default)]
@@ -47,6 +47,8 @@ pub struct Files {
     pub world: Rc<dyn World>,
     pub working_dir: String,
     pub budget: Rc<Budget>,
+    /// What the run must not show.
+    pub secrets: Secrets,
     cache: Rc<FileCache>,
     allowed: RefCell<Vec<String>>,
     verdicts: RefCell<FxHashMap<String, bool>>,
@@ -56,8 +58,15 @@ impl Files {
     /// Allows the project: its outermost git work tree, else the working directory.
     pub fn new(world: Rc<dyn World>, cache: Rc<FileCache>, budget: Rc<Budget>) -> Self {
         let working_dir = world.working_dir();
-        let files =
-            Self { world, working_dir, budget, cache, allowed: RefCell::default(), verdicts: RefCell::default() };
+        let files = Self {
+            world,
+            working_dir,
+            budget,
+            secrets: Secrets::default(),
+            cache,
+            allowed: RefCell::default(),
+            verdicts: RefCell::default(),
+        };
         files.trust(files.work_tree_around(&files.working_dir).unwrap_or(&files.working_dir));
         files
     }

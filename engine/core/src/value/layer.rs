@@ -67,6 +67,18 @@ pub struct Definition {
     /// The variable's name where it is set.
     pub span: Option<Span>,
     pub rung: Rung,
+    /// A task built it from a secret. One that a vault holds is known by its `span` instead.
+    pub is_derived_secret: bool,
+}
+
+impl Definition {
+    pub fn new(value: Value, span: Option<Span>, rung: Rung) -> Self {
+        Self { value, span, rung, is_derived_secret: false }
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.is_derived_secret || self.span.as_ref().is_some_and(|span| span.file.is_secret)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -78,7 +90,14 @@ pub struct Layer {
 
 impl Layer {
     pub fn set(&mut self, name: Name, value: Value, span: Option<Span>, rung: Rung) {
-        self.definitions.insert(name, Rc::new(Definition { value, span, rung }));
+        self.definitions.insert(name, Rc::new(Definition::new(value, span, rung)));
+    }
+
+    /// Notes that a variable was built from a secret.
+    pub fn make_secret(&mut self, name: Name) {
+        if let Some(definition) = self.definitions.get_mut(&name) {
+            Rc::make_mut(definition).is_derived_secret = true;
+        }
     }
 
     pub fn get(&self, name: Name) -> Option<&Rc<Definition>> {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::compose::Flavor;
 use super::vault::{Vault, is_vault};
 use super::{Node, NodeKind, parse_as};
-use crate::source::{At, Error, ErrorKind, File, Files, Result, Span, path};
+use crate::source::{At, Error, ErrorKind, File, Files, Result, Secrecy, Span, path};
 use crate::value::{Layer, Rung, Unknown, Value};
 
 /// A file's node in the session's cache, which keeps the two readings of `!unsafe` apart by type.
@@ -43,11 +43,13 @@ pub struct Loader {
     secret_nodes: RefCell<FxHashMap<String, Rc<Node>>>,
     secrets: RefCell<BTreeSet<Rc<str>>>,
     locked: RefCell<BTreeSet<String>>,
+    used_whole: RefCell<BTreeSet<String>>,
 }
 
 impl Loader {
     pub fn new(files: Rc<Files>, vault_ids: &[String], options: LoaderOptions) -> Result<Self> {
         let vault = Vault::new(&files, vault_ids, &options.vault_ids)?;
+        vault.passwords.iter().for_each(|password| files.secrets.add_exactly(password));
         Ok(Self {
             files,
             types_unsafe_scalars: options.types_unsafe_scalars,
@@ -57,6 +59,7 @@ impl Loader {
             secret_nodes: RefCell::default(),
             secrets: RefCell::new(vault.passwords.iter().cloned().collect()),
             locked: RefCell::default(),
+            used_whole: RefCell::default(),
             vault,
         })
     }
@@ -64,14 +67,27 @@ impl Loader {
     /// A file's text, decrypted if it is a vault. `None` without the password.
     pub fn text(&self, path: &str) -> Result<Option<Rc<File>>> {
         let file = self.files.read(path)?;
+        self.files.secrets.add_public(&file.path);
         if !is_vault(&file.text) {
+            self.files.secrets.add_public(&file.text);
             return Ok(Some(file));
         }
-        let text = self.decrypt(&file.text).at(Span::new(&file, file.line_range(1)))?;
+        let text = self.open(&file.text).at(Span::new(&file, file.line_range(1)))?;
         if text.is_none() {
             self.locked.borrow_mut().insert(path.to_owned());
         }
         Ok(text.map(|text| File::secret(path, &text)))
+    }
+
+    /// As [`Self::text`], for a file that is used whole. Of a file of variables, only the values are secret.
+    pub fn whole_text(&self, path: &str) -> Result<Option<Rc<File>>> {
+        let file = self.text(path)?;
+        if let Some(file) = file.as_ref().filter(|file| file.is_secret)
+            && self.used_whole.borrow_mut().insert(path.to_owned())
+        {
+            self.files.secrets.add(&file.text, Secrecy::Value);
+        }
+        Ok(file)
     }
 
     /// `None` for a vault without its password.
@@ -90,7 +106,8 @@ impl Loader {
         }
         let parse = |file: &Rc<File>| self.parse(file).map(Rc::new);
         Ok(Some(if file.is_secret {
-            let node = parse(&file)?;
+            // The error may quote any part of the file.
+            let node = parse(&file).inspect_err(|_| self.files.secrets.add(&file.text, Secrecy::Value))?;
             self.keep_secrets(&node);
             self.secret_nodes.borrow_mut().insert(path.to_owned(), node.clone());
             node
@@ -124,8 +141,17 @@ impl Loader {
         Ok(layer)
     }
 
-    /// What a `!vault` value or a vault file holds. `None` without the password.
+    /// What a `!vault` value holds. `None` without the password.
     pub fn decrypt(&self, envelope: &str) -> Result<Option<Rc<str>>> {
+        let is_new = !self.opened.borrow().contains_key(envelope);
+        let text = self.open(envelope)?;
+        if let Some(text) = text.as_ref().filter(|_| is_new) {
+            self.files.secrets.add(text, Secrecy::Value);
+        }
+        Ok(text)
+    }
+
+    fn open(&self, envelope: &str) -> Result<Option<Rc<str>>> {
         if let Some(text) = self.opened.borrow().get(envelope) {
             return Ok(text.clone());
         }
@@ -140,10 +166,23 @@ impl Loader {
         match &node.kind {
             NodeKind::Scalar(Value::None | Value::Bool(_)) => {}
             NodeKind::Scalar(value) => {
-                self.secrets.borrow_mut().insert(value.as_written().unwrap_or(node.span.text()).into());
+                let text = value.as_written().unwrap_or(node.span.text());
+                self.secrets.borrow_mut().insert(text.into());
+                self.files.secrets.add(text, Secrecy::Value);
+                // A number or a date may be printed otherwise than it is written.
+                self.files.secrets.add_value(value);
             }
             NodeKind::List(items) => items.iter().for_each(|item| self.keep_secrets(item)),
-            NodeKind::Map(entries) => entries.iter().for_each(|(_, value)| self.keep_secrets(value)),
+            NodeKind::Map(entries) => {
+                for (_, value) in entries {
+                    // A variable's own name is no secret, but the keys within it are.
+                    let maps = std::iter::once(value).chain(value.items());
+                    for (key, _) in maps.flat_map(Node::entries) {
+                        self.files.secrets.add(key.as_str().unwrap_or(key.span.text()), Secrecy::Key);
+                    }
+                    self.keep_secrets(value);
+                }
+            }
         }
     }
 

@@ -59,6 +59,11 @@ pub trait Scope {
     fn secrets_read(&self) -> usize {
         0
     }
+
+    /// Told of each operation that may have made new text of a secret. `operands` gives what went into it.
+    fn built(&self, _result: &Value, _operands: &dyn Fn() -> Vec<Value>) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// The text that a template wrote, and where each stretch came from.

@@ -55,6 +55,8 @@ pub struct Config {
     pub error_on_missing_handler: bool,
     pub inject_facts: bool,
     pub any_errors_fatal: bool,
+    /// The default of the keyword.
+    pub no_log: bool,
     pub run_tags: Vec<String>,
     pub skip_tags: Vec<String>,
     pub ansible_managed: String,
@@ -146,6 +148,7 @@ impl Config {
             force_handlers: settings.flag("DEFAULT_FORCE_HANDLERS"),
             error_on_missing_handler: settings.flag("ERROR_ON_MISSING_HANDLER"),
             inject_facts: settings.flag("INJECT_FACTS_AS_VARS"),
+            no_log: settings.flag("DEFAULT_NO_LOG"),
             any_errors_fatal: settings.flag("ANY_ERRORS_FATAL"),
             run_tags: settings.texts("TAGS_RUN"),
             skip_tags: settings.texts("TAGS_SKIP"),

@@ -49,6 +49,7 @@ const SETTINGS: &[(&str, SettingType, &str, Option<&str>)] = &[
     ("DEFAULT_LOOKUP_PLUGIN_PATH", Paths(':'), "LOOKUP_PLUGINS lookup_plugins", Some("plugins/lookup")),
     ("DEFAULT_MANAGED_STR", Text, "ansible_managed", Some("Ansible managed")),
     ("DEFAULT_MODULE_PATH", Paths(':'), "LIBRARY library", Some("plugins/modules")),
+    ("DEFAULT_NO_LOG", Flag, "NO_LOG no_log", Some("no")),
     ("DEFAULT_PRIVATE_ROLE_VARS", Flag, "PRIVATE_ROLE_VARS private_role_vars", Some("no")),
     ("DEFAULT_REMOTE_PORT", Integer, "REMOTE_PORT remote_port", None),
     ("DEFAULT_REMOTE_USER", Text, "REMOTE_USER remote_user", None),

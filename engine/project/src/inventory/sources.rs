@@ -151,6 +151,9 @@ impl SourceReader<'_> {
             self.not_run("TOML inventory", &file);
             return Ok(());
         }
+        if file.is_secret {
+            keep_assigned_secrets(&file.text, self.files);
+        }
         if let Some(cluster) = Cluster::read(&file, &self.files.budget)? {
             cluster.add_to(self.inventory)?;
             self.inventory.clusters.push(Rc::new(cluster));
@@ -221,6 +224,24 @@ impl SourceReader<'_> {
         plugins.sort();
         plugins.dedup();
         plugins.iter().for_each(|plugin| self.inventory.leave_unread(format!("vars plugin {plugin}")));
+    }
+}
+
+/// Notes each `name=value` of an encrypted INI file as a secret. The loader does so for YAML.
+fn keep_assigned_secrets(text: &str, files: &Files) {
+    for line in text.lines() {
+        for (at, _) in line.match_indices('=') {
+            let rest = line[at + 1..].trim_start();
+            let value = match rest.strip_prefix(['"', '\'']) {
+                Some(quoted) => quoted.split(&rest[..1]).next(),
+                // Under `[group:vars]`, a value runs to the end of its line.
+                None if !line[..at].trim().contains(' ') => Some(rest),
+                None => rest.split_whitespace().next(),
+            };
+            if let Some(value) = value.filter(|value| kjinja_plugins::to_bool(&(*value).into()).is_none()) {
+                files.secrets.add(value, kjinja_core::source::Secrecy::Value);
+            }
+        }
     }
 }
 

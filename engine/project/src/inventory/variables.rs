@@ -26,7 +26,7 @@ impl Variables {
     }
 
     pub fn set(&mut self, name: &str, value: Value, span: Option<&Span>, rung: Rung, merges: bool) {
-        self.define(Name::new(name), Rc::new(Definition { value, span: span.cloned(), rung }), merges);
+        self.define(Name::new(name), Rc::new(Definition::new(value, span.cloned(), rung)), merges);
     }
 
     /// Tells whether any value changed.

@@ -22,6 +22,9 @@ impl Planned {
         if key == Key::NoLog && view.store.request.ignore_no_log {
             return false;
         }
+        if key == Key::NoLog && self.setting(key).is_none() {
+            return view.store.config().no_log;
+        }
         self.templated(view, key).is_some_and(|value| match value.usual() {
             Some(usual) => to_bool(&usual) == Some(true),
             None => matches!(key, Key::IgnoreErrors | Key::NoLog),
@@ -136,7 +139,9 @@ impl Execution<'_, '_> {
         let Some(written) = self.step.setting(Key::DelegateTo) else { return Ok(()) };
         self.view.set_delegate(None);
         self.delegate = None;
-        let name = self.template(written)?;
+        let (name, taint) = self.view.tainted(|| self.template(written));
+        let name = name?;
+        self.view.note_name(&name.to_shared_text());
         let is_empty = name.is_none() || name.as_str() == Some("");
         let is_allowed = !matches!(written.value, Value::Pending(_)) || !self.runner.dialect().refuses_empty_delegate;
         if name.is_omit() || (is_empty && is_allowed) {
@@ -155,7 +160,12 @@ impl Execution<'_, '_> {
             &*name.to_text(),
             delegate.unwrap_or_else(|| Value::record([("ansible_host", name.clone())])),
         )]);
-        self.view.bind(Name::new("ansible_delegated_vars"), delegated, Some(&written.span), Taint::NONE);
+        self.view.bind(
+            Name::new("ansible_delegated_vars"),
+            delegated,
+            Some(&written.span),
+            Taint::secret_if(taint.has(Taint::SECRET)),
+        );
         self.delegate = Some(name);
         Ok(())
     }

@@ -8,7 +8,7 @@ use kjinja_jinja::jinja::Rendered;
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::{Condition, Play};
 
-use super::Planned;
+use super::{HiddenArguments, Planned};
 use crate::RunState;
 use crate::vars::{Doubts, Stack, View};
 
@@ -83,12 +83,13 @@ pub enum Event<'a> {
 pub struct ActionCall {
     /// The module's short name.
     pub module: Rc<str>,
-    /// A dict.
+    /// A dict. A report takes [`Self::shown_args`] instead.
     pub args: Value,
     /// The name of the host that it acts on: the delegate, if there is one.
     pub target: Rc<str>,
     /// Whether an argument was built from a secret, or the task has `no_log`.
     pub is_secret: bool,
+    pub hidden: HiddenArguments,
     pub output: Option<Rc<TemplateOutput>>,
 }
 

@@ -8,12 +8,13 @@ use kjinja_plugins::{LookupHost, to_bool};
 use kjinja_project::playbooks::{ActionKind, each_task};
 use rustc_hash::FxHashMap;
 
+use super::arguments::entries;
 use super::frame::Frame;
 use super::plan::{self, PlanNode};
 use super::strategy::HostCursor;
 use super::task::Execution;
 use super::{Event, Moment, Planned, Runner, search};
-use crate::vars::View;
+use crate::vars::{Taint, View};
 
 /// What one host asks an include for, for one item of its loop.
 pub(super) struct Inclusion {
@@ -22,6 +23,10 @@ pub(super) struct Inclusion {
     pub args: Value,
     /// The loop's variables.
     pub locals: Vec<(Name, Value)>,
+    /// Whether the loop's items were built from a secret.
+    pub has_secret_items: bool,
+    /// Whether anything that the task read was.
+    pub is_secret: bool,
 }
 
 struct IncludeGroup {
@@ -53,7 +58,11 @@ impl Execution<'_, '_> {
             args = args.merged_with(&Value::record([("file", file.into())]));
         }
         let cursor = HostCursor { host: self.host, doubts: self.view.doubts() };
-        self.outcome.inclusions.push(Inclusion { cursor, args, locals: self.loop_variables.clone() });
+        let locals = self.loop_variables.clone();
+        let item = locals.first().and_then(|(name, _)| self.view.definitions(*name).into_iter().next());
+        let has_secret_items = item.is_some_and(|item| item.taint.has(Taint::SECRET));
+        let is_secret = self.view.has_read_secret();
+        self.outcome.inclusions.push(Inclusion { cursor, args, locals, has_secret_items, is_secret });
         Ok(())
     }
 
@@ -86,7 +95,7 @@ impl Runner<'_> {
                 Ok(planned) => planned,
             };
             for fault in faults {
-                self.fail_inclusion(step, &cursors, &fault)?;
+                self.fail_inclusion(step, &cursors, &fault, Taint::secret_if(group.first.is_secret))?;
             }
             self.run_nodes(&nodes, &cursors)?;
         }
@@ -121,7 +130,11 @@ impl Runner<'_> {
         let file = args.field("file").map(Value::to_text).unwrap_or_default();
         let cursors = entering(*task.span.file.path == file || frame.links().any(|link| *link.target == file));
         if task.action.kind == ActionKind::Include {
-            Rc::make_mut(&mut frame.stack).include_params.push(Rc::new(plan::legacy_params(task, args)));
+            let mut params = plan::legacy_params(task, args);
+            if inclusion.is_secret {
+                entries(args).for_each(|(name, _)| params.make_secret(Name::new(&name.to_shared_text())));
+            }
+            Rc::make_mut(&mut frame.stack).include_params.push(Rc::new(params));
         }
         if !cursors.is_empty() {
             nodes = self.plan_file(&file, &task.span, frame)?;
@@ -130,11 +143,12 @@ impl Runner<'_> {
     }
 
     /// What was to be included could not be loaded.
-    fn fail_inclusion(&mut self, step: &Planned, cursors: &[HostCursor], error: &Error) -> Result<()> {
+    fn fail_inclusion(&mut self, step: &Planned, cursors: &[HostCursor], error: &Error, taint: Taint) -> Result<()> {
         let mut failed = Vec::new();
         for cursor in self.running(cursors) {
             let view = View::new(&self.store, Some(cursor.host), step.stack.clone());
             view.set_doubts(cursor.doubts.clone());
+            view.add_taint(taint);
             let at = Moment { step, host: cursor.host, view: &view };
             let (status, stops_host) = self.report_failure(at, error)?;
             self.observer.see(&Event::Finished { at, status, calls: &[], error: Some(error) })?;
@@ -162,6 +176,9 @@ fn included_frame(step: &Planned, inclusion: &Inclusion) -> Frame {
     let mut locals = Layer::default();
     for (name, value) in &inclusion.locals {
         locals.set(*name, value.clone(), task.looping.as_ref().map(|it| it.items.span.clone()), Rung::LoopItem);
+        if inclusion.has_secret_items {
+            locals.make_secret(*name);
+        }
     }
     stack.include_params.extend((!locals.is_empty()).then(|| Rc::new(locals)));
     task.action.apply.as_ref().map_or_else(|| frame.clone(), |apply| frame.within(apply))

@@ -18,6 +18,7 @@ mod playbook;
 mod reply;
 mod roles;
 mod search;
+mod secrecy;
 mod strategy;
 mod tags;
 mod task;
@@ -32,6 +33,7 @@ use kjinja_project::inventory::{HostId, Inventory};
 use kjinja_project::playbooks::Project;
 pub use plan::Planned;
 use rustc_hash::FxHashSet;
+pub use secrecy::HiddenArguments;
 
 use crate::RunState;
 use crate::vars::{HostState, Store, View};

@@ -241,7 +241,7 @@ impl Runner<'_> {
     /// Any module of the block may be the one that led to its `rescue`.
     fn doubt_which_task_failed(&self, host: HostId, block: &Span) {
         for name in ["ansible_failed_result", "ansible_failed_task"] {
-            self.set_variable(host, name, Unknown::new(name, Some(block.clone())).into());
+            self.set_variable(host, name, Unknown::new(name, Some(block.clone())).into(), Taint::NONE);
         }
     }
 
@@ -252,12 +252,12 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn set_variable(&self, host: HostId, name: &str, value: Value) {
-        self.store.write(host, Name::new(name), Write::new(value, None, Rung::SetFact, Taint::UNSAFE, None));
+    fn set_variable(&self, host: HostId, name: &str, value: Value, taint: Taint) {
+        self.store.write(host, Name::new(name), Write::new(value, None, Rung::SetFact, taint | Taint::UNSAFE, None));
     }
 
     pub(super) fn run_step(&mut self, step: &Rc<Planned>, cursors: &[HostCursor]) -> Result<()> {
-        self.project.files().world.progress(step.task.title());
+        self.project.files().world.progress(if step.task.span.file.is_secret { "" } else { step.task.title() });
         let kind = step.task.action.kind;
         if kind == ActionKind::Meta {
             return self.run_meta(step, cursors);
@@ -314,12 +314,14 @@ impl Runner<'_> {
             ];
             let known = known.into_iter().map(|(key, value)| (key.into(), value)).collect();
             let rest = Unknown::new("ansible_failed_task", Some(task.span.clone())).or_undefined();
+            let taint = Taint::secret_if(outcome.is_secret);
             self.set_variable(
                 host,
                 "ansible_failed_task",
                 kjinja_core::value::Dict::new(known, Some(Rc::new(rest))).into(),
+                taint,
             );
-            self.set_variable(host, "ansible_failed_result", outcome.result.clone());
+            self.set_variable(host, "ansible_failed_result", outcome.result.clone(), taint);
         }
     }
 

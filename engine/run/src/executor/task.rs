@@ -25,6 +25,8 @@ pub(super) struct Outcome {
     /// Built only if it is registered or rescued.
     pub result: Value,
     pub last_args: Value,
+    /// Whether those two may hold a secret.
+    pub is_secret: bool,
     pub notices: Vec<String>,
     pub inclusions: Vec<Inclusion>,
     /// Each with the host that it is for, if that is a delegate.
@@ -57,6 +59,7 @@ impl Runner<'_> {
         self.budget().spend(1).at(&step.task.span)?;
         let view = View::new(&self.store, Some(cursor.host), step.stack.clone());
         view.set_doubts(cursor.doubts.clone());
+        view.add_taint(Taint::secret_if(step.task.span.file.is_secret));
         let outcome = Outcome {
             status: Status::Skipped,
             stops_host: false,
@@ -64,6 +67,7 @@ impl Runner<'_> {
             changed: Truth::No,
             result: Value::None,
             last_args: Value::None,
+            is_secret: false,
             notices: Vec::new(),
             inclusions: Vec::new(),
             writes: Vec::new(),
@@ -124,6 +128,7 @@ impl<'r> Execution<'r, '_> {
         }
         if self.needs_result() {
             self.outcome.result = reply.to_value(&self.label(), self.runner.dialect());
+            self.outcome.is_secret = self.taint().has(Taint::SECRET);
             self.register()?;
         }
         self.outcome.changed = if reply.has_failed() { Truth::No } else { reply.changed };
@@ -153,6 +158,8 @@ impl<'r> Execution<'r, '_> {
                 },
             });
         }
+        // A projection may have read a secret of its own.
+        let taint = taint | self.view.taint();
         for (name, value) in values {
             let write = Write::new(value, Some(&task.span), Rung::SetFact, taint, self.cursor_doubts.clone());
             self.outcome.writes.push((None, name, write));
@@ -162,7 +169,7 @@ impl<'r> Execution<'r, '_> {
 
     /// What the task has read, and `no_log`.
     pub fn taint(&self) -> Taint {
-        self.view.taint() | if self.step.flag(self.view, Key::NoLog) { Taint::SECRET } else { Taint::NONE }
+        self.view.taint() | Taint::secret_if(self.is_unlogged())
     }
 
     /// Goes on under one more unknown condition.
@@ -405,7 +412,8 @@ impl<'r> Execution<'r, '_> {
         if self.runner.dialect().has_task_variable
             && !(task.until.is_empty() && task.changed_when.is_empty() && task.failed_when.is_empty())
         {
-            self.view.bind(Name::new("_task"), Value::record([("result", result())]), Some(&task.span), Taint::UNSAFE);
+            let taint = self.taint() | Taint::UNSAFE;
+            self.view.bind(Name::new("_task"), Value::record([("result", result())]), Some(&task.span), taint);
         }
     }
 

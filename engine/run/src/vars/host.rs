@@ -55,7 +55,7 @@ pub struct Write {
 
 impl Write {
     pub fn new(value: Value, span: Option<&Span>, rung: Rung, taint: Taint, doubts: Option<Rc<Doubts>>) -> Self {
-        Self { definition: Rc::new(Definition { value, span: span.cloned(), rung }), taint, doubts }
+        Self { definition: Rc::new(Definition::new(value, span.cloned(), rung)), taint, doubts }
     }
 }
 
@@ -75,6 +75,8 @@ pub struct HostState {
     /// The facts come from a built-in profile, which cannot know them all.
     pub has_open_facts: bool,
     pub has_gathered: bool,
+    /// A task has made a fact of a secret, so `ansible_facts` holds one.
+    pub(super) has_secret_fact: bool,
     /// Set when `include_vars` could not read a file.
     pub unread: Option<Rc<Unknown>>,
     /// Of the running play.
@@ -90,6 +92,7 @@ impl HostState {
         let slots = match write.definition.rung {
             Rung::Facts => {
                 self.namespaced_facts.take();
+                self.has_secret_fact |= write.taint.has(Taint::SECRET);
                 &mut self.facts
             }
             Rung::IncludeVars => &mut self.included,
@@ -118,6 +121,7 @@ impl HostState {
             facts: self.facts.clone(),
             has_open_facts: self.has_open_facts,
             has_gathered: self.has_gathered,
+            has_secret_fact: self.has_secret_fact,
             ..Self::default()
         }
     }

@@ -18,8 +18,7 @@ enum Tier<'a> {
 }
 
 fn written(definition: Rc<Definition>) -> Write {
-    let is_secret = definition.span.as_ref().is_some_and(|span| span.file.is_secret);
-    Write { definition, taint: if is_secret { Taint::SECRET } else { Taint::NONE }, doubts: None }
+    Write { taint: Taint::secret_if(definition.is_secret()), definition, doubts: None }
 }
 
 impl View {

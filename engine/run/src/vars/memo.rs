@@ -48,6 +48,10 @@ impl Taint {
     /// From a name that may differ between hosts or tasks.
     pub(super) const VARIES: Self = Self(64);
 
+    pub fn secret_if(is_secret: bool) -> Self {
+        if is_secret { Self::SECRET } else { Self::NONE }
+    }
+
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

@@ -13,6 +13,7 @@ mod memo;
 mod origin;
 mod plugins;
 mod resolve;
+mod secrecy;
 mod sharing;
 mod stack;
 mod store;

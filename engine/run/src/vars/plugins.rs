@@ -40,7 +40,13 @@ impl Scope for View {
     }
 
     fn filter(&self, name: &str, value: Value, args: Args) -> Result<Value> {
-        kjinja_plugins::filter(self, name, value, args)
+        if self.known_secrets().is_empty() {
+            return kjinja_plugins::filter(self, name, value, args);
+        }
+        let operands: Vec<_> = operands_of(&args).chain([value.clone()]).collect();
+        let result = kjinja_plugins::filter(self, name, value, args)?;
+        self.follow_secrets(&operands, &result)?;
+        Ok(result)
     }
 
     fn test(&self, name: &str, value: Value, args: Args) -> Result<Value> {
@@ -56,7 +62,13 @@ impl Scope for View {
     }
 
     fn function(&self, name: &str, args: Args) -> Option<Result<Value>> {
-        let result = kjinja_plugins::function(self, name, args)?;
+        let operands: Vec<_> = if self.has_read_secret() { operands_of(&args).collect() } else { Vec::new() };
+        let mut result = kjinja_plugins::function(self, name, args)?;
+        // A template that is looked up has followed its own secrets, and its other words are none.
+        let is_template = operands.first().and_then(Value::as_str).is_some_and(|lookup| lookup.ends_with("template"));
+        if !operands.is_empty() && !is_template {
+            result = result.and_then(|result| self.follow_secrets(&operands, &result).map(|()| result));
+        }
         if matches!(name, "lookup" | "query" | "q") {
             self.store.memory.add_taint(Taint::UNSAFE);
         }
@@ -85,12 +97,20 @@ impl Scope for View {
     fn secrets_read(&self) -> usize {
         self.store.memory.secrets_read.get()
     }
+
+    fn built(&self, result: &Value, operands: &dyn Fn() -> Vec<Value>) -> Result<()> {
+        if self.known_secrets().is_empty() { Ok(()) } else { self.follow_secrets(&operands(), result) }
+    }
+}
+
+fn operands_of(args: &Args) -> impl Iterator<Item = Value> {
+    args.positional.iter().chain(args.named.iter().map(|(_, value)| value)).cloned()
 }
 
 impl View {
     /// A template file, parsed once. `None` for a vault without its password.
     fn template_source(&self, file: &str) -> Result<Option<Rc<Snippet>>> {
-        let Some(text) = self.store.project.loader.text(file)? else { return Ok(None) };
+        let Some(text) = self.store.project.loader.whole_text(file)? else { return Ok(None) };
         self.store.rendered.borrow_mut().insert(text.path.clone());
         if text.is_secret {
             self.store.memory.add_taint(Taint::SECRET);
@@ -187,7 +207,7 @@ impl LookupHost for View {
     }
 
     fn read_text(&self, file: &str) -> Result<Value> {
-        Ok(match self.store.project.loader.text(file) {
+        Ok(match self.store.project.loader.whole_text(file) {
             Err(error) if error.kind == ErrorKind::Refused => self.refused(file),
             Err(error) => return Err(error),
             Ok(None) => Unknown::new("vault", None).of_kind(Kind::Text).into(),
@@ -259,6 +279,7 @@ impl LookupHost for View {
 
     fn mark_secret(&self, value: &Value) {
         self.store.memory.add_taint(Taint::SECRET);
+        self.known_secrets().add_value(value);
         if let Value::Str(text) = value {
             self.store.secrets.borrow_mut().insert(text.clone());
         }

@@ -99,6 +99,9 @@ impl Store {
             inventory.limit(limit, &loader.files)?;
         }
         loader.files.budget.grant_for_hosts(inventory.host_count());
+        // Ansible's own log names every host, even of an encrypted inventory.
+        inventory.hosts().for_each(|host| loader.files.secrets.add_public(inventory.name(host)));
+        request.extra_vars.iter().for_each(|text| loader.files.secrets.add_public(&text.as_str().into()));
         let machines = Machines::new(request, loader, &inventory)?;
         store.machines.get_or_init(|| machines);
         store.constants.replace(super::magic::constants(&store, &inventory));

@@ -127,7 +127,10 @@ impl View {
     ) -> T {
         let (before, stamp) = (self.locals.borrow().clone(), self.stamp.get());
         self.forget_values();
-        variables.for_each(|(name, value)| self.bind(name, value, None, Taint::NONE));
+        variables.for_each(|(name, value)| {
+            let taint = self.taint_of(&value);
+            self.bind(name, value, None, taint);
+        });
         let outcome = evaluate();
         self.locals.replace(before);
         self.stamp.set(stamp);
@@ -241,7 +244,10 @@ impl View {
             }
             Some(write) => self.evaluate_write(name, &write, mode).map(Some),
             None => match self.tainted(|| self.fallback(name)) {
-                (Some(value), _) if name == self.store.names.ansible_facts => plain(value, Taint::UNSAFE),
+                (Some(value), _) if name == self.store.names.ansible_facts => {
+                    let has_secret = self.host.is_some_and(|host| self.store.host(host).has_secret_fact);
+                    plain(value, Taint::UNSAFE | Taint::secret_if(has_secret))
+                }
                 (Some(value), stored) => {
                     let (value, read) = self.tainted(|| self.template(&value, OnUndefined::Variable));
                     plain(value?, (stored | read).lasting() | Taint::LOCAL)

@@ -129,7 +129,11 @@ pub(super) fn plain_draft(error: &Error) -> Draft {
 
 pub(super) fn finding(failure: &Failure<'_>, files: &Files) -> Finding {
     let (rule, span) = (rule_of(failure.error.kind), span_of(failure.error));
-    Explanation::new(failure).draft().into_finding(rule.name, Severity::Error, span.as_ref(), files)
+    let mut finding = Explanation::new(failure).draft().into_finding(rule.name, Severity::Error, span.as_ref(), files);
+    if let Some(view) = failure.view {
+        crate::secrets::Guard::protect_answer(&mut finding, view, failure.at);
+    }
+    finding
 }
 
 /// Why the job could not be done.

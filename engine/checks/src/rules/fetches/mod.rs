@@ -85,7 +85,8 @@ impl Check for Fetches {
                 self.report(&download, at, call, findings);
             }
             if let Some(listed) = &mut self.listed {
-                let key = (call.target.clone(), download.kind, download.shown(call));
+                let key =
+                    (call.target.clone(), download.kind, crate::secrets::shown_name(&download.shown(call), call, at));
                 listed.entry(key).or_insert_with(|| task_place(&at.step.task, at.view.files()));
             }
         }

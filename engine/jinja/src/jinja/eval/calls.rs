@@ -281,6 +281,7 @@ impl Evaluator<'_> {
         let receiver = if name == "get" { self.latest(receiver) } else { self.up_to_date(receiver)? };
         let result = methods::call(&receiver, name, &args.positional, &args.named, self.dialect, self.budget);
         let result = self.member(result, &receiver, owner, at)?;
+        self.scope.built(&result, &|| args.values().chain([&receiver]).cloned().collect())?;
         self.bounded(self.distinct(result, &receiver), at)
     }
 }

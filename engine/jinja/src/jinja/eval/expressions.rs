@@ -156,7 +156,11 @@ impl Evaluator<'_> {
             return Ok(if owner.is_undefined() { owner } else { key });
         }
         self.read_text(&[&owner, &key], at)?;
-        self.member(ops::item(&owner, &key, self.dialect), &owner, owner_expr, at)
+        let item = self.member(ops::item(&owner, &key, self.dialect), &owner, owner_expr, at)?;
+        if owner.as_str().is_some() {
+            self.scope.built(&item, &|| vec![owner.clone()])?;
+        }
+        Ok(item)
     }
 
     /// Finding a character, or a key's hash, goes through the whole text.
@@ -221,6 +225,7 @@ impl Evaluator<'_> {
             sliced => sliced?,
         };
         self.placed(self.budget.spend(size_in_steps(&sliced)), at)?;
+        self.scope.built(&sliced, &|| vec![owner.clone()])?;
         Ok(self.distinct(sliced, &owner))
     }
 
@@ -234,6 +239,10 @@ impl Evaluator<'_> {
         let b = self.value(right, Need::Operand)?;
         let result = ops::binary(operator, &a, &b, self.budget);
         let result = result.map_err(|error| self.blame(error, at, &[(&b, right), (&a, left)]))?;
+        // Joined text still has the words of its parts.
+        if operator != ops::Operator::Add || result.kind() != Some(Kind::Text) {
+            self.scope.built(&result, &|| vec![a.clone(), b.clone()])?;
+        }
         self.bounded(self.distinct(self.distinct(result, &a), &b), at)
     }
 

@@ -5,8 +5,8 @@ use kjinja_core::value::{Kind, Layer, Name, Rung, Unknown, Value};
 use kjinja_plugins::LookupHost;
 use kjinja_project::inventory::{HostId, Inventory};
 
-use super::super::Runner;
 use super::super::arguments::entries;
+use super::super::{HiddenArguments, Runner};
 use super::{Execution, Reply, argument, names};
 
 const HOST_NAME: &[&str] = &["name", "hostname", "host"];
@@ -31,7 +31,7 @@ impl Execution<'_, '_> {
         known.map(|name| name.to_text())
     }
 
-    pub(super) fn add_host(&mut self, args: &Value) -> Result<Reply> {
+    pub(super) fn add_host(&mut self, args: &Value, hidden: &HiddenArguments) -> Result<Reply> {
         let action = &self.step.task.action;
         let args = args.field("_raw_params").filter(|whole| whole.as_dict().is_some()).unwrap_or(args);
         let given = argument(args, HOST_NAME).ok_or_else(|| self.misuse("", "`add_host` needs a `name`"))?;
@@ -49,10 +49,15 @@ impl Execution<'_, '_> {
         for (key, value) in &given_variables {
             let key = key.to_shared_text();
             variables.set(Name::new(&key), value.clone(), Some(action.arg_span(&key).clone()), Rung::InventoryHost);
+            if hidden.has(&key) || hidden.has("_raw_params") {
+                variables.make_secret(Name::new(&key));
+            }
         }
         let (host, changed) =
             self.runner.change_inventory(|inventory| inventory.add_host(&name, &as_strs(&groups), variables))?;
         let host_name = self.view.store.host_name(host);
+        self.view.note_name(&host_name);
+        groups.iter().for_each(|group| self.view.note_name(group));
         let port = name.strip_prefix(&*host_name).and_then(|rest| rest.strip_prefix(':')?.parse::<i64>().ok());
         let port = port.map(|port| ("ansible_ssh_port".into(), port.into()));
         let added = Value::record([
@@ -70,6 +75,7 @@ impl Execution<'_, '_> {
         let tidy = |name: String| if replaces_spaces { name.replace(' ', "-") } else { name };
         let Some(group) = self.name_to_add(key).map(tidy) else { return Ok(Reply::ok()) };
         let parents: Vec<_> = names(args.field("parents").or(Some(&"all".into()))).into_iter().map(tidy).collect();
+        parents.iter().chain([&group]).for_each(|name| self.view.note_name(name));
         let host = self.host;
         let join = |inventory: &mut Inventory| Ok((host, inventory.add_to_group(host, &group, &as_strs(&parents))?));
         let reply = Reply { changed: self.runner.change_inventory(join)?.1.into(), ..Reply::ok() };

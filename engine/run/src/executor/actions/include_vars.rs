@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kjinja_core::source::{At, Error, ErrorKind, OrderBy, Result, path};
-use kjinja_core::value::{Definition, Layer, Name, Rung, Unknown, Value};
+use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
 use kjinja_jinja::jinja::Args;
 use kjinja_plugins::LookupHost;
 
@@ -66,21 +66,23 @@ impl Execution<'_, '_> {
     }
 
     fn keep_variables(&mut self, all: &Layer, args: &Value) {
-        let is_secret = |definition: &Rc<Definition>| definition.span.as_ref().is_some_and(|span| span.file.is_secret);
-        let taint = |is_secret| if is_secret { Taint::SECRET } else { Taint::NONE };
+        let taint = Taint::secret_if(all.definitions.values().any(|definition| definition.is_secret()));
+        // The task's result lists the variables too.
+        self.view.add_taint(taint);
         if let Some(name) = argument(args, &["name"]) {
-            let (span, taint) =
-                (self.step.task.action.arg_span("name"), taint(all.definitions.values().any(is_secret)));
+            let span = self.step.task.action.arg_span("name");
             return self.set(Name::new(&name.to_text()), as_dict(all), Some(span), Rung::IncludeVars, taint);
         }
         let merges =
             args.field("hash_behaviour").map_or(self.runner.project.config.merges, |how| how.as_str() == Some("merge"));
         for (name, definition) in &all.definitions {
-            let hidden = merges
-                .then(|| self.view.definitions(*name).first().map(|write| write.definition.value.clone()))
-                .flatten();
-            let value = hidden.map_or_else(|| definition.value.clone(), |hidden| hidden.merged_with(&definition.value));
-            self.set(*name, value, definition.span.as_ref(), Rung::IncludeVars, taint(is_secret(definition)));
+            let mut value = definition.value.clone();
+            let mut is_secret = definition.is_secret();
+            if merges && let Some(hidden) = self.view.definitions(*name).first() {
+                value = hidden.definition.value.merged_with(&value);
+                is_secret |= hidden.taint.has(Taint::SECRET);
+            }
+            self.set(*name, value, definition.span.as_ref(), Rung::IncludeVars, Taint::secret_if(is_secret));
         }
         self.outcome.unread = all.unread.clone().or(self.outcome.unread.take());
     }

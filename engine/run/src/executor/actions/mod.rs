@@ -28,6 +28,7 @@ impl Execution<'_, '_> {
         let kind = if is_templated { ActionKind::of(module) } else { action.kind };
         let short_name =
             if is_templated { module.rsplit('.').next().unwrap_or_default().into() } else { action.short_name.clone() };
+        let hidden = self.hidden_arguments(args);
         let output = if kind == ActionKind::Template { Some(Rc::new(self.render(args)?)) } else { None };
         let delegate = self.delegate.as_ref().and_then(Value::usual).map(|name| name.to_shared_text());
         let call = ActionCall {
@@ -35,10 +36,11 @@ impl Execution<'_, '_> {
             args: if kind == ActionKind::Assert { messages::without_that(args) } else { args.clone() },
             target: delegate.unwrap_or_else(|| self.view.store.host_name(self.host)),
             is_secret: self.taint().has(Taint::SECRET),
+            hidden,
             output,
         };
         let reply = match kind {
-            ActionKind::AddHost => self.add_host(args),
+            ActionKind::AddHost => self.add_host(args, &call.hidden),
             ActionKind::Assert => self.assert(args),
             ActionKind::Debug => self.debug(args),
             ActionKind::Fail => self.fail(args),

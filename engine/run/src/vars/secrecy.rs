@@ -1,0 +1,77 @@
+//! Which values are built from a secret.
+
+use kjinja_core::source::{Result, Scrutiny, Secrecy, Secrets};
+use kjinja_core::value::Value;
+use rustc_hash::FxHashSet;
+
+use super::{OnUndefined, Source, Taint, View};
+
+/// How many variables are followed back from one task.
+const MOST_SOURCES: usize = 500;
+
+impl View {
+    pub fn known_secrets(&self) -> &Secrets {
+        &self.store.project.files().secrets
+    }
+
+    /// Whether the evaluation has read a secret so far.
+    pub fn has_read_secret(&self) -> bool {
+        self.taint().has(Taint::SECRET)
+    }
+
+    /// Evaluates, and leaves no reads, effects or taint behind.
+    fn unnoticed<T>(&self, evaluate: impl FnOnce() -> T) -> T {
+        let mark = self.store.memory.mark();
+        let outcome = self.aside(evaluate);
+        self.store.memory.rewind(&mark);
+        outcome
+    }
+
+    /// Whether a value, as it is written, reads a secret.
+    pub(crate) fn reads_secret(&self, written: &Value) -> bool {
+        let (outcome, taint) = self.unnoticed(|| self.tainted(|| self.template(written, OnUndefined::Strict)));
+        outcome.is_err() || taint.has(Taint::SECRET)
+    }
+
+    /// The variables that the evaluation has read, and those that they are built from.
+    pub fn sources_behind(&self) -> Vec<Source> {
+        let mut names = self.direct_reads();
+        let mut seen: FxHashSet<_> = names.iter().copied().collect();
+        let mut sources = Vec::new();
+        self.unnoticed(|| {
+            let mut next = 0;
+            while next < names.len().min(MOST_SOURCES) {
+                if let Some(source) = self.source_named(names[next]) {
+                    if let Some(definition) = &source.definition {
+                        names.extend(self.reads_of(&definition.value).into_iter().filter(|name| seen.insert(*name)));
+                    }
+                    sources.push(source);
+                }
+                next += 1;
+            }
+        });
+        sources
+    }
+
+    /// Makes what an operation has built from a secret a secret too.
+    pub(super) fn follow_secrets(&self, operands: &[Value], result: &Value) -> Result<()> {
+        // A secret may also arrive without its taint: in the name of a group, or in a fact.
+        let scrutiny = if self.has_read_secret() { Scrutiny::Suspect } else { Scrutiny::Name };
+        if self.known_secrets().follow(operands, result, scrutiny, &self.store.project.files().budget)? {
+            self.add_taint(Taint::SECRET);
+        }
+        Ok(())
+    }
+
+    /// The taint of a value that the evaluation has built, as far as its content tells.
+    pub(crate) fn taint_of(&self, value: &Value) -> Taint {
+        Taint::secret_if(self.has_read_secret() && self.known_secrets().are_in(value, Scrutiny::Suspect))
+    }
+
+    /// Notes the name of a host or group, which reports show in many places, if it was built from a secret.
+    pub(crate) fn note_name(&self, name: &str) {
+        if self.has_read_secret() && !self.known_secrets().find(name, Scrutiny::Suspect).is_empty() {
+            self.known_secrets().add(name, Secrecy::Name);
+        }
+    }
+}
