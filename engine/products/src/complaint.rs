@@ -15,11 +15,25 @@ pub enum Reaction {
     Refuses,
 }
 
+/// What sort of fault it is. How a file is used can make some sorts harmless.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Value,
+    UnknownField,
+    /// Something that must be there is not.
+    Absence,
+    /// Two of a cluster's networks share addresses.
+    Overlap,
+}
+
 #[derive(Clone, Debug)]
 pub struct Complaint {
     /// As a sentence names it: "the kubelet", "containerd".
     pub program: &'static str,
     pub reaction: Reaction,
+    pub fault: Fault,
+    /// Which of a file's documents it is in: "Deployment `shop`".
+    pub object: Option<String>,
     /// The field: `spec.ports[0].name`. Empty if the fault is in the file as a whole.
     pub path: String,
     /// Bytes of the rendered text.
@@ -32,6 +46,11 @@ pub struct Complaint {
 }
 
 impl Complaint {
+    /// Whether its help gives the name that was likely meant.
+    pub fn is_misspelling(&self) -> bool {
+        self.help.as_ref().is_some_and(|help| help.starts_with("did you mean"))
+    }
+
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self
@@ -66,7 +85,11 @@ impl Complaints {
 
     /// The program refuses a field's value, or its absence.
     pub fn refuse(&mut self, field: Field<'_>, message: impl Into<String>) -> &mut Complaint {
-        self.add(Reaction::Refuses, field.path(), field.place(), message.into())
+        let complaint = self.add(Reaction::Refuses, field.path(), field.place(), message.into());
+        if field.is_missing() {
+            complaint.fault = Fault::Absence;
+        }
+        complaint
     }
 
     /// The program ignores a field's value.
@@ -82,7 +105,33 @@ impl Complaints {
     /// For a format that has no tree.
     pub fn add(&mut self, reaction: Reaction, path: String, place: Range<usize>, message: String) -> &mut Complaint {
         let program = self.program;
-        self.list.push_mut(Complaint { program, reaction, path, place, message, help: None, related: Vec::new() })
+        self.list.push_mut(Complaint {
+            program,
+            reaction,
+            fault: Fault::Value,
+            object: None,
+            path,
+            place,
+            message,
+            help: None,
+            related: Vec::new(),
+        })
+    }
+
+    pub fn push(&mut self, complaint: Complaint) {
+        self.list.push(complaint);
+    }
+
+    /// Takes over what another program says.
+    pub fn absorb(&mut self, other: Self) {
+        self.list.extend(other.list);
+    }
+
+    pub fn at_most(mut self, strongest: Reaction) -> Self {
+        for complaint in &mut self.list {
+            complaint.reaction = complaint.reaction.min(strongest);
+        }
+        self
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,25 +1,8 @@
 //! What Go's standard library takes as a duration or a URL.
 
-const DURATION_UNITS: [&str; 8] = ["ns", "us", "µs", "μs", "ms", "s", "m", "h"];
-
 /// `1h30m`, `-1.5s` or `0`.
 pub fn is_duration(text: &str) -> bool {
-    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut rest = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if rest == "0" {
-        return true;
-    }
-    loop {
-        let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c)).unwrap_or(rest.len()));
-        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
-        if number.parse::<f64>().is_err() || !DURATION_UNITS.contains(&unit) {
-            return false;
-        }
-        if after.is_empty() {
-            return true;
-        }
-        rest = after;
-    }
+    crate::kubernetes::scalars::duration(text).is_some()
 }
 
 /// Why the part of a URL after `://` is refused.

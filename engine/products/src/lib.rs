@@ -12,7 +12,9 @@ pub mod document;
 mod field_types;
 mod file;
 mod go;
+pub mod json_schema;
+pub mod kubernetes;
 pub mod systemd;
 
-pub use complaint::{Complaint, Complaints, Reaction};
+pub use complaint::{Complaint, Complaints, Fault, Reaction};
 pub use file::{Format, ProductFile, read};

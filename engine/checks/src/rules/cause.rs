@@ -52,25 +52,32 @@ impl UserValue {
     ///
     /// A value that merely repeats the project's default is not blamed: many inventories are copies of a sample.
     pub fn behind_names(names: impl IntoIterator<Item = Name>, at: Moment<'_>) -> Option<Self> {
+        Self::all_behind(names, at).next()
+    }
+
+    /// Each of those variables, nearest first.
+    pub fn all_behind(names: impl IntoIterator<Item = Name>, at: Moment<'_>) -> impl Iterator<Item = Self> {
         let mut waiting: VecDeque<Name> = names.into_iter().collect();
         let mut searched = FxHashSet::default();
-        while let Some(name) = waiting.pop_front() {
-            if searched.len() >= MOST_SEARCHED {
-                return None;
+        std::iter::from_fn(move || {
+            while let Some(name) = waiting.pop_front() {
+                if searched.len() >= MOST_SEARCHED {
+                    return None;
+                }
+                if !searched.insert(name) {
+                    continue;
+                }
+                let Some(source) = at.view.source_named(name) else { continue };
+                let Some(definition) = &source.definition else { continue };
+                waiting.extend(ingredients(definition, at));
+                if let Some(found) = Self::of_source(&source, at.view)
+                    && !found.repeats_default(definition)
+                {
+                    return Some(found);
+                }
             }
-            if !searched.insert(name) {
-                continue;
-            }
-            let Some(source) = at.view.source_named(name) else { continue };
-            let Some(definition) = &source.definition else { continue };
-            if let Some(found) = Self::of_source(&source, at.view)
-                && !found.repeats_default(definition)
-            {
-                return Some(found);
-            }
-            waiting.extend(ingredients(definition, at));
-        }
-        None
+            None
+        })
     }
 
     fn repeats_default(&self, own: &Definition) -> bool {

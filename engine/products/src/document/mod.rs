@@ -64,6 +64,23 @@ impl Document {
         Field::new(self, 0)
     }
 
+    /// For a patch, which says nothing of what it leaves out.
+    pub fn leave_open(&mut self) {
+        for slot in &mut self.slots {
+            slot.is_open = true;
+            // A null takes a field away.
+            if slot.content == Content::Null {
+                slot.content = Content::Unknown;
+            }
+        }
+        // `$patch` and its like steer the merge.
+        let is_directive = |slot: &TreeSlot| slot.key.as_ref().is_some_and(|(name, _)| name.starts_with('$'));
+        let directives: Vec<bool> = self.slots.iter().map(is_directive).collect();
+        for slot in &mut self.slots {
+            slot.children.retain(|&child| !directives[child]);
+        }
+    }
+
     fn add(&mut self, slot: TreeSlot) -> usize {
         self.slots.push(slot);
         self.slots.len() - 1

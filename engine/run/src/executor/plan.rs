@@ -14,6 +14,7 @@ use super::{Runner, search};
 use crate::vars::{OnUndefined, Stack};
 
 /// A task, with all that it inherits.
+#[derive(Clone)]
 pub struct Planned {
     pub task: Rc<Task>,
     pub frame: Rc<Frame>,
@@ -38,6 +39,11 @@ pub(super) enum PlanNode {
 }
 
 impl Planned {
+    /// What the task would see on a host now, without its loop's item.
+    pub fn view_on(&self, state: &crate::RunState, host: kjinja_project::inventory::HostId) -> Rc<crate::vars::View> {
+        crate::vars::View::in_play(state, host, &self.stack)
+    }
+
     pub(super) fn new(task: &Rc<Task>, frame: &Rc<Frame>) -> Self {
         let vars = task.keywords.vars.as_ref();
         let mut stack = frame.stack_with(&task.keywords, vars);

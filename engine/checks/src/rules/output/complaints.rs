@@ -1,11 +1,14 @@
 //! The rules `refused-output` and `ignored-output`: what a program would say of a file that parses.
 
-use kjinja_products::{Complaint, Reaction};
+use kjinja_products::{Complaint, Fault, Reaction};
 
 use super::Flaw;
 use super::file::OutputFile;
 use crate::report::Severity;
 use crate::rules::Rule;
+
+/// Each costs a search of the file, and nobody reads more.
+const MOST_COMPLAINTS: usize = 200;
 
 pub(super) static REFUSED: Rule = Rule {
     name: "refused-output",
@@ -19,12 +22,22 @@ pub(super) static IGNORED: Rule = Rule {
     page: include_str!("pages/ignored-output.md"),
 };
 
+pub(super) static OVERLAP: Rule = Rule {
+    name: "overlapping-networks",
+    about: "A cluster's pod, service and node networks overlap.",
+    page: include_str!("pages/overlapping-networks.md"),
+};
+
 /// One flaw for each place in the template, since a place has one finding.
 pub(super) fn flaws(file: &OutputFile, complaints: &[Complaint]) -> Vec<Flaw> {
     let mut flaws: Vec<Flaw> = Vec::new();
-    for complaint in complaints {
+    let refusals = complaints.iter().filter(|complaint| complaint.reaction == Reaction::Refuses);
+    let others = complaints.iter().filter(|complaint| complaint.reaction != Reaction::Refuses);
+    for complaint in refusals.chain(others).take(MOST_COMPLAINTS) {
         let flaw = flaw(file, complaint);
-        let is_twin = |other: &&mut Flaw| other.origin == flaw.origin && other.severity == flaw.severity;
+        let is_twin = |other: &&mut Flaw| {
+            other.rule.name == flaw.rule.name && other.origin == flaw.origin && other.severity == flaw.severity
+        };
         match flaws.iter_mut().find(is_twin) {
             Some(twin) => twin.further.push(sentence(file, complaint)),
             None => flaws.push(flaw),
@@ -36,7 +49,10 @@ pub(super) fn flaws(file: &OutputFile, complaints: &[Complaint]) -> Vec<Flaw> {
 fn flaw(file: &OutputFile, complaint: &Complaint) -> Flaw {
     let Complaint { program, place, .. } = complaint;
     let dest = file.dest;
+    let is_secret = quotes_secret(file, complaint);
     let (rule, severity, opening) = match complaint.reaction {
+        Reaction::Refuses if complaint.fault == Fault::Overlap => (&OVERLAP, Severity::Error, format!("in `{dest}`")),
+        _ if complaint.fault == Fault::Overlap => (&OVERLAP, Severity::Warning, format!("in `{dest}`")),
         Reaction::Refuses => (&REFUSED, Severity::Error, format!("{program} would refuse `{dest}`")),
         Reaction::MayRefuse => (&REFUSED, Severity::Warning, format!("{program} may refuse `{dest}`")),
         Reaction::Ignores => (&IGNORED, Severity::Warning, format!("{program} would ignore part of `{dest}`")),
@@ -44,12 +60,15 @@ fn flaw(file: &OutputFile, complaint: &Complaint) -> Flaw {
     let message = format!("{opening}: {}", sentence(file, complaint));
     let mut flaw = Flaw::new(rule, severity, message, file, file.first_printed_in(place), "as the file has it");
     flaw.places.push(place.clone());
+    flaw.is_misspelling = complaint.is_misspelling();
     for (other, label) in &complaint.related {
         flaw.rendered.push(file.excerpt(other.start, label));
         flaw.places.push(other.clone());
     }
-    if !quotes_secret(file, complaint) {
+    if !is_secret {
+        flaw.object = complaint.object.clone();
         flaw.help = complaint.help.clone();
+        flaw.help_may_quote = true;
     }
     flaw
 }

@@ -24,6 +24,7 @@ pub(super) fn flaw(file: &OutputFile, format: Format, found: &Break) -> Flaw {
     let message = format!("`{}` is not {}{reason}", file.dest, format.describe());
     Flaw {
         help: repair(file, format, found.offset),
+        places: vec![line],
         further: Vec::from_iter(broken_toml_value(file, format, found.offset)),
         ..Flaw::new(&RULE, Severity::Error, message, file, found.offset, "it breaks here")
     }

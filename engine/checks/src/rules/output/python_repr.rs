@@ -40,6 +40,7 @@ fn flaw(file: &OutputFile, format: Format, stretch: &Stretch) -> Option<Flaw> {
     let message = format!("{} is written to `{}` in Python's notation: {harm}", value.describe(), file.dest);
     Some(Flaw {
         help: Some(help.to_owned()),
+        places: vec![stretch.range.clone()],
         ..Flaw::new(&RULE, Severity::Warning, message, file, stretch.range.start, "as the file has it")
     })
 }

@@ -1,7 +1,7 @@
 //! The rule `repeated-key`.
 
 use super::Flaw;
-use super::file::OutputFile;
+use super::file::{OutputFile, line_at};
 use super::holes::Filling;
 use crate::report::Severity;
 use crate::rules::Rule;
@@ -33,6 +33,7 @@ pub(super) fn flaws(file: &OutputFile, filling: &Filling) -> Vec<Flaw> {
                 "most programs keep only this one; some refuse the file",
             );
             flaw.rendered.push(file.excerpt(first, "first here"));
+            flaw.places = vec![line_at(file.text(), at), line_at(file.text(), first)];
             Some(flaw)
         })
         .collect()

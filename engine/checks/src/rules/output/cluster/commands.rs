@@ -1,0 +1,116 @@
+//! Tells what a task does with a Kubernetes document: applies it, patches with it, edits it, or hands it to kubeadm.
+
+use kjinja_core::source::path;
+use kjinja_core::value::Value;
+use kjinja_run::executor::ActionCall;
+
+const COMMAND_MODULES: [&str; 3] = ["command", "shell", "raw"];
+const EDITING_MODULES: [&str; 3] = ["replace", "lineinfile", "blockinfile"];
+const EDITING_COMMANDS: [&str; 5] = ["sed", "envsubst", "yq", "awk", "kustomize"];
+
+/// What a run does with a document, as far as that changes the verdict.
+#[derive(Clone, Copy, Default, Hash)]
+pub(in super::super) struct Treatment {
+    /// It is sent to the API server.
+    pub is_applied: bool,
+    /// It only names an object, or changes a part of one.
+    pub is_partial: bool,
+    /// It is merged into the object, if that exists.
+    pub may_be_partial: bool,
+    /// The API server is not asked to refuse unknown fields.
+    pub is_lenient: bool,
+    /// Its text is changed before it is read.
+    pub is_edited: bool,
+    pub is_given_to_kubeadm: bool,
+    /// It goes through `kubeadm config validate`.
+    pub is_validated: bool,
+}
+
+impl Treatment {
+    pub fn add(&mut self, other: Self) {
+        self.is_applied |= other.is_applied;
+        self.is_partial |= other.is_partial;
+        self.may_be_partial |= other.may_be_partial;
+        self.is_lenient |= other.is_lenient;
+        self.is_edited |= other.is_edited;
+        self.is_given_to_kubeadm |= other.is_given_to_kubeadm;
+        self.is_validated |= other.is_validated;
+    }
+
+    pub fn of_command(words: &[String]) -> Self {
+        let has = |wanted: &str| words.iter().any(|word| word == wanted);
+        let runs = |program: &str| words.iter().any(|word| path::file_name(word) == program);
+        let is_kubectl = words.iter().any(|word| is_kubectl(word));
+        let is_off = |pair: &[String]| pair[0] == "--validate" && matches!(&*pair[1], "false" | "ignore" | "warn");
+        Self {
+            is_applied: is_kubectl && ["apply", "create", "replace"].into_iter().any(has) && !has("--from-file"),
+            is_partial: is_kubectl && has("patch"),
+            may_be_partial: is_kubectl
+                && has("--server-side")
+                && !words.windows(2).any(|it| it == ["--server-side", "false"]),
+            is_lenient: is_kubectl && words.windows(2).any(is_off),
+            is_edited: EDITING_COMMANDS.into_iter().any(runs),
+            is_given_to_kubeadm: runs("kubeadm"),
+            is_validated: runs("kubeadm") && words.windows(2).any(|pair| pair == ["config", "validate"]),
+        }
+    }
+
+    /// For `kubernetes.core.k8s`, whose client asks for no strictness, and which patches an object that exists.
+    pub fn of_k8s_module(args: &Value) -> Self {
+        let is_set = |name| args.field(name).is_some_and(|value| !value.is_none());
+        let is_present = args.field("state").is_none_or(|state| state.as_str() == Some("present"));
+        Self {
+            is_partial: !is_present || is_set("merge_type") || is_set("name"),
+            may_be_partial: true,
+            is_lenient: !is_set("validate") && !is_set("server_side_apply"),
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) fn is_kubectl(word: &str) -> bool {
+    matches!(path::file_name(word), "kubectl" | "kubectl.sh" | "microk8s.kubectl")
+}
+
+pub(super) fn is_a_command(call: &ActionCall) -> bool {
+    COMMAND_MODULES.contains(&&*call.module)
+}
+
+/// The words of some arguments. Quotes are dropped, and `=` and `,` part words too.
+pub(super) fn words_of(args: &Value, names: &[&str]) -> Vec<String> {
+    let mut words = Vec::new();
+    for value in names.iter().filter_map(|name| args.field(name)) {
+        let texts: Vec<_> = match value {
+            Value::List(items) => items.iter().map(Value::to_shared_text).collect(),
+            other => vec![other.to_shared_text()],
+        };
+        for text in texts {
+            let parts = text.split(|c: char| c.is_whitespace() || matches!(c, '=' | ',' | '"' | '\'' | ';' | '<'));
+            words.extend(parts.filter(|word| !word.is_empty()).map(str::to_owned));
+        }
+    }
+    words
+}
+
+pub(super) fn command_words(call: &ActionCall) -> Vec<String> {
+    words_of(&call.args, &["_raw_params", "cmd", "argv"])
+}
+
+/// The words that may name files which a call reads, and what it does with them.
+pub(super) fn files_used(call: &ActionCall) -> Option<(Vec<String>, Treatment)> {
+    if is_a_command(call) {
+        let words = command_words(call);
+        let treatment = Treatment::of_command(&words);
+        return Some((words, treatment));
+    }
+    if EDITING_MODULES.contains(&&*call.module) {
+        let treatment = Treatment { is_edited: true, ..Treatment::default() };
+        return Some((words_of(&call.args, &["path", "dest", "destfile", "name"]), treatment));
+    }
+    if &*call.module == "k8s" {
+        return Some((words_of(&call.args, &["src"]), Treatment::of_k8s_module(&call.args)));
+    }
+    // A project's own wrapper around kubectl.
+    let is_wrapper = call.module.contains("kube") || call.module.contains("k8s");
+    is_wrapper.then(|| (words_of(&call.args, &["filename", "files", "file", "src", "path"]), Treatment::default()))
+}
