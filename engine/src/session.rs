@@ -34,7 +34,9 @@ impl Session {
 
     /// Runs the request, going on past each failure, and reports all that it finds.
     pub fn test(&self, request: &Request) -> Result<Report, Refusal> {
-        self.run(request, Job::test)
+        let mut report = self.run(request, Job::test)?;
+        report.merge_findings();
+        Ok(report)
     }
 
     /// Runs the request exactly as Ansible would, and hands over each task that ran or failed as it ends.

@@ -16,6 +16,18 @@ enum MergeKey {
 }
 
 impl Report {
+    /// Each finding and those under its `also`, in the order that `separate_findings` gives them.
+    #[doc(hidden)]
+    pub fn separate(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().flat_map(|finding| std::iter::once(finding).chain(&finding.also))
+    }
+
+    /// The findings that are shown in full, and not only counted.
+    #[doc(hidden)]
+    pub fn shown_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !finding.folded)
+    }
+
     /// Puts the findings that share a cause under the first of the most severe ones.
     #[doc(hidden)]
     pub fn merge_findings(&mut self) {
@@ -33,6 +45,8 @@ impl Report {
         for mut group in groups.into_values() {
             let leading = (0..group.len()).min_by_key(|index| Reverse(group[*index].severity)).unwrap_or(0);
             let mut finding = group.remove(leading);
+            // Advice on a value holds wherever that value breaks.
+            finding.help = finding.help.or_else(|| group.iter().find_map(|other| other.help.clone()));
             finding.also = group;
             self.findings.push(finding);
         }

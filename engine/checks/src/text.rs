@@ -9,7 +9,7 @@ use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use indexmap::IndexMap;
 
-use crate::report::{Excerpt, Exploration, Finding, Report, Severity, Summary};
+use crate::report::{Excerpt, Exploration, Finding, Report, Severity, Summary, VariablePlace};
 
 /// Whether text carries colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl Finding {
                 origin
             });
         }
-        group = group.elements(passages(&self.excerpts).iter().map(Passage::to_snippet));
+        group = group.elements(passages(&self.excerpts_from_cause()).iter().map(Passage::to_snippet));
         for (heading, text) in self.facts() {
             let level = Level::NOTE.with_name(printable(heading));
             group = group.elements(text.lines().map(|line| level.clone().message(printable(line))));
@@ -90,16 +90,56 @@ impl Finding {
         renderer.render(&[group]) + "\n"
     }
 
-    /// All that follows the source, as headings and texts: the hosts, the task, the notes and the fix.
+    /// The user's own line comes first, as that is where the repair goes.
+    fn excerpts_from_cause(&self) -> Vec<&Excerpt> {
+        let mut excerpts: Vec<_> = self.excerpts.iter().collect();
+        if let Some(cause) = &self.cause
+            && let Some(position) = excerpts.iter().position(|excerpt| excerpt.place == cause.place)
+        {
+            excerpts[..=position].rotate_right(1);
+        }
+        excerpts
+    }
+
+    /// All that follows the source, as headings and texts: the hosts, the task, the notes, the further places and the fix.
     pub fn facts(&self) -> Vec<(&str, String)> {
-        let hosts = match self.hosts.as_slice() {
-            [] => None,
-            [host] => Some(("host", host.clone())),
-            hosts => Some(("hosts", listed(hosts))),
-        };
-        let task = self.task.iter().map(|task| ("task", format!("{} ({}:{})", task.name, task.file, task.line)));
-        let notes = self.notes.iter().map(|note| (note.heading.as_str(), note.text.clone()));
-        hosts.into_iter().chain(task).chain(notes).chain(self.help.iter().map(|help| ("help", help.clone()))).collect()
+        const FURTHER_PLACES_SHOWN: usize = 8;
+        let mut facts = Vec::new();
+        match self.hosts.as_slice() {
+            [] => {}
+            [host] => facts.push(("host", host.clone())),
+            hosts => facts.push(("hosts", listed(hosts))),
+        }
+        if let Some(task) = &self.task {
+            facts.push(("task", format!("{} ({}:{})", task.name, task.file, task.line)));
+        }
+        for note in &self.notes {
+            facts.push((note.heading.as_str(), note.text.clone()));
+        }
+        let (shown, others) = self.also.split_at(self.also.len().min(FURTHER_PLACES_SHOWN));
+        for other in shown {
+            facts.push(("also breaks", self.further_place(other)));
+        }
+        if !others.is_empty() {
+            facts.push(("also breaks", format!("{}; `--format json` lists them", counted(others.len(), "more place"))));
+        }
+        if let Some(help) = &self.help {
+            facts.push(("help", help.clone()));
+        }
+        facts
+    }
+
+    fn further_place(&self, other: &Finding) -> String {
+        let lead_in = self.cause.as_ref().map(|cause| cause.lead_in()).unwrap_or_default();
+        let message = other.message.strip_prefix(&lead_in).unwrap_or(&other.message);
+        format!("{}:{}: {message}", other.place.file, other.place.line)
+    }
+}
+
+impl VariablePlace {
+    /// Starts a message that would not name the variable otherwise.
+    pub(crate) fn lead_in(&self) -> String {
+        format!("with this `{}`, ", self.variable)
     }
 }
 
@@ -110,9 +150,9 @@ struct Passage<'a> {
     marks: Vec<(AnnotationKind, &'a Excerpt)>,
 }
 
-fn passages(excerpts: &[Excerpt]) -> Vec<Passage<'_>> {
+fn passages<'a>(excerpts: &[&'a Excerpt]) -> Vec<Passage<'a>> {
     let mut passages: Vec<Passage> = Vec::new();
-    for (index, excerpt) in excerpts.iter().enumerate() {
+    for (index, &excerpt) in excerpts.iter().enumerate() {
         let mark = (if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context }, excerpt);
         let texts = excerpt.text.split('\n').take(excerpt.place.end_line.saturating_sub(excerpt.place.line) + 1);
         let lines: BTreeMap<_, _> =
@@ -157,9 +197,9 @@ impl<'a> Passage<'a> {
 }
 
 impl Report {
-    /// Every finding, then the summary.
+    /// Every finding that is not folded, then the summary.
     pub fn to_text(&self, colors: Colors) -> String {
-        let findings = self.findings.iter().map(|finding| finding.to_text(colors) + "\n");
+        let findings = self.shown_findings().map(|finding| finding.to_text(colors) + "\n");
         findings.chain([self.summary_text(colors)]).collect()
     }
 
@@ -168,7 +208,7 @@ impl Report {
         let heading = |text| colors.paint(Style::new().bold(), &format!("{text:>11}"));
         let rows =
             self.summary_rows().into_iter().map(|(name, text)| format!("{}  {}\n", heading(name), printable(&text)));
-        let color = match self.findings.iter().map(|finding| finding.severity).max() {
+        let color = match self.shown_findings().map(|finding| finding.severity).max() {
             Some(Severity::Error) => AnsiColor::BrightRed,
             Some(Severity::Warning) => AnsiColor::Yellow,
             None => AnsiColor::Green,
@@ -178,8 +218,17 @@ impl Report {
 
     /// Such as `1 error, 2 warnings`.
     pub fn tally(&self) -> String {
-        let count = |severity| self.findings.iter().filter(|finding| finding.severity == severity).count();
+        let count = |severity| self.shown_findings().filter(|finding| finding.severity == severity).count();
         format!("{}, {}", counted(count(Severity::Error), "error"), counted(count(Severity::Warning), "warning"))
+    }
+
+    /// Such as `2 warnings in the project's own code`, if any are folded.
+    #[doc(hidden)]
+    pub fn folded_tally(&self) -> Option<String> {
+        match self.findings.len() - self.shown_findings().count() {
+            0 => None,
+            folded => Some(format!("{} in the project's own code", counted(folded, "warning"))),
+        }
     }
 
     fn summary_rows(&self) -> Vec<(&'static str, String)> {
@@ -200,6 +249,9 @@ impl Report {
         rows.extend(self.exploration.iter().flat_map(Exploration::summary_rows));
         let unsupported = coverage.unsupported.iter();
         rows.extend(unsupported.map(|it| ("unsupported", format!("{} (at {})", it.what, counted(it.count, "task")))));
+        if let Some(tally) = self.folded_tally() {
+            rows.push(("not shown", format!("{tally}, caused by none of your values; see `--all-warnings`")));
+        }
         rows.extend(summary.remarks.iter().map(|remark| ("note", remark.clone())));
         rows
     }

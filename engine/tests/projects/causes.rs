@@ -47,7 +47,10 @@ patches: []
 fn one_value_gives_one_finding_however_it_travels() {
     let project = format!("{RELEASES}#- group_vars/all.yml\narch: amd64\nversion: v2.1.0");
     assert_snapshot!(causes(&project), @"roles/app/tasks/main.yml:1 <- version at group_vars/all.yml:2, also 2, also 4");
-    assert_snapshot!(report(&project, json!({})).findings[0].to_text(Colors::Plain), @"");
+    let text = report(&project, json!({})).findings[0].to_text(Colors::Plain);
+    assert_eq!(text.lines().nth(1), Some(" --> group_vars/all.yml:2:1"));
+    assert!(text.contains("also breaks: roles/app/tasks/main.yml:4: this assertion fails"), "{text}");
+    assert!(text.contains("help: set `version` so that `series` becomes one of `2.0`, `2.1`"), "{text}");
 }
 
 #[test]
@@ -149,6 +152,8 @@ fn a_rescue_that_always_fails_again_rescues_nothing() {
         let findings = with_rescue(recovers);
         assert!(findings.contains(rescued) && !findings.contains(" error "), "{findings}");
     }
+    let may_run = tasks("\n- {when: now().year > 1, block: [{set_fact: {http_port: 1}}, debug: {msg: '{{ http_prot }}'}], rescue: [fail: ]}");
+    assert!(may_run.contains(" error ") && may_run.lines().count() == 1, "{may_run}");
     let nested = tasks("\n- block: [{block: [debug: {msg: '{{ unset }}'}], rescue: [fail: ]}]\n  rescue: [ping: ]");
     assert!(nested.contains(rescued) && nested.lines().count() == 1, "{nested}");
 }

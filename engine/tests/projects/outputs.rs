@@ -68,7 +68,7 @@ fn sound_files_and_other_formats_are_quiet() {
         ("a.yml", "a: !Ref x\n---\na: {{ peers }}\nb: {{ debug }}"),
         ("a.yml", "{% raw %}{{- if .Values.a }}\nimage: {{ .Values.image }}:1\n{{- end }}{% endraw %}"),
         ("a.toml", "peers = {{ peers }}"),
-        ("a.service", "# about\n[Service]\nExecStart=/bin/a \\\n  # why\n  --level=1\nExecStart=/bin/b"),
+        ("a.service", "# about\n[Service]\nExecStart=/bin/a \\\n  # why\n  --level=1\nExecStartPost=/bin/b"),
         ("a.json", "{% if false %}{}{% endif %}"),
         ("a.conf", "a: b: {{ peers }}"),
     ] {

@@ -136,7 +136,7 @@ impl Diff {
 /// The findings of one side that the other lacks, even if their lines have moved.
 fn only_in<'a>(side: &'a Outcome, other: &Outcome) -> Vec<&'a Finding> {
     let are_shared = Baseline::of(std::slice::from_ref(other)).recognise(side);
-    side.report.findings.iter().zip(are_shared).filter(|(_, is_shared)| !is_shared).map(|(it, _)| it).collect()
+    side.report.separate().zip(are_shared).filter(|(_, is_shared)| !is_shared).map(|(it, _)| it).collect()
 }
 
 fn to_json(Comparison { sides, changes, gone, arrived }: &Comparison) -> serde_json::Value {

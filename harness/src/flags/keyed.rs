@@ -82,6 +82,10 @@ pub struct KeyedFlags {
     #[arg(long, value_name = "SEVERITY", value_parser = ["error", "warning"], help_heading = "Findings")]
     pub fail_on: Option<String>,
 
+    /// Show the warnings in the project's own code too, which are otherwise only counted
+    #[arg(long, help_heading = "Findings", num_args = 0, default_missing_value = "true")]
+    pub all_warnings: Option<bool>,
+
     /// A file of known findings, which are not reported
     #[arg(long, value_name = "FILE", help_heading = "Findings")]
     pub baseline: Option<String>,

@@ -23,12 +23,19 @@ fn whole_line(file: &str, line: usize) -> Location {
 
 impl Places<'_> {
     pub fn lead(&self) -> Location {
-        self.shown(self.finding.place.clone())
+        self.shown(self.users_line().unwrap_or(&self.finding.place).clone())
+    }
+
+    /// Where the user set the value that is at fault, unless that was on the command line.
+    fn users_line(&self) -> Option<&Location> {
+        let place = &self.finding.cause.as_ref()?.place;
+        self.outcome.job.world.exists(&place.file).then_some(place)
     }
 
     pub fn anchor(&self) -> Option<Location> {
         let finding = self.finding;
-        let mut nearest = vec![finding.place.clone()];
+        let mut nearest = Vec::from_iter(self.users_line().cloned());
+        nearest.push(finding.place.clone());
         nearest.extend(finding.excerpts.iter().map(|excerpt| excerpt.place.clone()));
         nearest.extend(finding.task.iter().map(|task| whole_line(&task.file, task.line)));
         let own = nearest.into_iter().find(|place| self.is_real(&place.file));

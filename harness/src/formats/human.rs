@@ -9,7 +9,7 @@ use crate::console::{Console, HEADING};
 /// Leaves out the cause of a refusal, which belongs on the standard error.
 pub fn render(outcomes: &[Outcome], colors: Colors) -> String {
     let reports = outcomes.iter().filter(|outcome| !outcome.is_refused);
-    let mut parts: Vec<_> = reports.map(|it| heading(it, colors) + &it.report.to_text(colors)).collect();
+    let mut parts: Vec<_> = reports.map(|it| heading(it, colors) + &it.with_short_paths().to_text(colors)).collect();
     if outcomes.len() > 1 {
         parts.push(outcomes.iter().map(|outcome| one_line(outcome) + "\n").collect());
     }
@@ -32,7 +32,8 @@ pub fn tell_briefly(outcomes: &[Outcome], console: Console) {
 }
 
 fn tell_findings(outcome: &Outcome, console: Console) {
-    let failures = outcome.report.findings.iter().filter(|finding| outcome.is_failure(finding));
+    let report = outcome.with_short_paths();
+    let failures = report.findings.iter().filter(|finding| outcome.is_failure(finding));
     let texts: Vec<_> = failures.map(|finding| finding.to_text(console.error_colors)).collect();
     if !texts.is_empty() {
         let gap = if outcome.is_refused { "" } else { "\n" };

@@ -15,7 +15,7 @@ pub(super) fn render(outcomes: &[Outcome]) -> Result<String> {
 fn suite(outcome: &Outcome) -> TestSuite {
     let name = &*printable(outcome.job.scenario.as_deref().unwrap_or("kjinja"));
     let mut cases = Vec::new();
-    for finding in &outcome.report.findings {
+    for finding in outcome.report.shown_findings() {
         let place = &finding.place;
         let title = printable(&format!("{} at {}:{}:{}", finding.rule, place.file, place.line, place.column));
         let mut case = TestCase::new(title, TestCaseStatus::success());

@@ -68,7 +68,7 @@ struct Placed<'a> {
 
 fn placed<'a>(outcomes: &'a [Outcome], folder: &'a str) -> impl Iterator<Item = Placed<'a>> {
     outcomes.iter().flat_map(move |outcome| {
-        outcome.report.findings.iter().map(move |finding| {
+        outcome.report.shown_findings().map(move |finding| {
             let places = anchor::Places { outcome, finding, folder };
             Placed { outcome, finding, lead: places.lead(), anchor: places.anchor() }
         })
@@ -81,6 +81,10 @@ impl Placed<'_> {
         let mut lines = vec![self.finding.message.clone()];
         if !self.lead.file.is_empty() && self.anchor.as_ref() != Some(&self.lead) {
             lines.push(format!("at: {}:{}", self.lead.file, self.lead.line.max(1)));
+        }
+        let faulty = &self.finding.place;
+        if self.finding.cause.is_some() && !faulty.file.is_empty() {
+            lines.push(format!("breaks: {}:{}", faulty.file, faulty.line.max(1)));
         }
         lines.extend(self.outcome.job.scenario.iter().map(|name| format!("scenario: {name}")));
         lines.extend(self.finding.facts().iter().map(|(heading, text)| format!("{heading}: {text}")));
@@ -104,6 +108,9 @@ pub fn one_line(outcome: &Outcome) -> String {
     let coverage = &outcome.report.coverage;
     let mut line = format!("{scenario}{}; reached {} of ", outcome.report.tally(), coverage.tasks.reached);
     line += &counted(coverage.tasks.total, "task");
+    if let Some(tally) = outcome.report.folded_tally() {
+        line += &format!("; {tally} not shown");
+    }
     if !coverage.unsupported.is_empty() {
         line += &format!("; {}", counted(coverage.unsupported.len(), "unsupported feature"));
     }

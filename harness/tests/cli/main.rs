@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod adoption;
+mod causes;
 mod docs;
 mod examples;
 mod explore;

@@ -46,5 +46,6 @@ requires_ansible: '>=2.16.4'
 fn tools_get_paths_from_where_kjinja_was_started() {
     let project = own_inventory();
     let run = project.shell("mv ../upstream . && kjinja test site.yml --project upstream -i hosts.ini --format short");
-    assert!(run.out.starts_with("upstream/roles/runtime/templates/config.toml.j2:3:"), "{run:?}");
+    assert!(run.out.starts_with("group_vars/nodes.yml:1:1"), "{run:?}");
+    assert!(run.out.contains(" upstream/roles/runtime/templates/config.toml.j2:3"), "{run:?}");
 }

@@ -76,7 +76,7 @@ impl Draft {
             && span.is_some_and(|span| !span.file.is_secret)
             && !identifiers(&self.message).any(|word| word == cause.variable)
         {
-            self.message = format!("with this `{}`, {}", cause.variable, self.message);
+            self.message = cause.lead_in() + &self.message;
         }
         Finding {
             rule: rule.to_owned(),

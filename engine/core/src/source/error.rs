@@ -56,6 +56,8 @@ pub struct Details {
     pub subject: Option<Value>,
     /// The expression that gave `subject`.
     pub subject_place: Option<Place>,
+    /// The expression that the failing filter, test or subscript was applied to.
+    pub input_place: Option<Place>,
     /// The variable, attribute or plugin that was not found.
     pub missing: Option<Rc<str>>,
     pub help: Option<String>,
@@ -83,6 +85,7 @@ impl Error {
             place: None,
             subject: None,
             subject_place: None,
+            input_place: None,
             missing: None,
             help: None,
             chain: Vec::new(),

@@ -85,7 +85,7 @@ impl Baseline {
     pub fn of(outcomes: &[Outcome]) -> Self {
         let mut baseline = Self { version: VERSION, findings: Vec::new() };
         for outcome in outcomes {
-            let findings = outcome.report.findings.iter().filter(|finding| finding.rule != expect::RULE);
+            let findings = outcome.report.separate().filter(|finding| finding.rule != expect::RULE);
             let findings = findings.map(|finding| BaselineEntry::of(finding, outcome)).collect();
             baseline.take_in(Self { version: VERSION, findings });
         }
@@ -112,7 +112,7 @@ impl Baseline {
         }
     }
 
-    /// For each finding of a run, whether it is in the baseline.
+    /// For each of a run's separate findings, whether it is in the baseline.
     pub fn recognise(&self, outcome: &Outcome) -> Vec<bool> {
         let mut left = tally(self.findings.iter().cloned());
         let take_one = |finding| match left.get_mut(&BaselineEntry::of(finding, outcome)) {
@@ -122,6 +122,6 @@ impl Baseline {
             }
             _ => false,
         };
-        outcome.report.findings.iter().map(take_one).collect()
+        outcome.report.separate().map(take_one).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! `# kjinja: ignore[rule]`: at the end of a finding's line or its task's first line, or in the comments right above.
+//! `# kjinja: ignore[rule]`: at the end of the line of a finding, its task or its cause, or in the comments right above.
 
 use std::collections::HashMap;
 
@@ -11,6 +11,9 @@ pub fn hide_ignored(outcome: &mut Outcome) {
         let mut places = vec![(&finding.place.file, finding.place.line)];
         if let Some(task) = &finding.task {
             places.push((&task.file, task.line));
+        }
+        if let Some(cause) = &finding.cause {
+            places.push((&cause.place.file, cause.place.line));
         }
         places.into_iter().any(|(file, line)| {
             let text = texts.entry(file.clone()).or_insert_with(|| world.read_text(file).unwrap_or_default());

@@ -4,13 +4,14 @@ mod baseline;
 mod document;
 mod expect;
 mod ignore;
+mod short_paths;
 mod unused;
 mod update;
 
 pub use self::baseline::{Baseline, BaselineEntry};
 use self::unused::VariableUse;
 pub use self::update::{BaselineUpdate, UpdatedBaseline};
-use super::{Failure, Plan, PlannedJob, Result, RuleLevel, WorldView, paths};
+use super::{FailOn, Failure, Plan, PlannedJob, Result, RuleLevel, WorldView, paths};
 use crate::text::counted;
 use crate::{Finding, Note, Refusal, Report, Request, Session, Severity};
 
@@ -132,24 +133,45 @@ impl<'a> Outcome<'a> {
 
     fn apply_levels(&mut self) {
         let levels = &self.job.rules;
-        for finding in &mut self.report.findings {
-            match levels.get(&finding.rule) {
-                Some(RuleLevel::Error) => finding.severity = Severity::Error,
-                Some(RuleLevel::Warning) => finding.severity = Severity::Warning,
-                Some(RuleLevel::Off) | None => {}
+        // A search is about the project's own code.
+        let shows_all = self.job.all_warnings || matches!(self.job.fail_on, FailOn::Warning) || self.is_search();
+        self.revise(|findings| {
+            for finding in findings {
+                match levels.get(&finding.rule) {
+                    Some(RuleLevel::Error) => finding.severity = Severity::Error,
+                    Some(RuleLevel::Warning) => finding.severity = Severity::Warning,
+                    Some(RuleLevel::Off) | None => {}
+                }
+                if shows_all || finding.severity == Severity::Error {
+                    finding.folded = false;
+                }
             }
-        }
+        });
         self.hide("of rules that are off", |finding| matches!(levels.get(&finding.rule), Some(RuleLevel::Off)));
     }
 
     /// Drops findings, and says in the summary how many and why.
     fn hide(&mut self, why: &str, mut is_hidden: impl FnMut(&Finding) -> bool) {
-        let before = self.report.findings.len();
-        self.report.findings.retain(|finding| !is_hidden(finding));
-        let hidden = before - self.report.findings.len();
+        let before = self.report.separate().count();
+        self.revise(|findings| findings.retain(|finding| !is_hidden(finding)));
+        let hidden = before - self.report.separate().count();
         if hidden > 0 {
             self.report.summary.remarks.push(format!("Not shown: {} {why}.", counted(hidden, "finding")));
         }
+    }
+
+    /// Baselines, ignore comments and levels judge each place on its own, whatever cause it shares with others.
+    fn revise(&mut self, change: impl FnOnce(&mut Vec<Finding>)) {
+        self.report.separate_findings();
+        change(&mut self.report.findings);
+        // Each finding of a search has its own variation.
+        if !self.is_search() {
+            self.report.merge_findings();
+        }
+    }
+
+    fn is_search(&self) -> bool {
+        self.report.exploration.is_some()
     }
 
     /// Whether a finding is severe enough to fail the run.

@@ -72,7 +72,7 @@ impl<'a> BaselineUpdate<'a> {
     }
 
     fn misses_a_further_file(&self, outcome: &Outcome) -> bool {
-        let mut findings = outcome.report.findings.iter().zip(self.old.recognise(outcome));
+        let mut findings = outcome.report.separate().zip(self.old.recognise(outcome));
         findings.any(|(finding, is_known)| !is_known && UNREAD_FILE.contains(&finding.rule.as_str()))
     }
 }

@@ -151,8 +151,10 @@ impl<'a> PlanBuilder<'a> {
             scenario: scenario.map(str::to_owned),
             world: world.seen_from(&project),
             home,
+            started_in: world.folder.clone(),
             request: self.request.clone(),
             fail_on: FailOn::default(),
+            all_warnings: false,
             rules: BTreeMap::new(),
             expectations: Vec::new(),
         };

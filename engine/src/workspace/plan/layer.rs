@@ -99,6 +99,7 @@ impl<'a> SettingsLayer<'a> {
             request.ansible_version.clone_from(&settings.ansible_version);
         }
         job.fail_on = settings.fail_on.unwrap_or(job.fail_on);
+        job.all_warnings = settings.all_warnings.unwrap_or(job.all_warnings);
         job.rules.extend(settings.rules.clone());
     }
 

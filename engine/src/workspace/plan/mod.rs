@@ -42,8 +42,12 @@ pub struct PlannedJob {
     pub world: WorldView,
     /// The folder of `kjinja.yml`, else the one where kjinja was started.
     pub home: String,
+    /// The folder where kjinja was started.
+    pub started_in: String,
     pub request: Request,
     pub fail_on: FailOn,
+    /// Whether to show the warnings that are otherwise only counted.
+    pub all_warnings: bool,
     pub rules: BTreeMap<String, RuleLevel>,
     /// Each with the line where it is written.
     pub expectations: Vec<(Expectation, Excerpt)>,

@@ -84,6 +84,9 @@ pub struct Settings {
     /// The least severity that gives exit code 1; by default error
     pub fail_on: Option<FailOn>,
 
+    /// Show the warnings in the project's own code too, which are otherwise only counted
+    pub all_warnings: Option<bool>,
+
     /// The severity of each rule that should not have its own
     pub rules: BTreeMap<String, RuleLevel>,
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use kjinja_core::source::{Result, Span, near_miss};
+use kjinja_core::source::{ErrorKind, Result, Span, near_miss};
 use kjinja_core::value::{Layer, Name, Value};
 use kjinja_project::inventory::{self, Inventory};
 use kjinja_project::playbooks::Survey;
@@ -14,7 +14,7 @@ use super::mentions::Mentions;
 use super::settings::UserSettings;
 use super::vars_folders::Folders;
 use super::warn;
-use crate::rules::failure::{plain_draft, span_of};
+use crate::rules::failure::{plain_draft, rule_of, span_of};
 use crate::rules::{Draft, Ending, Findings, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -89,7 +89,10 @@ impl Structure {
             return Ok(());
         }
         let used = self.groups_used(ending.survey);
-        self.misnamed_groups(&inventory, &used, findings);
+        // A role that is missing might name any group.
+        if !findings.any_of(rule_of(ErrorKind::MissingFile)) {
+            self.misnamed_groups(&inventory, &used, findings);
+        }
         let folders = Folders { ending, mentions, inventory: &inventory, groups_used: &used };
         inventory.vars_folders().iter().try_for_each(|folder| folders.check(folder, findings))
     }

@@ -48,8 +48,22 @@ pub(super) fn blame(failure: &Failure<'_>, source: Option<&Source>) -> Option<Bl
 
 /// The variables of the faulty expression, those of its input first.
 fn operands(failure: &Failure<'_>) -> Vec<Name> {
-    let places = failure.error.subject_place.iter().chain(&failure.error.place);
-    places.flat_map(|place| variables_in(place.text())).collect()
+    let error = failure.error;
+    let places = error.subject_place.iter().chain(&error.input_place).chain(&error.place);
+    places.flat_map(|place| variables_in(unquoted(place))).collect()
+}
+
+/// A condition's place in a file holds the quotes that YAML puts around it.
+fn unquoted(place: &Place) -> &str {
+    let text = place.text();
+    if let Place::InFile(_) = place {
+        for quote in ['"', '\''] {
+            if let Some(inner) = text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) {
+                return inner;
+            }
+        }
+    }
+    text
 }
 
 fn behind_assertion(failure: &Failure<'_>, at: Moment<'_>) -> Option<UserValue> {

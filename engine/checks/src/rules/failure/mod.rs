@@ -95,7 +95,7 @@ impl Check for Failures<'_> {
         if let Some(at) = failure.at.filter(|_| !passed_on.is_empty()) {
             for caught in passed_on {
                 if failure.handling == Handling::Rescued {
-                    self.rescues.catch(at.host, caught);
+                    self.rescues.catch(at.host, caught, failure.doubts);
                 } else if caught.severity == Severity::Error {
                     findings.unrescue(caught.rule, caught.span);
                 }
@@ -113,7 +113,8 @@ impl Check for Failures<'_> {
             (Handling::Fatal, _) => severity = self.severity(failure, &explanation, span.as_ref()),
             (Handling::Rescued, Some(at)) => {
                 let unless_rescued = self.severity(failure, &explanation, span.as_ref());
-                self.rescues.catch(at.host, Caught { rule, span: span.clone(), severity: unless_rescued });
+                let caught = Caught { rule, span: span.clone(), severity: unless_rescued };
+                self.rescues.catch(at.host, caught, failure.doubts);
             }
             _ => {}
         }

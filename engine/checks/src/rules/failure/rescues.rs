@@ -1,6 +1,7 @@
 //! Follows failures into their `rescue`. One that ends in a `fail` of its own has rescued nothing.
 
 use kjinja_core::source::{ErrorKind, Span};
+use kjinja_core::value::Name;
 use kjinja_project::inventory::HostId;
 use kjinja_run::executor::{BlockSection, Failure, Handling};
 use kjinja_run::vars::Doubts;
@@ -20,16 +21,17 @@ pub(super) struct Caught {
 #[derive(Default)]
 struct OpenBlock {
     caught: Vec<Caught>,
-    /// Set once the `rescue` runs: under how many unknown conditions it started.
-    rescue_doubts: Option<usize>,
+    /// The unknown conditions that hold once the `rescue` runs: its own, and those of the failures that led there.
+    assumed: Vec<Name>,
+    is_in_rescue: bool,
 }
 
 /// For each host, the blocks with a `rescue` that it is in, outermost first.
 #[derive(Default)]
 pub(super) struct Rescues(FxHashMap<HostId, Vec<OpenBlock>>);
 
-fn count(doubts: Option<&Doubts>) -> usize {
-    doubts.map_or(0, |doubts| doubts.conditions.len())
+fn conditions(doubts: Option<&Doubts>) -> &[Name] {
+    doubts.map_or(&[], |doubts| &doubts.conditions)
 }
 
 impl Rescues {
@@ -39,17 +41,19 @@ impl Rescues {
             BlockSection::Body => blocks.push(OpenBlock::default()),
             BlockSection::Rescue => {
                 if let Some(block) = blocks.last_mut() {
-                    block.rescue_doubts = Some(count(doubts));
+                    block.is_in_rescue = true;
+                    block.assumed.extend(conditions(doubts));
                 }
             }
             BlockSection::End => drop(blocks.pop()),
         }
     }
 
-    pub fn catch(&mut self, host: HostId, caught: Caught) {
+    pub fn catch(&mut self, host: HostId, caught: Caught, doubts: Option<&Doubts>) {
         let mut blocks = self.0.entry(host).or_default().iter_mut().rev();
-        if let Some(block) = blocks.find(|block| block.rescue_doubts.is_none()) {
+        if let Some(block) = blocks.find(|block| !block.is_in_rescue) {
             block.caught.push(caught);
+            block.assumed.extend(conditions(doubts));
         }
     }
 
@@ -58,10 +62,8 @@ impl Rescues {
         if failure.error.kind != ErrorKind::Assertion || failure.handling == Handling::Ignored {
             return Vec::new();
         }
-        let block = failure.at.and_then(|at| self.0.get_mut(&at.host)?.last_mut());
-        match block {
-            Some(block) if block.rescue_doubts == Some(count(failure.doubts)) => std::mem::take(&mut block.caught),
-            _ => Vec::new(),
-        }
+        let Some(block) = failure.at.and_then(|at| self.0.get_mut(&at.host)?.last_mut()) else { return Vec::new() };
+        let always_comes = conditions(failure.doubts).iter().all(|condition| block.assumed.contains(condition));
+        if block.is_in_rescue && always_comes { std::mem::take(&mut block.caught) } else { Vec::new() }
     }
 }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::*;
 use crate::source::Budget;
 use crate::value::Value;

@@ -171,6 +171,9 @@ impl<'a> Evaluator<'a> {
             let operand = operands.iter().find(|(value, _)| value.is_same(subject));
             error.subject_place = operand.map(|(_, expr)| self.place(expr.at));
         }
+        if error.place.is_none() {
+            error.input_place = operands.first().map(|(_, expr)| self.place(expr.at));
+        }
         error.at(self.place(at))
     }
 
