@@ -3,7 +3,7 @@
 use std::cell::Ref;
 use std::rc::Rc;
 
-use kjinja_core::source::{Files, Result};
+use kjinja_core::source::{BYTES_PER_STEP, Files, Result};
 use kjinja_core::value::{Layer, Name};
 use kjinja_project::config::Config;
 use kjinja_project::inventory::{HostId, Inventory};
@@ -71,6 +71,11 @@ impl RunState {
     /// The layers of `-e`, weakest first.
     pub fn extra_vars(&self) -> &[Rc<Layer>] {
         &self.0.extra
+    }
+
+    /// Counts what a report keeps for a host against the `work` limit.
+    pub fn keep_for_report(&self, host: HostId, bytes: usize) -> Result<()> {
+        self.0.holdings.borrow_mut().exchange(host, 0, bytes / BYTES_PER_STEP, &self.files().budget)
     }
 
     /// Whether any task has read the name from its own host.

@@ -152,7 +152,9 @@ fn a_rescue_that_always_fails_again_rescues_nothing() {
         let findings = with_rescue(recovers);
         assert!(findings.contains(rescued) && !findings.contains(" error "), "{findings}");
     }
-    let may_run = tasks("\n- {when: now().year > 1, block: [{set_fact: {http_port: 1}}, debug: {msg: '{{ http_prot }}'}], rescue: [fail: ]}");
+    let may_run = tasks(
+        "\n- {when: now().year > 1, block: [{set_fact: {http_port: 1}}, debug: {msg: '{{ http_prot }}'}], rescue: [fail: ]}",
+    );
     assert!(may_run.contains(" error ") && may_run.lines().count() == 1, "{may_run}");
     let nested = tasks("\n- block: [{block: [debug: {msg: '{{ unset }}'}], rescue: [fail: ]}]\n  rescue: [ping: ]");
     assert!(nested.contains(rescued) && nested.lines().count() == 1, "{nested}");

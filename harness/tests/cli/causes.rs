@@ -22,7 +22,10 @@ fn each_format_points_at_the_users_line() {
     let project = Project::new(ONE_VALUE);
     project.run(TEST).exits(1).says("--> site/group_vars/all.yml:1:1").says("1 error, 0 warnings");
     project.run(&format!("{TEST} --format short")).says("site/group_vars/all.yml:1:1: error");
-    project.run(&format!("{TEST} --format github")).says("file=site/group_vars/all.yml,line=1").says("breaks: site.yml:4");
+    project
+        .run(&format!("{TEST} --format github"))
+        .says("file=site/group_vars/all.yml,line=1")
+        .says("breaks: site.yml:4");
     let gitlab = project.run(&format!("{TEST} --format gitlab")).json();
     assert_eq!(gitlab.as_array().unwrap().len(), 1);
     assert_eq!(gitlab[0]["location"]["path"], "site/group_vars/all.yml");

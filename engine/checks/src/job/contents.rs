@@ -17,6 +17,8 @@ const DEEPEST_ROLE: usize = 8;
 pub(super) struct Contents {
     pub roles: IndexSet<String>,
     pub playbooks: IndexSet<String>,
+    /// Real paths.
+    searched: IndexSet<String>,
     /// Where to look for playbooks that use the roles.
     pub projects: IndexSet<String>,
 }
@@ -50,6 +52,10 @@ impl Contents {
                 && !project.loader.vars_files(&path::join(folder, "tasks"), "main")?.is_empty());
         if is_role {
             self.roles.insert(folder.to_owned());
+        }
+        // A link may give a role a second name, but links may also lead to one folder in countless ways.
+        if !self.searched.insert(files.world.real_path(folder)) {
+            return Ok(());
         }
         for name in files.list(folder)? {
             let inner = path::join(folder, &name);

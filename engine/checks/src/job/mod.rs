@@ -118,7 +118,11 @@ impl Job {
                 "hosts outside --limit start with the facts that an unlimited run would have cached".to_owned()
             }),
         );
-        if targets.to_run.iter().any(|target| matches!(target, Target::Role { inputs, .. } if !inputs.is_empty())) {
+        if targets
+            .to_run
+            .iter()
+            .any(|target| matches!(target, Target::Role { inputs, .. } if inputs.names().next().is_some()))
+        {
             remarks.push(
                 "for a role that ran alone, its declared arguments and what only other roles set are unknown"
                     .to_owned(),

@@ -10,6 +10,7 @@ use kjinja_core::value::{Layer, Name, Rung, Unknown};
 use kjinja_project::playbooks::{EntryFiles, Project, RoleSearch, Survey};
 use kjinja_run::RunState;
 use kjinja_run::executor::Runner;
+use kjinja_run::vars::RoleInputs;
 use rustc_hash::FxHashSet;
 
 use super::contents::{Contents, playbooks_in};
@@ -28,7 +29,7 @@ pub(super) enum Target {
         folder: String,
         project: String,
         /// What a playbook or other roles would give it, as unknowns.
-        inputs: Rc<Layer>,
+        inputs: Rc<RoleInputs>,
     },
     /// A play without tasks, for a question about the inventory.
     Nothing,
@@ -146,7 +147,8 @@ impl Targets {
         }
         self.survey.is_asked_for_whole = true;
         lone.order_by(|(_, own)| std::cmp::Reverse(own.roles.len()));
-        let set_anywhere = if lone.is_empty() { FxHashSet::default() } else { self.survey.names_set(project) };
+        let set_anywhere =
+            Rc::new(if lone.is_empty() { Layer::default() } else { as_unknowns(self.survey.names_set(project)) });
         let mut reached = FxHashSet::<Rc<str>>::default();
         for (folder, own) in lone {
             let inputs = Rc::new(inputs(&set_anywhere, &own, project));
@@ -171,23 +173,28 @@ impl Targets {
     }
 }
 
-/// The names that only other roles set, and the arguments that a lone role declares.
-fn inputs(set_anywhere: &FxHashSet<Name>, own: &Survey, project: &Project) -> Layer {
-    let specification =
-        own.roles.first().and_then(|(_, role)| role.specification.as_ref()?.value.field("options")?.as_dict());
-    let options: Vec<_> = specification.into_iter().flat_map(|options| options.iter()).collect();
-    let mut names: Vec<_> = set_anywhere.difference(&own.names_set(project)).copied().collect();
+fn as_unknowns(names: FxHashSet<Name>) -> Layer {
+    let mut names = Vec::from_iter(names);
     names.order_by(|name| name.text());
     let mut layer = Layer::default();
     for name in names {
         layer.set(name, Unknown::new(&name.text(), None).or_undefined().into(), None, Rung::RoleDefaults);
     }
+    layer
+}
+
+/// The names that only other roles set, and the arguments that a lone role declares.
+fn inputs(set_anywhere: &Rc<Layer>, own: &Survey, project: &Project) -> RoleInputs {
+    let specification =
+        own.roles.first().and_then(|(_, role)| role.specification.as_ref()?.value.field("options")?.as_dict());
+    let options: Vec<_> = specification.into_iter().flat_map(|options| options.iter()).collect();
+    let mut arguments = Layer::default();
     for (name, option) in options {
         let (name, is_required) = (name.to_text(), option.field("required") == Some(&true.into()));
         let unknown = Unknown { may_be_undefined: !is_required, ..Unknown::new(&name, None) };
-        layer.set(Name::new(&name), unknown.into(), None, Rung::RoleDefaults);
+        arguments.set(Name::new(&name), unknown.into(), None, Rung::RoleDefaults);
     }
-    layer
+    RoleInputs { arguments, set_anywhere: set_anywhere.clone(), own: own.names_set(project) }
 }
 
 /// Whether a playbook does nothing but import another.

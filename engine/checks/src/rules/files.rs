@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use kjinja_core::source::{Place, Result, Span, path};
 use kjinja_core::value::{Kind, Pending, Value};
-use kjinja_jinja::jinja::{Args, Rendered, StretchKind};
+use kjinja_jinja::jinja::{Args, Rendered, StretchKind, text_size};
 use kjinja_plugins::LookupHost;
 use kjinja_project::playbooks::Key;
 use kjinja_run::executor::{ActionCall, Event, Moment};
@@ -131,12 +131,14 @@ impl Check for HostFiles {
         }
         if let Some(WrittenFile { dest, rendered }) = WrittenFile::of(at, call) {
             let content = shown(&rendered, at);
+            at.view.state.keep_for_report(at.host, content.len())?;
             let template =
                 call.output.as_ref().and_then(|output| Some(at.view.files().display(output.template.as_ref()?)));
             let has_placeholders = has_placeholders(&rendered, &content);
             let file = HostFile { content, has_placeholders, template, ..host_file(at, call, &dest) };
             self.written.insert((call.target.clone(), dest), (file, IndexMap::new()));
         } else if &*call.module == "blockinfile" {
+            at.view.state.keep_for_report(at.host, text_size(&call.args))?;
             self.add_block(at, call);
         }
         Ok(())

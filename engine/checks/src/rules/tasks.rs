@@ -1,6 +1,6 @@
 //! Lists each task as it ends: for `trace`, and for reports that ask for them.
 
-use kjinja_core::source::{Error, Result};
+use kjinja_core::source::{BYTES_PER_STEP, Error, Result};
 use kjinja_jinja::jinja::Rendered;
 use kjinja_plugins::LookupHost;
 use kjinja_project::playbooks::ActionKind;
@@ -61,6 +61,10 @@ pub(super) struct Kept(Vec<TaskRun>);
 impl Check for Kept {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
+        for call in calls {
+            let content = call.output.as_ref().map_or(0, |output| output.rendered.text.len());
+            at.view.state.keep_for_report(at.host, content + call.args.holds().weight() * BYTES_PER_STEP)?;
+        }
         let call = |call: &ActionCall| {
             let args = call.shown_args().to_json();
             report::Call { args, content: call.output.as_ref().map(|output| files::shown(&output.rendered, at)) }

@@ -1,10 +1,11 @@
 //! Bounds on size and work, so that no input can hang a run or exhaust its memory.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Error, ErrorKind, Result};
+use crate::value::Growth;
 
 macro_rules! limits {
     ($($field:ident $flag:literal = $default:expr, $about:literal;)*) => {
@@ -75,9 +76,26 @@ fn refusal(flag: &str, about: &str, limit: u64) -> Error {
 #[derive(Debug, Default)]
 pub struct Budget {
     pub limits: Limits,
+    pub growth: Growth,
     spent: Cell<u64>,
-    granted: Cell<u64>,
+    /// The steps that do not count against the limit while the present task runs.
+    excused: Cell<u64>,
+    shares: RefCell<HostShares>,
     depth: Cell<usize>,
+}
+
+/// The work that hosts add to the limit. No host can use another's share.
+#[derive(Debug, Default)]
+struct HostShares {
+    /// What is left of each host's share.
+    left: Vec<u64>,
+    /// What the shares have paid for.
+    paid: u64,
+    /// For what is done once, but takes longer in a larger inventory.
+    common: u64,
+    /// The host of the present task.
+    host: Option<usize>,
+    task_start: u64,
 }
 
 /// One level of recursion, given back when dropped.
@@ -98,7 +116,7 @@ impl Budget {
     #[inline]
     pub fn spend(&self, steps: usize) -> Result<()> {
         self.spent.set(self.spent.get().saturating_add(steps as u64));
-        self.work(self.spent.get().saturating_sub(self.granted.get()).try_into().unwrap_or(usize::MAX))
+        self.work(self.spent.get().saturating_sub(self.excused.get()).try_into().unwrap_or(usize::MAX))
     }
 
     /// Counts text that is read or built.
@@ -111,15 +129,29 @@ impl Budget {
         self.text_size(bytes).and_then(|()| self.spend_on_text(bytes))
     }
 
-    /// Refuses a value that it would take over an eighth of all the work to write out once.
+    /// Refuses a value that it would take over an eighth of the work to write out once, or half with many hosts.
     pub fn allow_weight(&self, weight: usize) -> Result<()> {
-        self.work(weight.saturating_mul(8).saturating_sub(self.granted.get().try_into().unwrap_or(usize::MAX)))
+        let steps = (weight as u64).saturating_mul(8);
+        if steps <= self.limits.work {
+            return Ok(());
+        }
+        let hosts = self.shares.borrow().left.len().min(48) as u64;
+        let granted = (self.limits.work / 16).saturating_mul(hosts);
+        self.work(steps.saturating_sub(granted).try_into().unwrap_or(usize::MAX))
+    }
+
+    /// Refuses to keep more than one task could build.
+    pub fn allow_kept(&self, steps: usize) -> Result<()> {
+        if steps as u64 <= self.limits.work {
+            return Ok(());
+        }
+        Err(refusal("work", "steps, with the values and files that the hosts keep", self.limits.work))
     }
 
     /// Counts the steps of work that can be left out, unless they would use the second half of the limit.
     pub fn spend_if_plentiful(&self, steps: u64) -> bool {
         let spent = self.spent.get().saturating_add(steps);
-        let is_plentiful = spent.saturating_sub(self.granted.get()) <= self.limits.work / 2;
+        let is_plentiful = spent.saturating_sub(self.excused.get()) <= self.limits.work / 2;
         if is_plentiful {
             self.spent.set(spent);
         }
@@ -132,7 +164,30 @@ impl Budget {
 
     /// Larger inventories need more work.
     pub fn grant_for_hosts(&self, hosts: usize) {
-        self.granted.set((self.limits.work / 16).saturating_mul(hosts as u64));
+        let mut shares = self.shares.borrow_mut();
+        if hosts > shares.left.len() {
+            shares.left.resize(hosts, self.limits.work / 16);
+            shares.common = (self.limits.work / 512).saturating_mul(hosts.min(4096) as u64);
+        }
+    }
+
+    /// The steps from here on are a host's. Whatever is granted, one task gets no more than the limit itself.
+    pub fn start_task(&self, host: usize) {
+        let shares = &mut *self.shares.borrow_mut();
+        let spent = self.spent.get();
+        if let Some(left) = shares.host.and_then(|host| shares.left.get_mut(host)) {
+            let paid = (spent - shares.task_start).min(*left);
+            *left -= paid;
+            shares.paid += paid;
+        }
+        shares.host = Some(host);
+        shares.task_start = spent;
+        let own = shares.left.get(host).copied().unwrap_or(0);
+        self.excused.set(spent.min(shares.paid.saturating_add(shares.common).saturating_add(own)));
+    }
+
+    pub fn spent_on_task(&self) -> usize {
+        (self.spent.get() - self.shares.borrow().task_start).try_into().unwrap_or(usize::MAX)
     }
 
     /// Enters a macro, an included template or a variable's template. All share one stack, so all share one count.

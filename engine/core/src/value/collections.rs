@@ -247,6 +247,14 @@ impl Dict {
         }
     }
 
+    /// Becomes equal to a later stage of itself, in which these keys were set in this order.
+    pub(super) fn catch_up<'a>(&mut self, later: &Self, keys: impl Iterator<Item = &'a Value>) {
+        for key in keys {
+            self.entries.extend(later.get(key).map(|entry| (key.clone(), entry.clone())));
+        }
+        self.holds = later.holds;
+    }
+
     /// Changes the entries in any way, at the cost of a walk over them.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Map) -> T) -> T {
         let outcome = change(&mut self.entries);

@@ -228,19 +228,25 @@ impl Loader {
     pub fn vars_files(&self, folder: &str, name: &str) -> Result<Vec<String>> {
         let mut found = Vec::new();
         match self.vars_names(name).map(|name| path::join(folder, &name)).find(|path| self.files.exists(path)) {
-            Some(folder) if self.files.is_folder(&folder) => self.collect_vars_files(&folder, &mut found)?,
+            Some(folder) if self.files.is_folder(&folder) => {
+                self.collect_vars_files(&folder, &mut BTreeSet::new(), &mut found)?
+            }
             file => found.extend(file),
         }
         Ok(found)
     }
 
-    fn collect_vars_files(&self, folder: &str, found: &mut Vec<String>) -> Result<()> {
+    /// `seen` has the real paths of the folders so far: links may lead to one in countless ways.
+    fn collect_vars_files(&self, folder: &str, seen: &mut BTreeSet<String>, found: &mut Vec<String>) -> Result<()> {
+        if !seen.insert(self.files.world.real_path(folder)) {
+            return Ok(());
+        }
         let _level = self.files.budget.descend()?;
         for name in self.files.list(folder)?.iter().filter(|name| !name.starts_with('.') && !name.ends_with('~')) {
             self.files.budget.spend(100)?;
             let (entry, is_bare) = (path::join(folder, name), path::extension(name).is_none());
             if is_bare && self.files.is_folder(&entry) {
-                self.collect_vars_files(&entry, found)?;
+                self.collect_vars_files(&entry, seen, found)?;
             } else if (is_bare || self.has_yaml_extension(name)) && self.files.is_file(&entry) {
                 found.push(entry);
             }

@@ -44,6 +44,14 @@ fn parse_as(file: &Rc<File>, flavor: Flavor, budget: &Budget) -> Result<Node> {
         .help("remove this `---`"))
 }
 
+/// Refuses text that is nested too deeply or has too many nodes, for a parser that would take long to find out.
+pub fn check_limits(file: &Rc<File>, budget: &Budget) -> Result<()> {
+    match parse_documents(file, budget) {
+        Err(error) if error.kind == ErrorKind::Limit => Err(error),
+        _ => Ok(()),
+    }
+}
+
 /// YAML that is only data, such as a rendered file.
 pub struct Documents {
     pub nodes: Vec<Node>,

@@ -1,7 +1,9 @@
 //! Merges dicts as `combine` does.
 
+use std::rc::Rc;
+
 use kjinja_core::source::{Budget, Result};
-use kjinja_core::value::{Dict, Kind, List, ListKind, Map, Value, attempt, ops};
+use kjinja_core::value::{Dict, Growth, Kind, List, ListKind, Map, Value, attempt, ops};
 use rustc_hash::FxHashSet;
 
 use crate::BuiltinCall;
@@ -41,7 +43,10 @@ impl<'a> Merge<'a> {
     /// Each operand is a dict or an unknown. Entries that an unknown rest might replace stay known.
     pub fn dicts(&self, older: &Value, newer: &Value) -> Result<Value> {
         let Some(doubt) = older.doubt().or(newer.doubt()) else {
-            return self.known_entries(older, newer).map(Value::dict);
+            return match (older, newer) {
+                (Value::Dict(old), Value::Dict(new)) if Growth::suits(old.len(), new.len()) => self.grown(old, new),
+                _ => self.known_entries(older, newer).map(Value::dict),
+            };
         };
         let usual = match older.usual_shape().zip(newer.usual_shape()) {
             Some((older, newer)) if older.as_dict().and(newer.as_dict()).is_some() => {
@@ -57,6 +62,14 @@ impl<'a> Merge<'a> {
             }
         }
         Ok(Value::dict(known).opened(doubt, usual))
+    }
+
+    fn grown(&self, old: &Rc<Dict>, new: &Dict) -> Result<Value> {
+        let mut entries = Map::default();
+        for (key, entry) in new.iter() {
+            entries.insert(key.clone(), old.get(key).map_or(Ok(entry.clone()), |older| self.entry(older, entry))?);
+        }
+        Growth::updated(old, entries, self.budget)
     }
 
     fn known_entries(&self, older: &Value, newer: &Value) -> Result<Map> {

@@ -3,14 +3,16 @@
 //! Compiling costs far more than matching, so each pattern is compiled once for each thread, and in the cheapest
 //! form that is right for the text at hand.
 
+mod reach;
 mod replacement;
 mod translate;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use fancy_regex::{CompileError, RegexBuilder, RegexInput};
 use kjinja_core::source::{Budget, Error, ErrorKind, Result};
+use reach::Reach;
 pub use replacement::Replacement;
 use rustc_hash::FxHashMap;
 use translate::{PatternFlags, translate};
@@ -22,6 +24,9 @@ const CACHE_SIZE: usize = 512;
 
 /// The bytes that a compiled pattern is allowed, at each attempt.
 const PROGRAM_SIZES: [usize; 3] = [64 << 10, 1 << 20, 10 << 20];
+
+/// Of so many searches in one text, one is measured.
+const SEARCHES_PER_SAMPLE: usize = 251;
 
 /// A pattern, its form, and the limit on backtracking.
 type CacheKey = (String, PatternFlags, Anchor, u64);
@@ -57,6 +62,8 @@ pub struct Regex<'a> {
     compiled: Rc<Compiled>,
     text: &'a str,
     budget: &'a Budget,
+    searches: Cell<usize>,
+    reach: RefCell<Option<Option<Reach>>>,
 }
 
 /// Whether `pattern` matches `text`.
@@ -131,7 +138,7 @@ impl<'a> Regex<'a> {
             cache.insert(key, compiled.clone());
             Ok::<_, Error>(compiled)
         })?;
-        Ok(Self { compiled, text, budget })
+        Ok(Self { compiled, text, budget, searches: Cell::new(0), reach: RefCell::default() })
     }
 
     /// Not counting the whole match.
@@ -159,10 +166,24 @@ impl<'a> Regex<'a> {
         self.within_limit(self.compiled.regex.captures_from_pos(self.text, start))
     }
 
+    fn spend_on_search(&self, start: usize) -> Result<()> {
+        self.searches.set(self.searches.get() + 1);
+        if !self.searches.get().is_multiple_of(SEARCHES_PER_SAMPLE) {
+            return Ok(());
+        }
+        let mut reach = self.reach.borrow_mut();
+        let Some(reach) = reach.get_or_insert_with(|| Reach::of(self.compiled.regex.as_str())) else { return Ok(()) };
+        // One long way to a match says nothing of the other searches, and is counted with the text.
+        let end = self.search_from(start)?.map_or(self.text.len(), |groups| span(&groups).end);
+        let beyond = (start + reach.bytes_from(self.text, start)).saturating_sub(end);
+        self.budget.spend_on_text(beyond.saturating_mul(SEARCHES_PER_SAMPLE))
+    }
+
     /// As in Python, an empty match may follow another match, and a longer one may start where an empty one did.
     pub fn after(&self, previous: &Groups) -> Result<Option<Groups<'a>>> {
         self.budget.spend(1)?;
         let range = span(previous);
+        self.spend_on_search(range.end)?;
         if !range.is_empty() {
             return self.search_from(range.end);
         }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use kjinja_core::source::{EntryKind, Error, ErrorKind, File, Files, Result, Span, path};
 use kjinja_core::yaml::{Loader, Node};
 use kjinja_plugins::regex;
+use rustc_hash::FxHashSet;
 
 use super::kubekey::Cluster;
 use super::{Inventory, InventoryEvaluator, address, constructed, ini, tree};
@@ -32,7 +33,15 @@ pub(super) fn read_all(
     evaluator: &dyn InventoryEvaluator,
 ) -> Result<()> {
     let sources = inventory.sources.clone();
-    let mut reader = SourceReader { inventory, files: &loader.files, loader, config, evaluator, missed: Vec::new() };
+    let mut reader = SourceReader {
+        inventory,
+        files: &loader.files,
+        loader,
+        config,
+        evaluator,
+        missed: Vec::new(),
+        folders: FxHashSet::default(),
+    };
     sources.iter().try_for_each(|source| reader.source(source))?;
     // Beside other hosts, what was passed over only limits the run. Without any, it is the reason why there are none.
     if reader.inventory.hosts.is_empty()
@@ -52,6 +61,8 @@ struct SourceReader<'a> {
     evaluator: &'a dyn InventoryEvaluator,
     /// Why a file that may list hosts was not read.
     missed: Vec<Error>,
+    /// The real paths of the folders that were read for the present source.
+    folders: FxHashSet<String>,
 }
 
 fn invalid(message: String) -> Error {
@@ -60,6 +71,7 @@ fn invalid(message: String) -> Error {
 
 impl SourceReader<'_> {
     fn source(&mut self, source: &str) -> Result<()> {
+        self.folders.clear();
         match self.files.kind(source).filter(|_| source.starts_with('/')) {
             Some(EntryKind::Folder) => self.folder(source),
             Some(_) => self.file(source),
@@ -91,6 +103,10 @@ impl SourceReader<'_> {
     }
 
     fn folder(&mut self, folder: &str) -> Result<()> {
+        // Links may lead to one folder in countless ways.
+        if !self.folders.insert(self.files.world.real_path(folder)) {
+            return Ok(());
+        }
         let _level = self.files.budget.descend()?;
         for name in self.files.list(folder)? {
             self.files.budget.spend(100)?;

@@ -1,12 +1,13 @@
 //! Handlers: which ones a notice reaches, and running them.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use kjinja_core::source::{Error, ErrorKind, OrderBy, Result, near_miss};
 use kjinja_core::value::{Truth, Value};
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::Step;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frame::Frame;
 use super::plan::PlanNode;
@@ -39,6 +40,8 @@ pub(super) struct Handlers {
     /// Of the handlers that are being added.
     pub origin: HandlerOrigin,
     all: Vec<Handler>,
+    /// The positions of the handlers that have a name or topic.
+    index: OnceCell<FxHashMap<String, Vec<usize>>>,
     groups: usize,
     is_running: bool,
     /// Notices that are matched with handlers only when those run, since an include may yet add some.
@@ -51,19 +54,32 @@ impl Handlers {
         self.all.iter_mut().for_each(|handler| handler.notified.clear());
     }
 
+    fn positions(&self) -> FxHashMap<String, Vec<usize>> {
+        let mut index: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (position, handler) in self.all.iter().enumerate() {
+            for notice in handler.names.iter().chain(&handler.topics) {
+                let positions = index.entry(notice.clone()).or_default();
+                if positions.last() != Some(&position) {
+                    positions.push(position);
+                }
+            }
+        }
+        index
+    }
+
     /// The handler of that name, and those that listen to it.
     fn reached_by(&self, notice: &str, listeners_share_names: bool) -> Vec<usize> {
         let is_named = |handler: &Handler| handler.names.iter().any(|name| name == notice);
         let listens = |handler: &Handler| handler.topics.iter().any(|topic| topic == notice);
-        let mut matching: Vec<_> = self.all.iter().enumerate().filter(|(_, it)| is_named(it) || listens(it)).collect();
+        let positions = self.index.get_or_init(|| self.positions()).get(notice).into_iter().flatten();
+        let mut matching: Vec<_> = positions.map(|index| (*index, &self.all[*index])).collect();
         matching.order_by(|(_, handler)| std::cmp::Reverse(handler.group));
         let mut reached =
             Vec::from_iter(matching.iter().find(|(_, handler)| is_named(handler)).map(|(index, _)| *index));
-        let mut seen = Vec::new();
+        let mut seen = FxHashSet::default();
         for (index, handler) in matching.into_iter().filter(|(_, handler)| listens(handler)) {
             let name = handler.names.first();
-            if listeners_share_names || name.is_none() || !seen.contains(&name) {
-                seen.push(name);
+            if listeners_share_names || name.is_none() || seen.insert(name) {
                 reached.push(index);
             }
         }
@@ -105,6 +121,7 @@ impl Runner<'_> {
         let handlers = &mut self.play.handlers;
         let group = (handlers.origin, handlers.groups);
         let at = handlers.all.partition_point(|earlier| earlier.group <= group);
+        handlers.index.take();
         handlers.all.insert(at, Handler { step: step.clone(), names, topics, group, notified: FxHashMap::default() });
     }
 

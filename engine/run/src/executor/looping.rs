@@ -31,7 +31,7 @@ impl Execution<'_, '_> {
         self.runner.budget().items(all.len()).at(&looping.items.span)?;
         let (mut whole, label, everything) = (LoopReply::new(), self.label(), Value::list(all.clone()));
         for (index, item) in all.iter().enumerate() {
-            self.runner.budget().spend(20)?;
+            self.start_item()?;
             self.view.set_doubts(self.cursor_doubts.clone());
             if let Some(doubt) = items.doubt().filter(|_| index >= certain) {
                 let span = &looping.items.span;
@@ -59,6 +59,16 @@ impl Execution<'_, '_> {
             whole.leave_open(certain, doubt, are_usual == Some(true));
         }
         Ok(whole.finish(self.runner.dialect()))
+    }
+
+    fn start_item(&mut self) -> Result<()> {
+        self.view.thin_reads();
+        // Unless the task keeps something of each item, its items are as good as tasks of their own.
+        if !self.needs_result() && self.outcome.calls.is_empty() && self.outcome.inclusions.is_empty() {
+            self.count_writes()?;
+            self.runner.store.start_task(self.host);
+        }
+        self.runner.budget().spend(20)
     }
 
     /// A list that needs something undefined is no error for a task that is skipped anyway.

@@ -78,7 +78,10 @@ impl<'a> Runner<'a> {
 
     /// Forgets all that earlier playbooks did to the hosts.
     pub fn start_afresh(&mut self) {
-        self.store.all_hosts().for_each(|host| self.store.change_host(host, |state| *state = HostState::default()));
+        for host in self.store.all_hosts() {
+            self.store.change_host(host, |state| *state = HostState::default());
+            self.store.holdings.borrow_mut().forget_variables(host, self.budget());
+        }
         if let Some(pristine) = self.pristine_inventory.take() {
             self.store.change_inventory(|inventory| *inventory = pristine);
         }

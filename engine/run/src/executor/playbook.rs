@@ -16,7 +16,7 @@ use super::plan::{PlanNode, Planned};
 use super::strategy::{HostCursor, PlayState};
 use super::{Event, Runner, roles};
 use crate::RunState;
-use crate::vars::{IndexedLayers, OnUndefined, PlayVariables, Stack, View};
+use crate::vars::{OnUndefined, PlayVariables, RoleInputs, Stack, View};
 
 /// What `import_playbook` hands down to the plays that it brings in.
 #[derive(Clone, Default)]
@@ -24,7 +24,7 @@ struct Imports {
     frame: Frame,
     /// Innermost first, which is weakest first.
     vars: Vec<Rc<Layer>>,
-    inputs: Option<Rc<Layer>>,
+    inputs: Option<Rc<RoleInputs>>,
 }
 
 impl Runner<'_> {
@@ -37,7 +37,7 @@ impl Runner<'_> {
     }
 
     /// Runs a play that no file holds. `inputs` stand below every other variable.
-    pub fn run_lone_play(&mut self, play: Play, folder: &str, inputs: Option<&Rc<Layer>>) -> Result<()> {
+    pub fn run_lone_play(&mut self, play: Play, folder: &str, inputs: Option<&Rc<RoleInputs>>) -> Result<()> {
         self.store.enter_playbook(folder);
         self.run_play(&Rc::new(play), &Imports { inputs: inputs.cloned(), ..Imports::default() })
     }
@@ -118,9 +118,8 @@ impl Runner<'_> {
         let vars = play.keywords.vars.iter().cloned().chain(imports.vars.iter().cloned()).chain([self.prompted(play)]);
         let mut magic = roles::role_names(&[]);
         magic.definitions.extend(Layer::of_magic([("environment", Value::list(Vec::new()))]).definitions);
-        let role_defaults = IndexedLayers::new(imports.inputs.iter().cloned());
-        *self.store.play_mut() =
-            PlayVariables { role_defaults, vars: vars.collect(), magic, ..PlayVariables::default() };
+        let inputs = imports.inputs.clone();
+        *self.store.play_mut() = PlayVariables { inputs, vars: vars.collect(), magic, ..PlayVariables::default() };
         self.play.vars_files = self.read_vars_files(None)?;
         let nodes = self.plan_play(play, &frame)?;
         if !self.choose_hosts(play)? {

@@ -95,6 +95,9 @@ impl PlayState {
     }
 }
 
+/// The memory of one host's wish to include a file, in steps of work.
+const INCLUSION_SIZE: usize = 16;
+
 impl Runner<'_> {
     pub(super) fn start_batch(&mut self, batch: &[HostId]) {
         self.play.batch = batch.to_vec();
@@ -282,6 +285,9 @@ impl Runner<'_> {
             } else {
                 self.notify(step, cursor, &outcome);
                 inclusions.extend(outcome.inclusions);
+                self.budget()
+                    .allow_kept(inclusions.len() * INCLUSION_SIZE)
+                    .map_err(|error| error.at(&step.task.span))?;
             }
         }
         self.spread_failure(step, cursors, &failed, is_shared);

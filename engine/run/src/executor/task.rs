@@ -52,10 +52,13 @@ pub(super) struct Execution<'r, 'a> {
     /// The name of the host that the running call is delegated to.
     pub delegate: Option<Value>,
     pub outcome: Outcome,
+    /// How many of the outcome's writes are counted as memory.
+    pub counted_writes: usize,
 }
 
 impl Runner<'_> {
     pub(super) fn run_task(&mut self, step: &Planned, cursor: &HostCursor) -> Result<Outcome> {
+        self.store.start_task(cursor.host);
         self.budget().spend(1).at(&step.task.span)?;
         let view = View::new(&self.store, Some(cursor.host), step.stack.clone());
         view.set_doubts(cursor.doubts.clone());
@@ -79,9 +82,19 @@ impl Runner<'_> {
         };
         let (host, cursor_doubts) = (cursor.host, cursor.doubts.clone());
         let loop_variables = Vec::new();
-        Execution { runner: self, step, host, view: &view, cursor_doubts, loop_variables, delegate: None, outcome }
-            .run()
-            .at(&step.task.span)
+        Execution {
+            runner: self,
+            step,
+            host,
+            view: &view,
+            cursor_doubts,
+            loop_variables,
+            delegate: None,
+            outcome,
+            counted_writes: 0,
+        }
+        .run()
+        .at(&step.task.span)
     }
 
     /// Tells the observer of a failure. Gives the task's status, and whether its host stops.
@@ -125,12 +138,14 @@ impl<'r> Execution<'r, '_> {
         self.view.set_doubts(self.cursor_doubts.clone());
         if self.outcome.error.is_some() && !reply.is_lost && reply.has_failed() {
             self.outcome.writes.clear();
+            self.counted_writes = 0;
         }
         if self.needs_result() {
             self.outcome.result = reply.to_value(&self.label(), self.runner.dialect());
             self.outcome.is_secret = self.taint().has(Taint::SECRET);
             self.register()?;
         }
+        self.count_writes()?;
         self.outcome.changed = if reply.has_failed() { Truth::No } else { reply.changed };
         let (at, outcome) = (self.at(), self.outcome);
         self.runner.observer.see(&Event::Finished {
@@ -140,6 +155,16 @@ impl<'r> Execution<'r, '_> {
             error: outcome.error.as_ref(),
         })?;
         Ok(outcome)
+    }
+
+    /// Counts the memory of the variables that the task has set since the last call.
+    pub fn count_writes(&mut self) -> Result<()> {
+        let mut holdings = self.runner.store.holdings.borrow_mut();
+        for (_, name, write) in self.outcome.writes.iter().skip(self.counted_writes) {
+            holdings.set(self.host, *name, &write.definition.value, self.runner.budget())?;
+        }
+        self.counted_writes = self.outcome.writes.len();
+        Ok(())
     }
 
     fn register(&mut self) -> Result<()> {

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use kjinja_core::value::{Definition, Layer, Name, NameMap, Unknown};
 
 use super::host::WriteSlot;
-use super::{IndexedLayers, Taint, View, Write};
+use super::{IndexedLayers, RoleInputs, Taint, View, Write};
 
 /// One source of definitions on the ladder.
 enum Tier<'a> {
@@ -15,6 +15,7 @@ enum Tier<'a> {
     Layers(&'a [Rc<Layer>]),
     Shelf(&'a IndexedLayers),
     Slots(&'a NameMap<WriteSlot>),
+    Inputs(&'a RoleInputs),
 }
 
 fn written(definition: Rc<Definition>) -> Write {
@@ -62,6 +63,9 @@ impl View {
         if let Some(stack) = stack {
             visit(Tier::Shelf(&stack.role_defaults))?;
             visit(Tier::Shelf(&play.role_defaults))?;
+            if let Some(inputs) = &play.inputs {
+                visit(Tier::Inputs(inputs))?;
+            }
         }
         Continue(())
     }
@@ -73,6 +77,7 @@ impl View {
                 Tier::Layer(layer) => layer.get(name).cloned().map(written),
                 Tier::Layers(layers) => layers.iter().rev().find_map(|layer| layer.get(name)).cloned().map(written),
                 Tier::Shelf(layers) => layers.winner(name).map(written),
+                Tier::Inputs(inputs) => inputs.get(name).cloned().map(written),
                 Tier::Slots(slots) => slots.get(&name).map(|slot| slot.last.clone()),
             };
             found.map_or(Continue(()), Break)
@@ -89,6 +94,7 @@ impl View {
                 Tier::Layer(layer) => add(layer),
                 Tier::Layers(layers) => layers.iter().rev().for_each(|layer| add(layer)),
                 Tier::Shelf(layers) => layers.layers.iter().rev().for_each(|layer| add(layer)),
+                Tier::Inputs(inputs) => all.extend(inputs.get(name).cloned().map(written)),
                 Tier::Slots(slots) => {
                     let slot = slots.get(&name).into_iter();
                     all.extend(
@@ -114,6 +120,7 @@ impl View {
                 Tier::Layer(layer) => layer.definitions.keys().copied().collect(),
                 Tier::Layers(layers) => of_layers(layers),
                 Tier::Shelf(layers) => of_layers(&layers.layers),
+                Tier::Inputs(inputs) => inputs.names().collect(),
                 Tier::Slots(slots) => slots.keys().copied().collect(),
             });
             Continue(())
@@ -130,7 +137,7 @@ impl View {
             let unread = match tier {
                 Tier::Layers(layers) => layers.iter().find_map(|layer| layer.unread.clone()),
                 Tier::Shelf(layers) => layers.unread.clone(),
-                Tier::Layer(_) | Tier::Slots(_) => None,
+                Tier::Layer(_) | Tier::Slots(_) | Tier::Inputs(_) => None,
             };
             unread.map_or(Continue(()), Break)
         });

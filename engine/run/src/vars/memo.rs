@@ -171,6 +171,8 @@ struct Remembered {
     /// The names read through `hostvars`, with their counts of writes, and the store's epoch.
     elsewhere: Option<(WriteCounts, u32)>,
     effects: Box<[Effect]>,
+    /// The memory that it may take, in steps of work.
+    size: u64,
 }
 
 /// A template's address, and how it was evaluated.
@@ -198,6 +200,8 @@ pub(super) struct Memory {
     seen: RefCell<Vec<Seen>>,
     views: Cell<u64>,
     results: RefCell<FxHashMap<Key, Results>>,
+    /// Of all the results.
+    size: Cell<u64>,
 }
 
 /// Where the logs stood when an evaluation began.
@@ -233,6 +237,25 @@ impl Memory {
     pub fn start_afresh(&self) {
         self.rewind(&LogPosition { reads: 0, elsewhere: 0, effects: 0 });
         self.taint.set(Taint::NONE);
+    }
+
+    /// Keeps the first read of each name. A loop that adds to a value would otherwise keep every stage of it.
+    pub fn thin_reads(&self) {
+        let mut names = rustc_hash::FxHashSet::default();
+        self.reads.borrow_mut().retain(|(name, _)| names.insert(*name));
+    }
+
+    /// Forgets all results if they take over half of the limit. Only for the time between two evaluations.
+    pub fn make_room(&self, limit: u64) {
+        if self.size.get() <= limit / 2 {
+            return;
+        }
+        self.size.set(0);
+        self.results.take();
+        for seen in self.seen.borrow_mut().iter_mut().filter(|seen| seen.read.is_some()) {
+            // That it was read still counts.
+            *seen = Seen { read: Some(Read { value: Value::None, taint: Taint::NONE }), ..Seen::default() };
+        }
     }
 
     /// `None` if the value is being templated already, for the task's host or that one of `hostvars`.
@@ -414,10 +437,12 @@ impl View {
             elsewhere: (!elsewhere.is_empty())
                 .then(|| (elsewhere.iter().map(counted).collect(), self.store.epoch.get())),
             effects: memory.effects_since(&mark).into(),
+            size: (self.budget().spent() - spent).min(value.holds().weight() as u64),
         };
         let mut results = memory.results.borrow_mut();
         let kept = &mut results.entry(key).or_insert_with(|| Results { _template: template(), kept: Vec::new() }).kept;
-        kept.truncate(RESULTS_KEPT - 1);
+        let dropped = if kept.len() == RESULTS_KEPT { kept.pop() } else { None };
+        memory.size.set(memory.size.get() + remembered.size - dropped.map_or(0, |dropped| dropped.size));
         kept.insert(0, Rc::new(remembered));
         Ok(value)
     }

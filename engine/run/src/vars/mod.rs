@@ -5,6 +5,7 @@
 
 mod connection;
 mod extra;
+mod holdings;
 mod host;
 mod ladder;
 mod magic;
@@ -26,6 +27,6 @@ pub use memo::{Effect, Taint};
 pub use origin::{Source, root_name};
 pub use plugins::TemplateVariables;
 pub use resolve::OnUndefined;
-pub use stack::{IndexedLayers, PlayVariables, Stack};
+pub use stack::{IndexedLayers, PlayVariables, RoleInputs, Stack};
 pub(crate) use store::Store;
 pub use view::{View, either};

@@ -34,9 +34,31 @@ impl IndexedLayers {
     }
 }
 
+/// What a playbook or other roles would give a role that runs alone. It stands below every other variable.
+pub struct RoleInputs {
+    /// The arguments that the role declares.
+    pub arguments: Layer,
+    /// Every name that some role sets. All lone roles share it.
+    pub set_anywhere: Rc<Layer>,
+    /// Those that the role sets itself, and is not given.
+    pub own: FxHashSet<Name>,
+}
+
+impl RoleInputs {
+    pub fn get(&self, name: Name) -> Option<&Rc<Definition>> {
+        self.arguments.get(name).or_else(|| self.set_anywhere.get(name).filter(|_| !self.own.contains(&name)))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = Name> {
+        let others = self.set_anywhere.definitions.keys().filter(|name| !self.own.contains(name));
+        others.chain(self.arguments.definitions.keys()).copied()
+    }
+}
+
 /// What every task of the running play sees.
 #[derive(Default)]
 pub struct PlayVariables {
+    pub inputs: Option<Rc<RoleInputs>>,
     /// The defaults of all its public roles.
     pub role_defaults: IndexedLayers,
     pub vars: Vec<Rc<Layer>>,

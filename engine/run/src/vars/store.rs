@@ -13,6 +13,7 @@ use kjinja_project::playbooks::Project;
 use rustc_hash::FxHashSet;
 
 use super::connection::Connection;
+use super::holdings::Holdings;
 use super::magic::Names;
 use super::mappings::HostVars;
 use super::memo::Memory;
@@ -51,6 +52,7 @@ pub(crate) struct Store {
     /// Once a group of unknown name exists: why, and `groups` as an open dict with the closed one that it was made from.
     open_groups: RefCell<Option<(Rc<Unknown>, Value, Value)>>,
     pub(super) memory: Memory,
+    pub holdings: RefCell<Holdings>,
     /// Counts the changes that could alter any variable of any host.
     pub(super) epoch: Cell<u32>,
     /// Counts the writes of each name, on all hosts together.
@@ -83,6 +85,7 @@ impl Store {
             open_groups: RefCell::default(),
             connection: Connection::new(),
             memory: Memory::default(),
+            holdings: RefCell::default(),
             epoch: Cell::new(0),
             writes: RefCell::default(),
         });
@@ -122,6 +125,13 @@ impl Store {
     fn note_change(&self) {
         self.epoch.set(self.epoch.get() + 1);
         self.memory.sharing.note_change();
+    }
+
+    /// Starts a task, or an item of a loop that keeps nothing of the items before it.
+    pub fn start_task(&self, host: HostId) {
+        let budget = &self.project.files().budget;
+        budget.start_task(host.index());
+        self.memory.make_room(budget.limits.work);
     }
 
     pub fn config(&self) -> &Config {

@@ -165,6 +165,11 @@ impl View {
         }
     }
 
+    /// Between two items of a loop.
+    pub(crate) fn thin_reads(&self) {
+        self.store.memory.thin_reads();
+    }
+
     /// What evaluation has met since the last call, besides values and errors.
     pub fn take_effects(&self) -> Vec<Effect> {
         self.store.memory.effects.take()

@@ -1,5 +1,7 @@
 //! Reads the value at a path such as `spec.containers[0].image` in a rendered YAML, JSON or TOML file.
 
+use kjinja_core::source::{Budget, File};
+use kjinja_core::yaml;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -32,6 +34,7 @@ fn parse(name: &str, text: &str) -> Result<Vec<Value>, String> {
         Err(error) if name.ends_with(".toml") => return Err(format!("is not valid TOML: {}", error.message())),
         _ => {}
     }
+    yaml::check_limits(&File::new(name, text), &Budget::default()).map_err(|error| format!("is {}", error.message))?;
     let documents = serde_yaml::Deserializer::from_str(text).map(Value::deserialize);
     documents.collect::<Result<_, _>>().map_err(|error| format!("cannot be read as YAML, JSON or TOML: {error}"))
 }

@@ -1,5 +1,8 @@
 //! Reads `kjinja.yml`, and places what is wrong with it.
 
+use kjinja_core::source::{Budget, File};
+use kjinja_core::yaml;
+
 use super::{Settings, find_rule, place};
 use crate::Excerpt;
 use crate::workspace::{Failure, Result, WorldView, paths};
@@ -27,6 +30,9 @@ impl SettingsFile {
 
     fn parse(path: String, shown: String, text: String) -> Result<Self> {
         let mut file = Self { path, shared: Settings::default(), shown, text };
+        if let Err(error) = yaml::check_limits(&File::new(&file.path, &file.text), &Budget::default()) {
+            return Err(Failure::new(format!("`{}` is {}", file.shown, error.message)));
+        }
         // Only the untyped reading notices a scenario or a rule that is written twice.
         let untyped: serde_yaml::Value = serde_yaml::from_str(&file.text).map_err(|error| file.misread(&error))?;
         if !untyped.is_null() {

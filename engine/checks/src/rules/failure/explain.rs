@@ -111,7 +111,9 @@ impl<'a> Explanation<'a> {
                 .or_else(|| self.fact_fix(view))
                 .or_else(|| self.parsing_fix(view));
         }
-        draft.may_fold = self.near_miss().is_none() && !self.is_version_guard();
+        // A module fails only because the user's mocks say so.
+        let is_mocked = self.error.kind == ErrorKind::TaskFailed;
+        draft.may_fold = self.near_miss().is_none() && !self.is_version_guard() && !is_mocked;
         if let Some(blame) = blame(self.failure, self.source()) {
             draft.help = blame.advice.or(draft.help);
             draft.cause = Some(blame.cause);

@@ -153,7 +153,8 @@ fn is_of_class(whole: &str, name: &str) -> bool {
 
 fn strip<'a>(whole: &'a str, arguments: &MethodArguments) -> Result<&'a str> {
     let unwanted = arguments.optional_text(arguments.take::<1>(0)?[0])?;
-    let is_unwanted = |c| unwanted.map_or_else(|| text::is_space(c), |unwanted| unwanted.contains(c));
+    let unwanted: Option<rustc_hash::FxHashSet<char>> = unwanted.map(|unwanted| unwanted.chars().collect());
+    let is_unwanted = |c| unwanted.as_ref().map_or_else(|| text::is_space(c), |unwanted| unwanted.contains(&c));
     Ok(match arguments.name {
         "lstrip" => whole.trim_start_matches(is_unwanted),
         "rstrip" => whole.trim_end_matches(is_unwanted),

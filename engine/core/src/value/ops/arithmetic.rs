@@ -6,6 +6,7 @@ use num_traits::{Pow, Signed, ToPrimitive, Zero};
 
 use super::{concat, iterate, set_of};
 use crate::source::{Budget, Error, ErrorKind, Result};
+use crate::value::Growth;
 use crate::value::{Duration, Kind, List, ListKind, Unknown, Value, attempt, format, lift, markup, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,6 +174,7 @@ fn sequences(operator: Operator, a: &Value, b: &Value, budget: &Budget) -> Resul
         (Add, Value::List(x), Value::List(y), _) if is_joinable(x) && x.kind.is_like(y.kind) => match () {
             () if y.is_empty() => a.clone(),
             () if x.is_empty() => b.clone(),
+            () if x.kind == ListKind::List && Growth::suits(x.len(), y.len()) => Growth::appended(x, y, budget)?,
             () => joined(&[x, y], x.kind, budget)?,
         },
         (Multiply, Value::Str(text), _, Some(count)) => {

@@ -92,7 +92,8 @@ impl Evaluator<'_> {
             let doubt = self.doubt_within(input.map_or(filter.at, |input| input.at), None);
             self.scope.doubtful_failure(fallback.error(), doubt);
         }
-        self.placed(self.budget.spend(1 + size_in_steps(&result)), filter.at)?;
+        let is_built = !GUARDS.contains(&name) && !self.budget.growth.has_made(&result);
+        self.placed(self.budget.spend(1 + if is_built { size_in_steps(&result) } else { 0 }), filter.at)?;
         let result = match result {
             Value::Undefined(it) if it.error().place.is_none() => Undefined::Failed(blame(self, it.error())).into(),
 

@@ -16,6 +16,9 @@ use super::{Execution, Reply, check_variable_name, flag};
 use crate::machine::Identity;
 use crate::vars::{Doubts, OnUndefined, Taint, View, Write, either};
 
+/// How far back a write looks for the one that it replaces.
+const REPLACEABLE_WRITES: usize = 8;
+
 impl Execution<'_, '_> {
     /// The host that gets the task's facts, if not the task's own. `Err` if that host is not in the inventory.
     fn fact_target(&self) -> Result<Option<HostId>, ()> {
@@ -44,11 +47,15 @@ impl Execution<'_, '_> {
         }
         let Ok(target) = self.fact_target() else { return };
         let writes = &mut self.outcome.writes;
-        // A loop that adds to one list would otherwise keep every stage of it.
+        // A loop that adds to a few lists would otherwise keep every stage of them.
+        let recent = writes.len().saturating_sub(REPLACEABLE_WRITES);
+        let is_replaced =
+            |(host, known, write): &(_, _, Write)| (*host, *known, write.definition.rung) == (target, name, rung);
         if doubts.is_none()
-            && writes.last().is_some_and(|last| (last.0, last.1, last.2.definition.rung) == (target, name, rung))
+            && let Some(index) = writes[recent..].iter().rposition(is_replaced).map(|index| recent + index)
         {
-            writes.pop();
+            writes.remove(index);
+            self.counted_writes -= usize::from(index < self.counted_writes);
         }
         writes.push((target, name, Write::new(value, span, rung, taint, doubts)));
     }

@@ -53,6 +53,8 @@ impl Execution<'_, '_> {
                 variables.make_secret(Name::new(&key));
             }
         }
+        let size = args.holds().weight().min(self.runner.budget().spent_on_task());
+        self.runner.store.holdings.borrow_mut().exchange(self.host, 0, size, self.runner.budget())?;
         let (host, changed) =
             self.runner.change_inventory(|inventory| inventory.add_host(&name, &as_strs(&groups), variables))?;
         let host_name = self.view.store.host_name(host);
