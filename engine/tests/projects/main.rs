@@ -6,11 +6,13 @@ mod causes;
 mod explanations;
 mod fetches;
 mod fixture;
+mod mistakes;
 mod naming;
 mod outputs;
 mod reuse;
 mod targets;
 mod unknowns;
+mod unreached;
 
 use serde_json::json;
 

@@ -61,6 +61,10 @@ impl Contents {
             let inner = path::join(folder, &name);
             let is_passed_over =
                 name.starts_with('.') || PASSED_OVER.contains(&&*name) || ROLE_PARTS.contains(&&*name) && is_role;
+            // Passing over a linked role would leave it unchecked in silence.
+            if !is_passed_over && !is_role && files.is_folder(&path::join(&inner, "tasks")) {
+                files.check_allowed(&inner)?;
+            }
             let is_plain_folder = files.is_folder(&inner)
                 && files.is_allowed(&inner)
                 && !path::is_within(&files.world.real_path(folder), &files.world.real_path(&inner));

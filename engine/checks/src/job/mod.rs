@@ -75,8 +75,8 @@ impl Job {
         let mut hosts = probe::Hosts::new(&mut watched);
         let summary = self.run(state, targets, &mut hosts)?;
         let unmatched = hosts.into_complaint(state);
-        let report = checks
-            .finish(&Ending { state, survey: &targets.survey }, Report { version: 1, summary, ..Report::default() })?;
+        let report =
+            checks.finish(&Ending::new(state, &targets.survey), Report { version: 1, summary, ..Report::default() })?;
         let has_error = report.findings.iter().any(|finding| finding.severity == crate::report::Severity::Error);
         match unmatched {
             _ if report.answer.is_some() || targets.to_run.is_empty() && targets.skipped.is_empty() => Ok(report),
@@ -91,10 +91,7 @@ impl Job {
         let targets = Targets::choose(self, &state)?;
         let mut checks = Checks::for_trace(&state, &targets.survey, each);
         let summary = self.run(&state, &targets, &mut checks)?;
-        checks.finish(
-            &Ending { state: &state, survey: &targets.survey },
-            Report { version: 1, summary, ..Report::default() },
-        )
+        checks.finish(&Ending::new(&state, &targets.survey), Report { version: 1, summary, ..Report::default() })
     }
 
     fn run(&self, state: &RunState, targets: &Targets, observer: &mut dyn Observer) -> Result<Summary> {

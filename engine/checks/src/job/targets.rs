@@ -145,7 +145,6 @@ impl Targets {
                 lone.push((folder, own));
             }
         }
-        self.survey.is_asked_for_whole = true;
         lone.order_by(|(_, own)| std::cmp::Reverse(own.roles.len()));
         let set_anywhere =
             Rc::new(if lone.is_empty() { Layer::default() } else { as_unknowns(self.survey.names_set(project)) });

@@ -113,9 +113,7 @@ impl Findings {
 
     /// Whether some rule has a finding that overlaps this place.
     pub fn any_at(&self, span: &Span) -> bool {
-        let overlaps =
-            |other: &Span| other.file.path == span.file.path && other.start <= span.end && span.start <= other.end;
-        self.causes.keys().any(|(_, other)| other.as_ref().is_some_and(overlaps))
+        self.causes.keys().any(|(_, other)| other.as_ref().is_some_and(|other| overlap(span, other)))
     }
 
     /// Adds a finding, or this host to the one that the cause has. The most severe occurrence gives the words.
@@ -146,6 +144,20 @@ impl Findings {
         }
     }
 
+    /// Treats the findings of an undefined name at these places as a misspelling. Tells whether there are any.
+    pub(super) fn mark_misspelling(&mut self, places: &[Span], name: &str, meant: &str) -> bool {
+        let mut has_any = false;
+        for ((_, span), (finding, _)) in &mut self.causes {
+            let is_there = span.as_ref().is_some_and(|span| places.iter().any(|place| overlap(span, place)));
+            if is_there && identifiers(&finding.message).any(|word| word == name) {
+                finding.folded = false;
+                finding.help.get_or_insert_with(|| format!("did you mean `{meant}`?"));
+                has_any = true;
+            }
+        }
+        has_any
+    }
+
     /// Makes an error of a failure that was reported as rescued, since its `rescue` fails again.
     pub(super) fn unrescue(&mut self, rule: &'static Rule, span: Option<Span>) {
         let Some((finding, _)) = self.causes.get_mut(&(rule.name, span)) else { return };
@@ -159,6 +171,10 @@ impl Findings {
     pub(super) fn into_vec(self) -> Vec<Finding> {
         self.causes.into_values().map(|(finding, _)| finding).collect()
     }
+}
+
+fn overlap(one: &Span, other: &Span) -> bool {
+    one.file.path == other.file.path && one.start <= other.end && other.start <= one.end
 }
 
 /// The includes, roles and imports that led to a task, innermost first.

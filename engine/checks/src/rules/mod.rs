@@ -9,10 +9,15 @@ mod failure;
 mod fetches;
 mod files;
 mod findings;
+mod met;
 mod output;
+mod project_files;
 mod question;
 mod tasks;
 mod unreached;
+mod uses;
+
+use std::cell::OnceCell;
 
 pub use failure::refusal;
 pub use findings::{Draft, Findings, Rule, location};
@@ -20,6 +25,7 @@ use kjinja_core::source::Result;
 use kjinja_project::playbooks::Survey;
 use kjinja_run::executor::{Event, Observer};
 use kjinja_run::{Request, RunState};
+use uses::Uses;
 
 use crate::report::{Report, TaskRun};
 
@@ -28,6 +34,22 @@ pub struct Ending<'a> {
     pub state: &'a RunState,
     /// All that the run could have used.
     pub survey: &'a Survey,
+    uses: OnceCell<Uses>,
+}
+
+impl<'a> Ending<'a> {
+    pub fn new(state: &'a RunState, survey: &'a Survey) -> Self {
+        Self { state, survey, uses: OnceCell::new() }
+    }
+
+    /// What all the Jinja in the survey reads. The first call parses it.
+    fn uses(&self) -> Result<&Uses> {
+        if let Some(uses) = self.uses.get() {
+            return Ok(uses);
+        }
+        let uses = Uses::collect(self.state, self.survey)?;
+        Ok(self.uses.get_or_init(|| uses))
+    }
 }
 
 pub trait Check {
@@ -45,6 +67,7 @@ pub fn all() -> Vec<&'static Rule> {
     let mut rules: Vec<_> = failure::RULES.iter().collect();
     rules.extend(output::RULES);
     rules.push(&fetches::RULE);
+    rules.push(&unreached::RULE);
     rules.extend(authors::RULES);
     rules
 }
@@ -53,6 +76,8 @@ pub struct Checks<'a> {
     checks: Vec<Box<dyn Check + 'a>>,
     findings: Findings,
     wants_calls: bool,
+    survey: &'a Survey,
+    met: met::MetParts,
 }
 
 impl<'a> Checks<'a> {
@@ -60,7 +85,7 @@ impl<'a> Checks<'a> {
         let request: &Request = state.request();
         let mut checks = Self::basic(state, survey);
         checks.wants_calls = request.keep_tasks;
-        checks.add(unreached::Unreached);
+        checks.add(unreached::Unloadable);
         checks.add(output::Outputs::new(request)?);
         checks.add(output::shared_address::SharedAddresses::default());
         if request.keep_files || !request.allow_sources.is_empty() {
@@ -78,9 +103,11 @@ impl<'a> Checks<'a> {
         Ok(checks)
     }
 
-    /// Adds the warnings for an inventory's authors. They search the whole project's text, so `explore` goes without.
+    /// Adds the warnings for an inventory's authors and for unreached code. They read the whole project, so `explore` goes
+    /// without.
     pub fn advise_authors(&mut self, state: &RunState, survey: &'a Survey) -> Result<()> {
         self.add(authors::Authors::new(state, survey)?);
+        self.add(unreached::Unreached);
         Ok(())
     }
 
@@ -94,7 +121,7 @@ impl<'a> Checks<'a> {
     fn basic(state: &RunState, survey: &'a Survey) -> Self {
         let checks: Vec<Box<dyn Check>> =
             vec![Box::new(failure::Failures::new(survey)), Box::new(coverage::CoverageCounter::default())];
-        Self { checks, findings: Findings::new(state), wants_calls: false }
+        Self { checks, findings: Findings::new(state), wants_calls: false, survey, met: met::MetParts::default() }
     }
 
     fn add(&mut self, check: impl Check + 'a) {
@@ -102,6 +129,8 @@ impl<'a> Checks<'a> {
     }
 
     pub fn finish(mut self, ending: &Ending<'_>, mut report: Report) -> Result<Report> {
+        let completed = self.met.complete(ending)?;
+        let ending = &Ending::new(ending.state, completed.as_ref().unwrap_or(ending.survey));
         for check in &mut self.checks {
             check.finish(ending, &mut self.findings, &mut report)?;
         }
@@ -115,6 +144,7 @@ impl<'a> Checks<'a> {
 impl Observer for Checks<'_> {
     fn see(&mut self, event: &Event<'_>) -> Result<()> {
         self.findings.guard.see(event);
+        self.met.see(event, self.survey);
         self.checks.iter_mut().try_for_each(|check| check.see(event, &mut self.findings))
     }
 

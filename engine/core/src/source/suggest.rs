@@ -21,3 +21,19 @@ pub fn one_of(word: &str, choices: &[&str]) -> String {
         None => format!("use one of `{}`", choices.join("`, `")),
     }
 }
+
+/// Whether `name` could be a slip of the hand for `other`. `node1` and `node2`, or `port` and `_port`, are names of their own.
+pub fn is_slip_of(name: &str, other: &str) -> bool {
+    // One slip leaves the start or the end alone, which rules out most names at once.
+    let shares_an_end = name.bytes().next() == other.bytes().next() || name.bytes().last() == other.bytes().last();
+    if !(shares_an_end || name.len() <= 2) || !are_edits_apart(name, other, 1) {
+        return false;
+    }
+    let is_digit = |c: char| c.is_ascii_digit();
+    let without_numbers = |name: &str| {
+        let words =
+            name.trim_matches('_').split('_').map(|word| word.trim_end_matches(is_digit).replace(is_digit, "0"));
+        words.collect::<Vec<_>>()
+    };
+    without_numbers(name) != without_numbers(other)
+}

@@ -196,10 +196,6 @@ impl Loader {
         is_vault(&file.text) && self.opened.borrow().get(&*file.text).is_some_and(Option::is_some)
     }
 
-    pub fn has_locked_files(&self) -> bool {
-        !self.locked.borrow().is_empty()
-    }
-
     /// For the summary: which passwords were not read, and what stayed encrypted.
     pub fn remarks(&self) -> Vec<String> {
         let (mut remarks, locked) = (self.vault.withheld.clone(), self.locked.borrow());

@@ -69,6 +69,8 @@ pub struct Inventory {
     pub unsupported: Vec<String>,
     /// Set when a script, plugin or locked vault may set any name. It is in every host's layers too.
     pub unread: Option<Rc<Unknown>>,
+    /// How many of the unsupported sources are vars plugins.
+    vars_plugins: usize,
     /// What Ansible skips or misreads with no more than a warning.
     pub skipped: Vec<Error>,
     /// The KubeKey files among the sources.
@@ -109,6 +111,7 @@ impl Inventory {
             sources,
             unsupported: Vec::new(),
             unread: None,
+            vars_plugins: 0,
             skipped: Vec::new(),
             clusters: Vec::new(),
             hosts: Vec::new(),
@@ -272,6 +275,11 @@ impl Inventory {
             layer.set(Name::new(name), text.map_or(Value::None, Value::from), None, Rung::InventoryHost);
         }
         self.origin = Rc::new(layer);
+    }
+
+    /// Whether a source that may hold hosts was not read. A vars plugin adds none.
+    pub fn may_lack_hosts(&self) -> bool {
+        self.unsupported.len() > self.vars_plugins
     }
 
     /// Notes a source of hosts or variables that kjinja cannot read.

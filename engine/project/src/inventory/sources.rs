@@ -239,6 +239,7 @@ impl SourceReader<'_> {
         }
         plugins.sort();
         plugins.dedup();
+        self.inventory.vars_plugins = plugins.len();
         plugins.iter().for_each(|plugin| self.inventory.leave_unread(format!("vars plugin {plugin}")));
     }
 }

@@ -24,7 +24,7 @@ use kjinja_core::yaml::{Loader, Node};
 pub use play::{Play, Playbook, PlaybookEntry};
 pub use role::{EntryFiles, Role, RoleMention, RoleSearch};
 use rustc_hash::FxHashMap;
-pub use snippets::{each_snippet, each_template};
+pub use snippets::{each_snippet, each_snippet_in, each_template};
 pub use steps::{Step, Steps, each_task};
 pub use survey::Survey;
 pub use task::{Loop, Task};

@@ -6,7 +6,7 @@ use kjinja_core::source::Snippet;
 use kjinja_core::value::{Holds, Pending, Value};
 use kjinja_jinja::templating::Form;
 
-use super::{Condition, Task};
+use super::{Condition, Keywords, Task};
 
 /// Every template in a value as it was written.
 pub fn each_template(value: &Value, visit: &mut impl FnMut(&Rc<Snippet>, Form)) {
@@ -19,21 +19,44 @@ pub fn each_template(value: &Value, visit: &mut impl FnMut(&Rc<Snippet>, Form)) 
     }
 }
 
-/// Every condition and template that a task is written with.
-pub fn each_snippet(task: &Task, visit: &mut impl FnMut(&Rc<Snippet>, Form)) {
-    let conditions = [&task.keywords.when, &task.changed_when, &task.failed_when, &task.until, &task.action.assertions];
-    for condition in conditions.into_iter().flatten() {
+fn each_condition<'a>(conditions: impl IntoIterator<Item = &'a Condition>, visit: &mut impl FnMut(&Rc<Snippet>, Form)) {
+    for condition in conditions {
         if let Condition::Expression(snippet) = condition {
             visit(snippet, Form::Condition);
         }
     }
-    let settings = task.keywords.settings.iter().map(|(_, setting)| setting).chain(&task.keywords.environment);
-    let settings = settings.chain(task.looping.as_ref().map(|looping| &looping.items)).chain(&task.action.more_args);
-    let variables =
-        task.keywords.vars.iter().flat_map(|vars| vars.definitions.values()).map(|definition| &definition.value);
-    settings
-        .map(|setting| &setting.value)
-        .chain(variables)
-        .chain([&task.action.args])
-        .for_each(|value| each_template(value, visit));
+}
+
+/// Every condition and template in the keywords of a play, role, block or task, but for its name.
+pub fn each_snippet_in(keywords: &Keywords, visit: &mut impl FnMut(&Rc<Snippet>, Form)) {
+    each_condition(&keywords.when, visit);
+    let settings = keywords.settings.iter().map(|(_, setting)| setting);
+    for setting in settings.chain(&keywords.environment).chain(&keywords.module_defaults) {
+        each_template(&setting.value, visit);
+    }
+    for definition in keywords.vars.iter().flat_map(|vars| vars.definitions.values()) {
+        each_template(&definition.value, visit);
+    }
+}
+
+/// Every condition and template that a task is written with, but for its name.
+pub fn each_snippet(task: &Task, visit: &mut impl FnMut(&Rc<Snippet>, Form)) {
+    let action = &task.action;
+    for keywords in std::iter::once(&task.keywords).chain(&action.apply) {
+        each_snippet_in(keywords, visit);
+    }
+    for conditions in [&task.changed_when, &task.failed_when, &task.until, &action.assertions] {
+        each_condition(conditions, visit);
+    }
+    each_condition(task.projections.iter().map(|(_, expression)| expression), visit);
+    if let Some(looping) = &task.looping {
+        each_condition(&looping.break_when, visit);
+        for setting in std::iter::once(&looping.items).chain(&looping.label) {
+            each_template(&setting.value, visit);
+        }
+    }
+    for setting in std::iter::once(&action.name).chain(&action.more_args) {
+        each_template(&setting.value, visit);
+    }
+    each_template(&action.args, visit);
 }

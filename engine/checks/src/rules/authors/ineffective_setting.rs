@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{Result, path};
+use indexmap::IndexMap;
+use kjinja_core::source::{Result, Span, path};
 use kjinja_core::value::{Definition, Name, NameMap, Rung, Value, ops};
 use kjinja_plugins::to_bool;
 
@@ -12,6 +13,7 @@ use super::switches::{Skips, Switches};
 use super::warn;
 use crate::rules::findings::file_and_line;
 use crate::rules::{Draft, Ending, Findings, Rule};
+use crate::text::listed;
 
 pub(super) static RULE: Rule = Rule {
     name: "ineffective-setting",
@@ -54,20 +56,31 @@ pub(super) fn check(
         defaults.entry(*name).or_default().push(default.clone());
     }
     let judge = Judge { ending, settings, mentions, skips, defaults };
+    let mut behind_switches = IndexMap::<Name, Vec<(Name, &Span)>>::new();
     for (name, setting) in shared.into_iter().filter(|(name, setting)| judge.is_changed(*name, setting)) {
-        let draft = match judge.hidden_by_group(name, setting).or_else(|| judge.hidden_by_role(name, setting)) {
-            Some(winner) => Some(judge.hidden(name, winner)),
-            None => judge.switch_before(name, setting)?.map(|switch| judge.switched_off(name, switch)),
-        };
-        if let Some(draft) = draft {
-            warn(findings, &RULE, &setting.span, draft);
+        if let Some(winner) = judge.hidden_by_group(name, setting).or_else(|| judge.hidden_by_role(name, setting)) {
+            warn(findings, &RULE, &setting.span, judge.hidden(name, setting, winner));
+        } else if let Some(switch) = judge.switch_before(name, setting)? {
+            behind_switches.entry(switch).or_default().push((name, &setting.span));
         }
+    }
+    for (switch, settings) in behind_switches {
+        warn(findings, &RULE, settings[0].1, judge.switched_off(&settings, switch));
     }
     Ok(())
 }
 
 fn is_written_alike(a: &Value, b: &Value) -> bool {
     a == b || a.holds().weight() == b.holds().weight() && a.to_repr() == b.to_repr()
+}
+
+/// Whether a value in an inventory file loses to `group_vars/all`, which is a rung higher.
+fn is_outranked_by_all(own: &Definition, winner: &Definition) -> bool {
+    let is_of_all = |span: &Span| {
+        let below = span.file.path.rsplit_once("/group_vars/").map(|(_, below)| below);
+        below.is_some_and(|below| below.split(['/', '.']).next() == Some("all"))
+    };
+    own.rung == Rung::InventoryGroup && winner.span.as_ref().is_some_and(is_of_all)
 }
 
 impl Judge<'_> {
@@ -89,7 +102,9 @@ impl Judge<'_> {
         let winner = winners.next().filter(|first| winners.all(|other| Rc::ptr_eq(other, first)))?;
         let is_merged = self.ending.state.config().merges && winner.value.as_dict().is_some();
         // Without a default it may be the project's own fallback, in a file that other inventories share.
-        let is_a_change = !self.defaults_of(name).is_empty()
+        // But a group's own value in the inventory file is hardly meant to lose to that of `all`.
+        let is_a_change = is_outranked_by_all(&setting.definition, winner)
+            || !self.defaults_of(name).is_empty()
             || winner.span.as_ref().is_some_and(|span| self.mentions.is_in_a_sample(span));
         (is_a_change && !is_merged && !is_written_alike(&winner.value, &setting.definition.value)).then_some(winner)
     }
@@ -145,23 +160,33 @@ impl Judge<'_> {
             && !self.ending.survey.tasks.iter().any(|task| task.names_set().any(|set| set == switch))
     }
 
-    fn hidden(&self, name: Name, winner: &Definition) -> Draft {
+    fn hidden(&self, name: Name, setting: &UserSetting, winner: &Definition) -> Draft {
         let place = winner.span.as_ref().map(|span| file_and_line(span, self.ending.state.files())).unwrap_or_default();
         let mut draft =
             Draft::new(format!("this value of `{name}` has no effect: the one at {place} wins on every host"));
         draft.related.extend(winner.span.clone().map(|span| (span, format!("this wins ({})", winner.rung.describe()))));
         draft.help = Some(match winner.rung {
             Rung::RoleVars => "a role's `vars` beat the inventory; pass the value with `-e`".to_owned(),
+            _ if is_outranked_by_all(&setting.definition, winner) => {
+                "`group_vars` beat an inventory file, even those of `all`: move the value to its group's file there"
+                    .to_owned()
+            }
             _ => "change the value there, or remove it there".to_owned(),
         });
         draft
     }
 
-    fn switched_off(&self, name: Name, switch: Name) -> Draft {
-        let mut draft = Draft::new(format!("`{name}` has no effect while `{switch}` is off"));
+    fn switched_off(&self, settings: &[(Name, &Span)], switch: Name) -> Draft {
+        let mut names: Vec<_> = settings.iter().map(|(name, _)| format!("`{name}`")).collect();
+        names.dedup();
+        let (verb, pronoun) = if names.len() == 1 { ("has", "it") } else { ("have", "them") };
+        let mut draft = Draft::new(format!("{} {verb} no effect while `{switch}` is off", listed(&names)));
+        for (_, span) in &settings[1..] {
+            draft.related.push(((*span).clone(), "nor has this".to_owned()));
+        }
         let set_at = self.definitions_of(switch).last().and_then(|definition| definition.span.clone());
         draft.related.extend(set_at.map(|span| (span, "the switch".to_owned())));
-        draft.help = Some(format!("set `{switch}: true` to use it"));
+        draft.help = Some(format!("set `{switch}: true` to use {pronoun}"));
         draft
     }
 }

@@ -1,27 +1,32 @@
 //! `inventory-structure`: parts of an inventory that do not meet: files for no group, groups for no play, shared addresses.
 
+use std::net::IpAddr;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use kjinja_core::source::{ErrorKind, Result, Span, near_miss};
-use kjinja_core::value::{Layer, Name, Value};
+use kjinja_core::value::{Definition, Layer, Name, Value};
 use kjinja_project::inventory::{self, Inventory};
-use kjinja_project::playbooks::Survey;
 use kjinja_run::executor::Event;
 use rustc_hash::FxHashMap;
 
+use super::matches_nothing::bare;
 use super::mentions::Mentions;
 use super::settings::UserSettings;
 use super::vars_folders::Folders;
 use super::warn;
 use crate::rules::failure::{plain_draft, rule_of, span_of};
+use crate::rules::uses::Uses;
 use crate::rules::{Draft, Ending, Findings, Rule};
+use crate::text::listed;
 
 pub(super) static RULE: Rule = Rule {
     name: "inventory-structure",
     about: "A variables file, group or address in the inventory does not do what it seems to.",
     page: include_str!("pages/inventory-structure.md"),
 };
+
+const ADDRESS_NAMES: [&str; 2] = ["ansible_host", "ansible_ssh_host"];
 
 pub(super) type GroupsUsed<'a> = IndexMap<&'a str, (usize, Span)>;
 
@@ -62,7 +67,7 @@ impl Structure {
     pub fn see(&mut self, event: &Event<'_>) {
         if let Event::PlayStarted { play, patterns, .. } = event {
             for term in inventory::terms(patterns) {
-                let name = term.trim_start_matches(['!', '&']).split('[').next().unwrap_or_default();
+                let name = bare(term);
                 if !name.contains(['*', '?', '~']) {
                     self.targeted.entry(name.to_owned()).or_insert_with(|| play.hosts.span.clone());
                 }
@@ -84,11 +89,12 @@ impl Structure {
             }
         }
         shared_addresses(&inventory, settings, findings);
+        self.hosts_named_by_address(&inventory, settings, findings);
         // A source that was not read may hold any host or group.
-        if inventory.unread.is_some() {
+        if inventory.may_lack_hosts() {
             return Ok(());
         }
-        let used = self.groups_used(ending.survey);
+        let used = self.groups_used(ending.uses()?);
         // A role that is missing might name any group.
         if !findings.any_of(rule_of(ErrorKind::MissingFile)) {
             self.misnamed_groups(&inventory, &used, findings);
@@ -98,26 +104,44 @@ impl Structure {
     }
 
     /// How often the project names each group, and where first: in a play's `hosts`, in `groups` or in `group_names`.
-    fn groups_used<'a>(&'a self, survey: &'a Survey) -> GroupsUsed<'a> {
+    fn groups_used<'a>(&'a self, uses: &'a Uses) -> GroupsUsed<'a> {
         let mut used: GroupsUsed = self.targeted.iter().map(|(name, span)| (&**name, (1, span.clone()))).collect();
-        let is_outside_name = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-');
-        for span in survey.tasks.iter().map(|task| &task.span) {
-            let text = span.text();
-            for (at, _) in text.match_indices("group") {
-                let subscript = ["groups['", "groups[\"", "groups.get('", "groups."]
-                    .iter()
-                    .find_map(|start| text[at..].strip_prefix(start));
-                let tested = || {
-                    let before = text[..at].strip_suffix(" in ").filter(|_| text[at..].starts_with("group_names"))?;
-                    before.trim_end_matches(" not").strip_suffix(['\'', '"'])?.rsplit(is_outside_name).next()
-                };
-                if let Some(name) = subscript.map_or_else(tested, |rest| rest.split(is_outside_name).next()) {
-                    let start = name.as_ptr().addr() - span.file.text.as_ptr().addr();
-                    used.entry(name).or_insert_with(|| (0, Span::new(&span.file, start..start + name.len()))).0 += 1;
-                }
+        for (name, (count, place)) in &uses.groups {
+            if let Some(span) = place.span() {
+                used.entry(name).or_insert((0, span)).0 += count;
             }
         }
         used
+    }
+
+    /// Groups that list a host's address, which Ansible takes for a second host, while the host itself is in none.
+    fn hosts_named_by_address(&self, inventory: &Inventory, settings: &UserSettings, findings: &mut Findings) {
+        let is_ungrouped =
+            |host| inventory.group_names(host).one_or_many().iter().all(|it| it.as_str() == Some("ungrouped"));
+        let mut pairs = Vec::new();
+        for (host, layers) in &settings.of_hosts {
+            if let Some(set) = own(layers, &ADDRESS_NAMES)
+                && let Some(span) = set.span.clone().filter(|span| !span.file.is_secret)
+                && let Some(twin) = set.value.as_str().and_then(|address| inventory.find(address))
+                && is_ungrouped(*host)
+                && !inventory.is_implicit(twin)
+                && !is_ungrouped(twin)
+            {
+                pairs.push((inventory.name(*host), twin, span));
+            }
+        }
+        let Some(((name, twin, span), others)) = pairs.split_first() else { return };
+        let address = inventory.name(*twin);
+        let mut draft =
+            Draft::new(format!("`{name}` is in no group: its address `{address}` is listed instead, as another host"));
+        let groups = inventory.group_names(*twin);
+        let listing = groups.one_or_many().iter().find_map(|group| self.filled.get(group.as_str()?));
+        draft.related.extend(listing.map(|span| (span.clone(), format!("`{address}` is in this group"))));
+        if !others.is_empty() {
+            draft.note("likewise", listed(&Vec::from_iter(others.iter().map(|(name, ..)| name))));
+        }
+        draft.help = Some(format!("list `{name}` in the groups"));
+        warn(findings, &RULE, span, draft);
     }
 
     fn misnamed_groups(&self, inventory: &Inventory, used: &GroupsUsed<'_>, findings: &mut Findings) {
@@ -144,18 +168,24 @@ impl Structure {
     }
 }
 
+/// A host's own definition of the first of these names that it has.
+fn own(layers: &[Rc<Layer>], names: &[&str]) -> Option<Rc<Definition>> {
+    names.iter().find_map(|name| layers.iter().rev().find_map(|layer| layer.get(Name::new(name)))).cloned()
+}
+
 /// Two hosts whose own variables give them one address, on one port.
 fn shared_addresses(inventory: &Inventory, settings: &UserSettings, findings: &mut Findings) {
-    let own = |layers: &[Rc<Layer>], names: &[&str]| {
-        names.iter().find_map(|name| layers.iter().rev().find_map(|layer| layer.get(Name::new(name)))).cloned()
-    };
     let mut owners = FxHashMap::default();
     for (host, layers) in &settings.of_hosts {
         let port =
             own(layers, &["ansible_port", "ansible_ssh_port"]).map_or("22".to_owned(), |port| port.value.to_text());
-        for (names, port) in [(&["ansible_host", "ansible_ssh_host"][..], Some(port)), (&["ip"], None)] {
+        for (names, port) in [(&ADDRESS_NAMES[..], Some(port)), (&["ip"], None)] {
             let Some(set) = own(layers, names) else { continue };
             let (Some(address), Some(span)) = (set.value.as_str(), &set.span) else { continue };
+            // Only convention makes `ip` an address, so it counts only if it holds one.
+            if port.is_none() && address.parse::<IpAddr>().is_err() {
+                continue;
+            }
             let is_kubekeys = inventory.clusters.iter().any(|cluster| cluster.path == span.file.path);
             if is_kubekeys || address.is_empty() || address == "localhost" || address.starts_with("127.") {
                 continue;

@@ -7,15 +7,11 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use kjinja_core::source::{File, Files, Span, path, placed_identifiers};
+use kjinja_core::source::{File, Files, Span, path, placed_identifiers, word_offsets};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::Ending;
-
-/// In a larger tree, nothing is claimed to be unread.
-const MOST_FILES: usize = 20_000;
-const UNSEARCHED_FOLDERS: [&str; 5] = ["node_modules", "target", "site-packages", "__pycache__", "docs"];
-const SEARCHED_EXTENSIONS: [&str; 7] = ["yml", "yaml", "json", "j2", "jinja2", "ini", "py"];
+use crate::rules::project_files::{self, Breadth};
 
 pub(super) struct Mentions<'a> {
     ending: &'a Ending<'a>,
@@ -31,6 +27,10 @@ pub(super) struct WordPlaces {
     reads: FxHashMap<Rc<str>, Vec<Span>>,
     /// Starts and ends of names that are put together in a template, such as `_port` in `vars[service ~ '_port']`.
     fragments: FxHashSet<String>,
+    /// Those that names are matched against, as `varnames` does, which any name may then have.
+    patterns: FxHashSet<String>,
+    /// Further files in which the rest of such a name may stand.
+    near_files: Vec<Rc<File>>,
 }
 
 impl WordPlaces {
@@ -74,11 +74,13 @@ impl WordPlaces {
                     let span = Span::new(file, start + at..start + at + word.len());
                     self.reads.entry(name.clone()).or_default().push(span);
                 }
-            } else if (word.starts_with('_') || word.ends_with('_')) && word.len() > 2 && !self.fragments.contains(word)
+            } else if (word.starts_with('_') || word.ends_with('_')) && word.len() > 2 && !self.patterns.contains(word)
             {
                 let around =
                     &line[line.floor_char_boundary(at.saturating_sub(200))..line.floor_char_boundary(at + 200)];
-                if ["vars", "varnames", "match", "search"].iter().any(|reader| around.contains(reader)) {
+                if ["varnames", "match", "search", "swith"].iter().any(|reader| around.contains(reader)) {
+                    self.patterns.insert(word.to_owned());
+                } else if around.contains("vars") {
                     self.fragments.insert(word.to_owned());
                 }
             }
@@ -91,8 +93,25 @@ impl WordPlaces {
 
     /// Whether a template may put the name together.
     pub fn may_build(&self, name: &str) -> bool {
-        name.match_indices('_')
-            .any(|(at, _)| self.fragments.contains(&name[..=at]) || self.fragments.contains(&name[at..]))
+        let cuts = || name.match_indices('_').map(|(at, _)| at);
+        if cuts().any(|at| self.patterns.contains(&name[..=at]) || self.patterns.contains(&name[at..])) {
+            return true;
+        }
+        let starts: Vec<_> =
+            cuts().map(|at| at + 1).filter(|at| self.fragments.contains(&name[..*at])).chain([0]).collect();
+        let ends = cuts().filter(|at| self.fragments.contains(&name[*at..])).chain([name.len()]);
+        let mut middles = ends.flat_map(|end| starts.iter().filter_map(move |start| name.get(*start..end)));
+        middles.any(|middle| middle != name && self.may_be_a_value(middle))
+    }
+
+    /// One word, or a version, may come from a fact. More must be written somewhere.
+    fn may_be_a_value(&self, words: &str) -> bool {
+        if !words.contains('_') || words.contains(|c: char| c.is_ascii_digit()) {
+            return true;
+        }
+        let spellings = ["_", "-", "."].map(|separator| words.replace('_', separator));
+        let mut files = self.files.iter().chain(&self.near_files);
+        files.any(|file| spellings.iter().any(|spelling| word_offsets(&file.text, spelling).next().is_some()))
     }
 
     pub fn may_read(&self, name: &str) -> bool {
@@ -146,7 +165,11 @@ impl<'a> Mentions<'a> {
 
     /// In the rest of the project. `None` if that is too large to search.
     pub fn far(&self) -> Option<&WordPlaces> {
-        self.far.get_or_init(|| Some(WordPlaces::search(self.far_files()?, &self.wanted, self.ending))).as_ref()
+        let search = || {
+            let found = WordPlaces::search(self.far_files()?, &self.wanted, self.ending);
+            Some(WordPlaces { near_files: self.near().files.clone(), ..found })
+        };
+        self.far.get_or_init(search).as_ref()
     }
 
     /// Whether a line was copied unchanged from the file of that name in the project's sample inventory.
@@ -161,34 +184,8 @@ impl<'a> Mentions<'a> {
     }
 
     fn far_files(&self) -> Option<Vec<String>> {
-        let (files, survey) = (self.files(), self.ending.survey);
-        let mut pending = vec![files.working_dir.clone()];
-        pending.extend(survey.playbooks.iter().map(|playbook| path::parent(playbook).to_owned()));
-        pending.extend(survey.roles.values().flat_map(|role| [role.path.to_string(), role.home.clone()]));
-        pending.extend_from_slice(self.ending.state.inventory().source_folders());
-        let (mut found, mut seen, mut count) = (Vec::new(), FxHashSet::default(), 0);
-        while let Some(folder) = pending.pop() {
-            if !seen.insert(files.world.real_path(&folder)) {
-                continue;
-            }
-            for name in files.list(&folder).unwrap_or_default().iter().filter(|name| !name.starts_with('.')) {
-                count += 1;
-                let entry = path::join(&folder, name);
-                if count > MOST_FILES {
-                    return None;
-                } else if self.near_files().contains(&entry)
-                    || UNSEARCHED_FOLDERS.contains(&&**name) && !folder.ends_with("/roles")
-                {
-                    continue;
-                } else if files.is_folder(&entry) {
-                    pending.push(entry);
-                } else if !is_data(&entry)
-                    || path::extension(name).is_none_or(|extension| SEARCHED_EXTENSIONS.contains(&extension))
-                {
-                    found.push(entry);
-                }
-            }
-        }
-        Some(found)
+        let mut files = project_files::list(self.ending, Breadth::Code)?;
+        files.retain(|file| !self.near_files().contains(file));
+        Some(files)
     }
 }

@@ -3,10 +3,13 @@
 //! None of them is worth a false alarm, so wherever the evidence is incomplete they say nothing.
 
 mod booleans;
+mod encoded_twice;
 mod ineffective_setting;
 mod inventory_structure;
 mod kubekey_cluster;
+mod matches_nothing;
 mod mentions;
+mod misspelt_key;
 mod settings;
 mod split_network;
 mod string_as_boolean;
@@ -19,6 +22,7 @@ use kjinja_core::source::{Result, Span, path};
 use kjinja_project::playbooks::Survey;
 use kjinja_run::RunState;
 use kjinja_run::executor::Event;
+use matches_nothing::Patterns;
 use mentions::Mentions;
 use settings::UserSettings;
 use string_as_boolean::TextBooleans;
@@ -27,11 +31,14 @@ use switches::Skips;
 use super::{Check, Draft, Ending, Findings, Rule, location};
 use crate::report::{Origin, Report, Severity};
 
-pub(super) static RULES: [&Rule; 6] = [
+pub(super) static RULES: [&Rule; 9] = [
     &inventory_structure::RULE,
+    &matches_nothing::RULE,
     &unused_variable::RULE,
+    &misspelt_key::RULE,
     &ineffective_setting::RULE,
     &string_as_boolean::RULE,
+    &encoded_twice::RULE,
     &kubekey_cluster::RULE,
     &split_network::RULE,
 ];
@@ -41,6 +48,7 @@ pub(super) struct Authors {
     structure: Structure,
     text_booleans: TextBooleans,
     skips: Skips,
+    patterns: Patterns,
 }
 
 impl Authors {
@@ -52,6 +60,7 @@ impl Authors {
             structure: Structure::new(&state.inventory()),
             text_booleans: TextBooleans::default(),
             skips: Skips::default(),
+            patterns: Patterns::default(),
             settings,
         })
     }
@@ -59,9 +68,14 @@ impl Authors {
 
 impl Check for Authors {
     fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
-        if let Event::PlayStarted { view, .. } = event {
-            self.settings.refresh(&view.state)?;
-            self.text_booleans.expect(&self.settings);
+        match event {
+            Event::PlayStarted { play, patterns, view, .. } => {
+                self.patterns.see(play, patterns, view);
+                self.settings.refresh(&view.state)?;
+                self.text_booleans.expect(&self.settings);
+            }
+            Event::Called { at, call } => encoded_twice::check(*at, call, findings),
+            _ => {}
         }
         self.structure.see(event);
         if !self.settings.by_name.is_empty() {
@@ -84,6 +98,7 @@ impl Check for Authors {
         }
         let mentions = Mentions::new(ending, self.settings.by_name.keys().map(|name| name.text()));
         self.structure.finish(ending, &self.settings, &mentions, findings)?;
+        self.patterns.finish(ending, ending.uses()?, &mentions, findings, report)?;
         // A role or file that is missing might read any name.
         if ending.survey.tasks.is_empty()
             || findings.any_of(super::failure::rule_of(kjinja_core::source::ErrorKind::MissingFile))
@@ -91,6 +106,7 @@ impl Check for Authors {
             return Ok(());
         }
         unused_variable::check(ending, &self.settings, &mentions, findings);
+        misspelt_key::check(ending, &self.settings, ending.uses()?, findings)?;
         ineffective_setting::check(ending, &self.settings, &mentions, &self.skips, findings)
     }
 }

@@ -20,7 +20,7 @@ const MOST_SUGGESTIONS: usize = 200;
 pub(super) fn check(ending: &Ending<'_>, settings: &UserSettings, mentions: &Mentions<'_>, findings: &mut Findings) {
     let state = ending.state;
     // A file that could not be read may hold the missing use.
-    if !ending.survey.faults.is_empty() || state.project().loader.has_locked_files() {
+    if !ending.survey.faults.is_empty() {
         return;
     }
     let unread = settings.by_name.iter().filter(|(name, places)| {

@@ -10,8 +10,8 @@ use super::warn;
 use crate::rules::{Draft, Ending, Findings};
 
 /// Endings of files that are left beside the real ones on purpose.
-const SPARE_ENDINGS: [&str; 10] =
-    ["~", ".md", ".rst", ".bak", ".orig", ".old", ".example", ".sample", ".dist", ".disabled"];
+const SPARE_ENDINGS: [&str; 11] =
+    ["~", ".md", ".rst", ".bak", ".orig", ".old", ".example", ".sample", ".dist", ".disabled", ".license"];
 
 pub(super) struct Folders<'a> {
     pub ending: &'a Ending<'a>,

@@ -1,0 +1,2 @@
+# What the project's ezctl command fills in.
+calico_ver: v3.28.4
