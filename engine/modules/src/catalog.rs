@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::disk::{Installed, Libraries, Routing};
 use crate::module::{BUILTIN, KnownModule};
-use crate::table::{TableEntry, MINORS, Table};
+use crate::table::{MINORS, Table, TableEntry};
 
 pub(crate) const LEGACY: &str = "ansible.legacy";
 /// Redirects may go round in a circle.
@@ -132,7 +132,8 @@ impl<'a> Modules<'a> {
         let resolved = self.follow(name, self.look_in(LEGACY, name));
         let Some(unseen) = unseen else { return resolved };
         let doubt = format!("`{unseen}` is searched first, is not on disk, and may have a `{name}` of its own");
-        let in_doubt = |module: Rc<KnownModule>| Rc::new(KnownModule { doubt: Some(doubt.into()), ..KnownModule::clone(&module) });
+        let in_doubt =
+            |module: Rc<KnownModule>| Rc::new(KnownModule { doubt: Some(doubt.into()), ..KnownModule::clone(&module) });
         Ok(resolved.ok().flatten().map(in_doubt))
     }
 

@@ -8,7 +8,7 @@ use kjinja_core::value::{Dict, Map, Value};
 use crate::actions::{Handover, IGNORED_BY_SYSTEMD};
 use crate::catalog::Modules;
 use crate::module::{Authority, KnownModule};
-use crate::table::{TableEntry, MINORS, Table};
+use crate::table::{MINORS, Table, TableEntry};
 use crate::validate::{ArgumentFault, Blame, validate};
 
 #[derive(Default)]
@@ -82,7 +82,8 @@ impl Modules<'_> {
             }
             Authority::Table if self.is_release_open(module) => {
                 let accepts = |other: &(u32, KnownModule)| self.faults(&other.1, args).is_empty();
-                let reason = format!("the project installs `{}` itself, and some releases take this", module.collection);
+                let reason =
+                    format!("the project installs `{}` itself, and some releases take this", module.collection);
                 in_every_version(module).iter().any(accepts).then(|| reason.into())
             }
             _ => None,

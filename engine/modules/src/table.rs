@@ -123,7 +123,8 @@ impl Table {
     }
 
     fn module(self, name: &str, lines: &[&'static str]) -> KnownModule {
-        let mut module = KnownModule { collection: self.collection.into(), short_name: name.into(), ..KnownModule::default() };
+        let mut module =
+            KnownModule { collection: self.collection.into(), short_name: name.into(), ..KnownModule::default() };
         module.has_action = lines.contains(&"!action");
         module.lacks_check_mode = lines.contains(&"!no-check-mode");
         module.result = lines.iter().filter_map(|line| line.strip_prefix('>')).map(result_field).collect();

@@ -4,7 +4,7 @@ use kjinja_core::source::Files;
 use kjinja_core::value::{Unknown, Value};
 use serde_json::{Value as Json, json};
 
-use crate::table::{COLLECTIONS, TableEntry, MINORS, Table};
+use crate::table::{COLLECTIONS, MINORS, Table, TableEntry};
 use crate::{Authority, ModuleHomes, ModuleMemory, Modules, in_check_mode, local_source, traits_of};
 
 struct TestProject {
@@ -98,7 +98,11 @@ fn each_kind_of_fault_is_found() {
         ("pip", json!({}), "`pip` needs one of `name`, `requirements`"),
         ("git", json!({"repo": "a", "archive_prefix": "b"}), "`git` needs `archive` when it is given `archive_prefix`"),
         ("filesystem", json!({"dev": "a"}), "`filesystem` needs `fstype` when `state` is `present`"),
-        ("debconf", json!({"name": "a", "question": "b", "vtype": "text"}), "`debconf` needs `value` together with `question`"),
+        (
+            "debconf",
+            json!({"name": "a", "question": "b", "vtype": "text"}),
+            "`debconf` needs `value` together with `question`",
+        ),
         (
             "docker_container",
             json!({"name": "a", "mounts": [{"source": "b"}]}),
@@ -220,7 +224,8 @@ fn a_specification_that_code_changes_leaves_only_the_documentation() {
 #[test]
 fn a_source_that_cannot_be_read_is_a_module_all_the_same() {
     let deep = format!("AnsibleModule({}{})", "[".repeat(5000), "]".repeat(5000));
-    let doubling: String = (0..60).map(|n| format!("a{n} = dict(choices=a{0}, x=dict(choices=a{0}))\n", n + 1)).collect();
+    let doubling: String =
+        (0..60).map(|n| format!("a{n} = dict(choices=a{0}, x=dict(choices=a{0}))\n", n + 1)).collect();
     for text in ["#!/bin/sh\necho '", "AnsibleModule(", ")", "x = \nAnsibleModule(x)", &deep] {
         let project = on(18, &[("library/odd.py", text)]);
         let module = project.with(|modules| modules.resolve("odd", &[])).unwrap().unwrap();
@@ -248,7 +253,8 @@ fn sources_and_check_mode_depend_on_the_arguments() {
 fn agrees_with_the_recorded_verdicts() {
     let mut wrong = Vec::new();
     for line in include_str!("../tests/calls.jsonl").lines() {
-        let (version, module, written, names): (String, String, Json, Vec<String>) = serde_json::from_str(line).unwrap();
+        let (version, module, written, names): (String, String, Json, Vec<String>) =
+            serde_json::from_str(line).unwrap();
         let short_name = module.rsplit('.').next().unwrap();
         // The executor carries these out, and checks their arguments as it does.
         if matches!(short_name, "assert" | "debug" | "fail" | "group_by" | "set_fact") {

@@ -221,7 +221,14 @@ impl<'a> ArgumentLevel<'a> {
         }
     }
 
-    fn refuse(&mut self, option: &ModuleOption, written: &Rc<str>, value: &Value, complaint: &str, help: Option<String>) {
+    fn refuse(
+        &mut self,
+        option: &ModuleOption,
+        written: &Rc<str>,
+        value: &Value,
+        complaint: &str,
+        help: Option<String>,
+    ) {
         let alias = if *written == option.name { String::new() } else { format!(" (`{}`)", option.name) };
         let message = format!("the argument `{written}`{alias} of {} {complaint}", self.owner());
         let subject = (!option.is_secret).then(|| value.clone());
@@ -235,8 +242,14 @@ impl<'a> ArgumentLevel<'a> {
             Some((argument, path)) => (argument.clone(), format!("{path}.{written}")),
             None => (written.clone(), written.to_string()),
         };
-        let mut inner =
-            ArgumentLevel { module: self.module, outer: Some(outer), spec, args, dialect: self.dialect, faults: Vec::new() };
+        let mut inner = ArgumentLevel {
+            module: self.module,
+            outer: Some(outer),
+            spec,
+            args,
+            dialect: self.dialect,
+            faults: Vec::new(),
+        };
         inner.check();
         self.faults.append(&mut inner.faults);
     }

@@ -44,7 +44,6 @@ pub struct Builtin {
     pub(super) sees_undefined: fn(&Dialect) -> bool,
     pub(super) keeps_objects: bool,
     pub(super) exists: fn(&Dialect) -> bool,
-    pub(super) has_short_name: fn(&Dialect) -> bool,
 }
 
 impl Builtin {
@@ -61,7 +60,6 @@ impl Builtin {
             sees_undefined: |_| false,
             keeps_objects: false,
             exists: |_| true,
-            has_short_name: |_| false,
         }
     }
 
@@ -118,12 +116,8 @@ impl Builtin {
         Self { keeps_objects: true, ..self }
     }
 
+    /// For a plugin that versions of Jinja define differently. `names.txt` says which versions have a name at all.
     pub const fn when(self, exists: fn(&Dialect) -> bool) -> Self {
         Self { exists, ..self }
-    }
-
-    /// Where a collection's plugin also answers to its short name.
-    pub const fn short_when(self, has_short_name: fn(&Dialect) -> bool) -> Self {
-        Self { has_short_name, ..self }
     }
 }

@@ -14,6 +14,7 @@ mod host;
 mod jinja;
 mod json;
 mod lookups;
+mod names;
 mod network;
 mod partly_known;
 pub mod regex;

@@ -10,7 +10,7 @@ use kjinja_jinja::jinja::Args;
 use rustc_hash::FxHashMap;
 
 use super::call::Signature;
-use super::{Builtin, Family, LookupHost, PluginKind, ansible, dispatch, jinja};
+use super::{Builtin, Family, LookupHost, PluginKind, ansible, dispatch, jinja, names};
 
 const BUILTIN: &str = "ansible.builtin";
 struct Plugin {
@@ -45,20 +45,24 @@ fn split(name: &str) -> (&str, &str) {
 }
 
 impl Plugin {
-    fn answers(&self, kind: PluginKind, collection: &str, dialect: &Dialect) -> bool {
-        let is_named = match (collection, self.family.collection) {
-            ("", "" | BUILTIN) => true,
-            ("", _) => (self.builtin.has_short_name)(dialect),
+    fn answers(&self, kind: PluginKind, collection: &str, short: &str, dialect: &Dialect) -> bool {
+        if self.family.kind != kind || !(self.builtin.exists)(dialect) {
+            return false;
+        }
+        let has_short_name = || names::versions_of(kind, short).map(|versions| dialect.is_among(versions));
+        match (collection, self.family.collection) {
+            ("", "") => true,
+            ("" | BUILTIN, BUILTIN) => has_short_name() != Some(false),
+            ("", _) => has_short_name() == Some(true),
             (BUILTIN, "") => dialect.jinja_has_full_names,
             (asked, own) => asked == own,
-        };
-        self.family.kind == kind && is_named && (self.builtin.exists)(dialect)
+        }
     }
 }
 
 fn find(kind: PluginKind, name: &str, dialect: &Dialect) -> Option<Rc<Plugin>> {
     let (collection, short) = split(name);
-    PLUGINS.with(|plugins| plugins.get(short)?.iter().find(|it| it.answers(kind, collection, dialect)).cloned())
+    PLUGINS.with(|plugins| plugins.get(short)?.iter().find(|it| it.answers(kind, collection, short, dialect)).cloned())
 }
 
 fn noun(kind: PluginKind) -> &'static str {
@@ -76,7 +80,7 @@ pub(super) fn call(
     mut value: Value,
     mut args: Args,
 ) -> Result<Value> {
-    let Some(plugin) = find(kind, name, host.dialect()) else {
+    let Some(plugin) = find(kind, name, host.dialect()).filter(|_| !is_left_out(host, kind, name)) else {
         return check_exists(host, kind, name).map(|()| host.unsupported(&format!("{} {name}", noun(kind))));
     };
     if kind == PluginKind::Filter {
@@ -84,6 +88,13 @@ pub(super) fn call(
     }
     let signature = plugin.signature.get_or_init(|| Signature::parse(plugin.builtin.parameters));
     dispatch::run(plugin.builtin, signature.bind(host, split(name).1, value, args)?)
+}
+
+/// Whether only other releases of the `ansible` package have a plugin. A project may install a collection's other
+/// release by itself, so this counts only where the package is all that there is.
+fn is_left_out(host: &dyn LookupHost, kind: PluginKind, name: &str) -> bool {
+    let is_of_other_versions = || names::versions_of(kind, name).is_some_and(|it| !host.dialect().is_among(it));
+    host.has_only_packaged_collections() && is_of_other_versions()
 }
 
 /// To most filters, what an `if` without `else` gives is empty text.
@@ -107,15 +118,15 @@ pub(super) fn is_built_in(kind: PluginKind, name: &str, dialect: &Dialect) -> bo
 /// Refuses a name that neither Ansible, a collection nor the project could define.
 pub fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) -> Result<()> {
     let (collection, short) = split(name);
-    let is_listed = || ansible::UNSUPPORTED.iter().any(|(listed, it)| *listed == kind && [name, short].contains(it));
+    let is_listed = || names::versions_of(kind, short).is_some_and(|it| host.dialect().is_among(it));
     let is_of_another_collection = || match host.has_only_packaged_collections() {
         // A collection is `namespace.name`, so `value.address` cannot be one's plugin.
         _ if !collection.contains('.') => false,
-        true => collection != BUILTIN && may_be_packaged(kind, collection, short),
+        true => collection != BUILTIN && is_packaged(collection) && !is_left_out(host, kind, name),
         false => strsim::osa_distance(collection, BUILTIN) > 2,
     };
-    if is_built_in(kind, name, host.dialect())
-        || is_listed()
+    if (is_built_in(kind, name, host.dialect()) && !is_left_out(host, kind, name))
+        || (matches!(collection, "" | BUILTIN) && is_listed())
         || is_of_another_collection()
         || host.project_may_define(kind, name)
     {
@@ -123,22 +134,23 @@ pub fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) -> Resu
     }
     let error = Error::new(ErrorKind::UnknownPlugin, format!("there is no {} named `{name}`", noun(kind)));
     let mut error = error.missing(name);
-    error.help = advice(kind, short, host.dialect());
+    error.help = match is_left_out(host, kind, name) && !collection.is_empty() {
+        true => Some(format!("the `ansible` package of this version has no such {}", noun(kind))),
+        false => advice(kind, short, host.dialect()),
+    };
     Err(error)
 }
 
-/// Whether the `ansible` package may have a plugin that kjinja lacks. One that kjinja has for other versions, it has not.
-fn may_be_packaged(kind: PluginKind, collection: &str, short: &str) -> bool {
-    let is_same = |plugin: &Rc<Plugin>| plugin.family.kind == kind && plugin.family.collection == collection;
-    let is_of_other_versions = PLUGINS.with(|plugins| plugins.get(short).is_some_and(|all| all.iter().any(is_same)));
+/// Whether a collection could be one of the `ansible` package.
+fn is_packaged(collection: &str) -> bool {
     let namespace = collection.split('.').next().unwrap_or_default();
-    !is_of_other_versions && ansible::PACKAGED_NAMESPACES.split_whitespace().any(|packaged| packaged == namespace)
+    ansible::PACKAGED_NAMESPACES.split_whitespace().any(|packaged| packaged == namespace)
 }
 
 #[cold]
 fn advice(kind: PluginKind, name: &str, dialect: &Dialect) -> Option<String> {
     let namesakes = PLUGINS.with(|plugins| plugins.get(name).cloned().unwrap_or_default());
-    if let Some(plugin) = namesakes.iter().find(|it| it.answers(kind, it.family.collection, dialect)) {
+    if let Some(plugin) = namesakes.iter().find(|it| it.answers(kind, it.family.collection, name, dialect)) {
         let is_short = is_built_in(kind, name, dialect);
         let prefix = if is_short { String::new() } else { format!("{}.", plugin.family.collection) };
         return Some(format!("write `{prefix}{name}`"));

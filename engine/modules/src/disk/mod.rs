@@ -213,7 +213,8 @@ impl Installed<'_> {
     }
 
     pub fn module(&self, short: &str, files: &ModuleFiles) -> KnownModule {
-        let mut named = KnownModule { collection: self.name.clone(), short_name: short.into(), ..KnownModule::default() };
+        let mut named =
+            KnownModule { collection: self.name.clone(), short_name: short.into(), ..KnownModule::default() };
         let names_a_plugin = self.routing("modules", short, |entry| entry.get("action_plugin").map(drop));
         named.has_action = names_a_plugin.is_some() || self.route("action", short).is_some();
         files.read(self.files, named)

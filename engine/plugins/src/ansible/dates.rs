@@ -24,7 +24,7 @@ const MONTHS: &str = "january|february|march|april|may|june|july|august|septembe
 
 fn strftime(call: &BuiltinCall) -> Result<Value> {
     let format = call.input_text()?;
-    if let Some(utc) = call.given("utc").filter(|_| !call.dialect().recent_builtins) {
+    if let Some(utc) = call.given("utc").filter(|_| !call.dialect().strftime_takes_utc) {
         return Err(call.refuse(utc, "has no `utc` in this version"));
     }
     let Some(second) = call.given("second") else {
@@ -35,7 +35,7 @@ fn strftime(call: &BuiltinCall) -> Result<Value> {
         seconds.filter(|it| it.is_finite()).and_then(|it| DateTime::from_timestamp_micros((it * 1e6).round() as i64));
     let date = moment.and_then(|moment| Date::from_naive(moment.naive_utc()));
     let date = date.ok_or_else(|| call.refuse(second, "needs a number of seconds since 1970"))?;
-    let has_zone = call.flag("utc")? || !call.dialect().newest_builtins;
+    let has_zone = call.flag("utc")? || !call.dialect().strftime_lacks_zone;
     Ok(Date { offset: has_zone.then_some(0), ..date }.strftime(format).into())
 }
 

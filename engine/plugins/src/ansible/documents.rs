@@ -48,8 +48,7 @@ const TO_NICE_YAML: Builtin = Builtin::new(
 .sees_unknown_input();
 
 /// `community.general` has these too, for vault values that ansible-core would keep encrypted.
-pub(crate) const YAML_WRITERS: &[Builtin] =
-    &[TO_YAML.when(|dialect| dialect.newest_builtins), TO_NICE_YAML.when(|dialect| dialect.newest_builtins)];
+pub(crate) const YAML_WRITERS: &[Builtin] = &[TO_YAML, TO_NICE_YAML];
 
 enum DocumentFormat {
     Json(Style),
@@ -115,7 +114,7 @@ fn json_style(call: &BuiltinCall, nice: Option<[&Value; 2]>) -> Result<DocumentF
             "ensure_ascii" => style.ascii_only = ops::is_true(value)?,
             "allow_nan" => style.allows_nan = ops::is_true(value)?,
             "skipkeys" => style.skips_keys = ops::is_true(value)? && !is_lenient,
-            "separators" if nice.is_some() && !call.dialect().recent_builtins => {
+            "separators" if nice.is_some() && !call.dialect().nice_json_drops_separators => {
                 return Err(no_such_option(call, name, value));
             }
             "separators" if nice.is_none() && !value.is_none() => match ops::pair(value)? {
@@ -150,7 +149,7 @@ fn yaml_options(call: &BuiltinCall, nice_indent: Option<&Value>) -> Result<Docum
         match &**name {
             "indent" => options.indent = number(value)?,
             "width" => options.width = number(value)?,
-            "default_flow_style" if nice_indent.is_none() || call.dialect().newest_builtins => {
+            "default_flow_style" if nice_indent.is_none() || call.dialect().nice_yaml_takes_style => {
                 options.default_flow_style = (!value.is_none()).then(|| ops::is_true(value)).transpose()?;
             }
             "default_style" => {
@@ -162,7 +161,7 @@ fn yaml_options(call: &BuiltinCall, nice_indent: Option<&Value>) -> Result<Docum
             "explicit_start" => options.explicit_start = ops::is_true(value)?,
             "explicit_end" => options.explicit_end = ops::is_true(value)?,
             "line_break" | "encoding" | "version" | "tags" => {}
-            "vault_behavior" if call.dialect().newest_builtins => {}
+            "vault_behavior" if call.dialect().yaml_takes_vault_behavior => {}
             _ => return Err(no_such_option(call, name, value)),
         }
     }
@@ -193,7 +192,7 @@ fn from_yaml(call: &BuiltinCall) -> Result<Value> {
 fn from_yaml_all(call: &BuiltinCall) -> Result<Value> {
     match &call.value {
         Value::Str(text) => yaml::load_all(text, call.budget()).map(Value::list),
-        Value::None if call.dialect().newest_builtins => Ok(Value::list(Vec::new())),
+        Value::None if call.dialect().null_has_no_documents => Ok(Value::list(Vec::new())),
         other => Ok(other.clone()),
     }
 }

@@ -51,7 +51,7 @@ pub(crate) fn in_encoding(call: &BuiltinCall, name: &str, work: impl FnOnce(Code
 
 fn is_url_safe(call: &BuiltinCall) -> Result<bool> {
     match call.given("urlsafe") {
-        Some(flag) if !call.dialect().newest_builtins => Err(call.refuse(flag, "has no `urlsafe` in this version")),
+        Some(flag) if !call.dialect().has_urlsafe_base64 => Err(call.refuse(flag, "has no `urlsafe` in this version")),
         _ => call.flag("urlsafe"),
     }
 }
@@ -88,7 +88,7 @@ fn b64decode(call: &BuiltinCall) -> Result<Value> {
         let digit = match byte {
             b'=' if digits.len() % 4 >= 2 => {
                 padding += 1;
-                if digits.len() % 4 + padding >= 4 && !call.dialect().newest_builtins {
+                if digits.len() % 4 + padding >= 4 && !call.dialect().decodes_past_padding {
                     break;
                 }
                 continue;

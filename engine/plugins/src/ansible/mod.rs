@@ -96,48 +96,6 @@ pub(super) const FAMILIES: &[Family] = &[
     general(Lookup, lookups::outside::COMMUNITY_LOOKUPS),
 ];
 
-/// Plugins that exist under a short name, but that kjinja lacks. Any full name of another collection counts too.
-pub(super) const UNSUPPORTED: &[(PluginKind, &str)] = &[
-    (Filter, "gcp_kms_encrypt"),
-    (Filter, "gcp_kms_decrypt"),
-    (Filter, "k8s_config_resource_name"),
-    (Filter, "parse_cli"),
-    (Filter, "parse_cli_textfsm"),
-    (Filter, "parse_xml"),
-    (Filter, "type5_pw"),
-    (Filter, "hash_salt"),
-    (Filter, "comp_type5"),
-    (Filter, "vlan_parser"),
-    (Lookup, "avi"),
-    (Lookup, "aws_account_attribute"),
-    (Lookup, "aws_secret"),
-    (Lookup, "aws_service_ip_ranges"),
-    (Lookup, "aws_ssm"),
-    (Lookup, "chef_databag"),
-    (Lookup, "conjur_variable"),
-    (Lookup, "cpm_metering"),
-    (Lookup, "cpm_status"),
-    (Lookup, "credstash"),
-    (Lookup, "cyberarkpassword"),
-    (Lookup, "gcp_storage_file"),
-    (Lookup, "grafana_dashboard"),
-    (Lookup, "hashi_vault"),
-    (Lookup, "hiera"),
-    (Lookup, "k8s"),
-    (Lookup, "laps_password"),
-    (Lookup, "lmdb_kv"),
-    (Lookup, "manifold"),
-    (Lookup, "mongodb"),
-    (Lookup, "nios"),
-    (Lookup, "nios_next_ip"),
-    (Lookup, "nios_next_network"),
-    (Lookup, "onepassword_raw"),
-    (Lookup, "openshift"),
-    (Lookup, "rabbitmq"),
-    (Lookup, "shelvefile"),
-    (Lookup, "skydive"),
-];
-
 /// The namespaces of the collections that come with the `ansible` package.
 pub(super) const PACKAGED_NAMESPACES: &str = "
     amazon ansible arista awx azure check_point chocolatey cisco cloud cloudscale_ch community containers cyberark

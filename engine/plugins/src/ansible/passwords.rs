@@ -46,7 +46,7 @@ fn password_hash(call: &BuiltinCall) -> Result<Value> {
         "sha256" | "sha256_crypt" => (HashScheme::Sha256, 1..=16, 1000..=999_999_999, 535_000),
         "sha512" | "sha512_crypt" => (HashScheme::Sha512, 1..=16, 1000..=999_999_999, 656_000),
         "blowfish" | "bcrypt" => (HashScheme::Bcrypt, 22..=22, 4..=31, 12),
-        other if is_passlib_scheme(other) && !call.dialect().newest_builtins => {
+        other if is_passlib_scheme(other) && !call.dialect().limits_hash_schemes => {
             return Ok(call.host.unsupported(&format!("filter password_hash with {other}")));
         }
         _ => return Err(call.refuse(call.arg("hashtype"), "takes md5, sha256, sha512 or bcrypt")),

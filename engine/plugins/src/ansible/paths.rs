@@ -13,9 +13,8 @@ const fn on_text(names: &'static str, function: fn(&BuiltinCall) -> Result<Value
 pub(super) const FILTERS: &[Builtin] = &[
     on_text("basename", |call| Ok(split(call.input_text()?, POSIX).1.into()), "What follows a path's last `/`."),
     on_text("dirname", |call| Ok(split(call.input_text()?, POSIX).0.into()), "What precedes a path's last `/`."),
-    on_text("normpath", |call| Ok(normalize(call.input_text()?).into()), "A path without `.`, `..` and `//`.")
-        .when(|dialect| dialect.recent_builtins),
-    on_text("commonpath", commonpath, "The folder that some paths share.").when(|dialect| dialect.recent_builtins),
+    on_text("normpath", |call| Ok(normalize(call.input_text()?).into()), "A path without `.`, `..` and `//`."),
+    on_text("commonpath", commonpath, "The folder that some paths share."),
     PATH_JOIN,
     Builtin::new("relpath", &["start=None"], relpath, "A path as seen from another.").gives(Kind::Text),
     Builtin::new("splitext", &[], splitext, "A path's stem and its extension.").gives(Kind::List),

@@ -55,7 +55,7 @@ fn replace(call: &BuiltinCall) -> Result<Value> {
     let text = super::encodings::text_of(&call.value);
     let regex = Regex::new(call.text("pattern")?, &text, options(call, Anchor::Anywhere)?, call.budget())?;
     let count = |name| match call.given(name) {
-        Some(count) if !call.dialect().recent_builtins => {
+        Some(count) if !call.dialect().regex_replace_counts => {
             Err(call.refuse(count, &format!("has no `{name}` in this version")))
         }
         Some(_) => Ok(Some(call.int(name)?).filter(|count| *count != 0).map(|count| count.try_into().unwrap_or(0))),
@@ -130,7 +130,9 @@ fn escape(call: &BuiltinCall) -> Result<Value> {
     Ok(Value::from(match call.arg("re_type").as_str() {
         Some("python") => regex::escape(&text),
         Some("posix_basic") => regex::escape_characters(&text, r"].[^$*\"),
-        Some("posix_extended") if call.dialect().newest_builtins => regex::escape_characters(&text, r"].[^$*\+?{}()|"),
+        Some("posix_extended") if call.dialect().escapes_extended_patterns => {
+            regex::escape_characters(&text, r"].[^$*\+?{}()|")
+        }
         _ => return Err(call.refuse(call.arg("re_type"), "does not know this `re_type`")),
     }))
 }
@@ -143,7 +145,7 @@ fn is_match(call: &BuiltinCall, anchor: Anchor) -> Result<Value> {
 fn is_match_by_type(call: &BuiltinCall) -> Result<Value> {
     let anchor = match call.text("match_type")? {
         "search" => Anchor::Anywhere,
-        "findall" if !call.dialect().newest_builtins => Anchor::Anywhere,
+        "findall" if !call.dialect().checks_match_type => Anchor::Anywhere,
         "match" => Anchor::Start,
         "fullmatch" => Anchor::Whole,
         _ => return Err(call.refuse(call.arg("match_type"), "takes search, match or fullmatch for `match_type`")),
@@ -158,7 +160,7 @@ fn version(call: &BuiltinCall) -> Result<Value> {
         (_, None | Some("loose" | "")) => Scheme::Loose,
         (_, Some("strict")) => Scheme::Strict,
         (_, Some("semver" | "semantic")) => Scheme::Semantic,
-        (_, Some("pep440")) if call.dialect().recent_builtins => Scheme::Pep440,
+        (_, Some("pep440")) if call.dialect().knows_pep440 => Scheme::Pep440,
         _ => return Err(call.refuse(call.arg("version_type"), "does not know this `version_type`")),
     };
     let accepted: &[_] = match call.arg("operator").as_str() {

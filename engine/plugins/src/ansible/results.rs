@@ -18,7 +18,7 @@ pub(super) const TESTS: &[Builtin] = &[
     test("changed|change", |call| read(call, |result| changed(call, result)), "The task changed something."),
     test("started", |call| progress(call, "started"), "The asynchronous task has started."),
     test("finished", |call| progress(call, "finished"), "The asynchronous task has finished."),
-    test("timedout", timed_out, "The task ran past its `timeout`.").when(|dialect| dialect.recent_builtins),
+    test("timedout", timed_out, "The task ran past its `timeout`."),
 ];
 
 fn read(call: &BuiltinCall, answer: impl Fn(&Dict) -> Result<Value>) -> Result<Value> {

@@ -15,11 +15,9 @@ pub(super) const FILTERS: &[Builtin] = &[
     Builtin::new("unvault", &["secret", "vault_id=None", "vaultid=None"], unseal, "Decrypts a vault.")
         .gives(Kind::Text),
     Builtin::new("register_secret", &["*", "validation_action='error'"], register, "Marks text as a secret.")
-        .gives(Kind::Text)
-        .when(|dialect| dialect.newest_builtins),
+        .gives(Kind::Text),
     Builtin::new("mask_secrets", &["mask_placeholder='$REDACTED$'"], mask, "Replaces each secret in the text.")
-        .gives(Kind::Text)
-        .when(|dialect| dialect.newest_builtins),
+        .gives(Kind::Text),
 ];
 
 pub(super) const TESTS: &[Builtin] = &[
@@ -29,7 +27,7 @@ pub(super) const TESTS: &[Builtin] = &[
         is_encrypted,
         "It is a `!vault` value; unknown for text once any secret has been read.",
     ),
-    Builtin::new("vaulted_file", &[], is_vaulted_file, "The file is a vault.").when(|dialect| dialect.recent_builtins),
+    Builtin::new("vaulted_file", &[], is_vaulted_file, "The file is a vault."),
 ];
 
 fn check_texts(call: &BuiltinCall) -> Result<()> {

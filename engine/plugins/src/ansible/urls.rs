@@ -13,16 +13,14 @@ pub(super) const FILTERS: &[Builtin] = &[
 ];
 
 pub(super) const TESTS: &[Builtin] = &[
-    Builtin::new("uri", &["schemes=None"], |call| is_uri(call, |_| true), "It is a URI.").when(|it| it.recent_builtins),
+    Builtin::new("uri", &["schemes=None"], |call| is_uri(call, |_| true), "It is a URI."),
     Builtin::new(
         "url",
         &["schemes=None"],
         |call| is_uri(call, |url| !url.location.is_empty() || url.scheme == "file"),
         "It is a URL.",
-    )
-    .when(|it| it.recent_builtins),
-    Builtin::new("urn", &[], |call| is_uri(call, |url| url.scheme == "urn"), "It is a URN.")
-        .when(|it| it.recent_builtins),
+    ),
+    Builtin::new("urn", &[], |call| is_uri(call, |url| url.scheme == "urn"), "It is a URN."),
 ];
 
 struct Url<'a> {

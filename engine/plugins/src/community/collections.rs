@@ -11,7 +11,7 @@ use crate::versions::Scheme;
 use crate::{Builtin, BuiltinCall};
 
 const fn on_lists(name: &'static str, function: fn(&BuiltinCall) -> Result<Value>, about: &'static str) -> Builtin {
-    Builtin::new(name, &["*others", "flatten=False"], function, about).gives(Kind::List).when(|it| it.recent_builtins)
+    Builtin::new(name, &["*others", "flatten=False"], function, about).gives(Kind::List)
 }
 
 pub(crate) const FILTERS: &[Builtin] = &[
@@ -56,7 +56,7 @@ pub(crate) const FILTERS: &[Builtin] = &[
         |call| fold(call, Operation::Symmetric),
         "`symmetric_difference` of several lists, in their order.",
     ),
-    Builtin::new("accumulate", &[], accumulate, "The running sums.").gives(Kind::List).when(|it| it.recent_builtins),
+    Builtin::new("accumulate", &[], accumulate, "The running sums.").gives(Kind::List),
     Builtin::new("version_sort", &["reverse=False"], version_sort, "Sorts versions.").gives(Kind::List),
 ];
 

@@ -17,8 +17,7 @@ pub(crate) const FILTERS: &[Builtin] = &[Builtin::new(
     fact_diff,
     "The lines of a unified diff, as the text of a list.",
 )
-.gives(Kind::Text)
-.when(|dialect| dialect.recent_builtins)];
+.gives(Kind::Text)];
 
 /// A list has a line for each item, and a dict is written as JSON.
 fn as_text(call: &BuiltinCall, value: &Value) -> Result<String> {

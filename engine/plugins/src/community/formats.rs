@@ -17,28 +17,23 @@ pub(crate) const FILTERS: &[Builtin] = &[
         "The rows of CSV text, as dicts.",
     )
     .gives(Kind::List),
-    Builtin::new("from_ini", &[], from_ini, "The sections of INI text, as dicts.")
-        .gives(Kind::Dict)
-        .when(|it| it.recent_builtins),
+    Builtin::new("from_ini", &[], from_ini, "The sections of INI text, as dicts.").gives(Kind::Dict),
     Builtin::new(
         "to_ini",
         &[],
         |call| write_with_holes(&call.value, |value| to_ini(call, value)),
         "A dict of sections, as INI text.",
     )
-    .sees_unknowns()
-    .when(|it| it.recent_builtins),
+    .sees_unknowns(),
     Builtin::new(
         "crc32",
         &[],
         |call| Ok(format!("{:x}", crc32fast::hash(call.input_text()?.as_bytes())).into()),
         "The CRC-32 checksum.",
     )
-    .gives(Kind::Text)
-    .when(|it| it.recent_builtins),
+    .gives(Kind::Text),
     Builtin::new("random_mac", &["seed=None"], random_mac, "Completes a MAC address; unknown without `seed`.")
-        .gives(Kind::Text)
-        .short_when(|_| true),
+        .gives(Kind::Text),
     Builtin::new(
         "to_milliseconds|to_seconds|to_minutes|to_hours|to_days|to_weeks|to_months|to_years",
         &["*", "year=365", "month=30"],

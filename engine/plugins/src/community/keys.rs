@@ -11,7 +11,6 @@ const fn on_list(name: &'static str, function: fn(&BuiltinCall) -> Result<Value>
     Builtin::new(name, &["target=None", "matching_parameter='equal'"], function, about)
         .keeps_known()
         .needs_known_settings()
-        .when(|it| it.recent_builtins)
 }
 
 const fn at_depth(name: &'static str, function: fn(&BuiltinCall) -> Result<Value>, about: &'static str) -> Builtin {

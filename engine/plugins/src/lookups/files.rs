@@ -31,8 +31,7 @@ pub(crate) const COMMUNITY_LOOKUPS: &[Builtin] = &[Builtin::new(
     filetree,
     "Every file and folder below a folder; owners, modes, sizes and times are unknown.",
 )
-.gives(Kind::List)
-.short_when(|_| true)];
+.gives(Kind::List)];
 
 fn locate(call: &BuiltinCall, folder: &str, name: &str) -> Result<String> {
     let missing = || missing_file(call.host.files(), &data_folders(call.host, folder, name), name);

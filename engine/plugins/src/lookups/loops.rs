@@ -31,9 +31,8 @@ pub(crate) const LOOKUPS: &[Builtin] = &[
 ];
 
 pub(crate) const COMMUNITY_LOOKUPS: &[Builtin] = &[
-    rearranging("cartesian", |call| product(call, true, 1), "Every way to take one item from each list.")
-        .short_when(|_| true),
-    rearranging("flattened", flattened, "The items of lists at any depth.").short_when(|_| true),
+    rearranging("cartesian", |call| product(call, true, 1), "Every way to take one item from each list."),
+    rearranging("flattened", flattened, "The items of lists at any depth."),
 ];
 
 fn flat(call: &BuiltinCall, items: &[Value], levels: usize) -> Result<Value> {

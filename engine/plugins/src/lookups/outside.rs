@@ -23,14 +23,12 @@ pub(crate) const LOOKUPS: &[Builtin] = &[
 ];
 
 pub(crate) const COMMUNITY_LOOKUPS: &[Builtin] = &[
-    outside("dig|dnstxt|consul_kv|etcd|redis", any_number, "A server's answer; unknown unless mocked.")
-        .short_when(|_| true),
+    outside("dig|dnstxt|consul_kv|etcd|redis", any_number, "A server's answer; unknown unless mocked."),
     outside(
         "keyring|lastpass|onepassword|passwordstore",
         |call| Ok(secret(call, None)),
         "A stored secret; unknown unless mocked.",
-    )
-    .short_when(|_| true),
+    ),
     outside("random_string|random_words|random_pet", made_up, "Random text; unknown unless mocked."),
 ];
 

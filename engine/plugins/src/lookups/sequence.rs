@@ -15,7 +15,7 @@ pub(crate) const LOOKUPS: &[Builtin] =
 const SETTINGS: [&str; 5] = ["start", "end", "stride", "format", "count"];
 
 fn sequence(call: &BuiltinCall) -> Result<Value> {
-    if call.rest.is_empty() && call.dialect().newest_builtins {
+    if call.rest.is_empty() && call.dialect().sequence_needs_no_term {
         return numbers(call, &[]);
     }
     each_term_list(call, |term| numbers(call, &settings(call, term)?))
@@ -39,7 +39,7 @@ fn settings(call: &BuiltinCall, term: &str) -> Result<Vec<(&'static str, Value)>
 }
 
 fn numbers(call: &BuiltinCall, settings: &[(&str, Value)]) -> Result<Value> {
-    let takes_options = call.dialect().recent_builtins;
+    let takes_options = call.dialect().sequence_takes_options;
     let setting = |name: &str| {
         let written = settings.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value);
         written.or(call.option(name).filter(|_| takes_options))

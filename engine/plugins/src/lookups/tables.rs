@@ -74,7 +74,7 @@ fn ini(call: &BuiltinCall) -> Result<Value> {
             };
             let file = parse_ini(call, &text, syntax)?;
             let section = file.section(&name).ok_or_else(|| call.refuse(&name.into(), "found no such section"))?;
-            let interpolates = settings.flag("interpolation") != Some(false) || !call.dialect().recent_builtins;
+            let interpolates = settings.flag("interpolation") != Some(false) || !call.dialect().ini_takes_interpolation;
             let value =
                 |raw: &str| if interpolates { interpolate(call, raw, &section, syntax) } else { Ok(raw.to_owned()) };
             if settings.flag("re") != Some(true) {
@@ -151,12 +151,12 @@ fn interpolate(
 }
 
 fn csvfile(call: &BuiltinCall) -> Result<Value> {
-    let names = if call.dialect().recent_builtins {
+    let names = if call.dialect().csv_takes_key_column {
         "col default delimiter file encoding keycol"
     } else {
         "col default delimiter file encoding"
     };
-    if call.rest.is_empty() && call.dialect().recent_builtins {
+    if call.rest.is_empty() && call.dialect().csv_needs_key {
         return Err(call.refuse(&Value::list(Vec::new()), "needs a key"));
     }
     let settings = TableOptions::new(call, names);

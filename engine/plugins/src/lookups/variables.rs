@@ -24,8 +24,7 @@ pub(crate) const COMMUNITY_LOOKUPS: &[Builtin] = &[Builtin::new(
     &["*terms", "pattern_type='regex'", "initial_value=None", "override='error'", "groups=None"],
     merge_variables,
     "Merges the lists or dicts whose variables' names match.",
-)
-.when(|dialect| dialect.recent_builtins)];
+)];
 
 fn vars(call: &BuiltinCall) -> Result<Value> {
     let default = call.option("default").filter(|default| !default.is_none());
@@ -57,7 +56,7 @@ fn varnames(call: &BuiltinCall) -> Result<Value> {
 }
 
 fn env(call: &BuiltinCall) -> Result<Value> {
-    let default = call.option("default").filter(|default| call.dialect().recent_builtins && !default.is_none());
+    let default = call.option("default").filter(|default| call.dialect().env_takes_default && !default.is_none());
     each_term(call, Some(Kind::Text), |term| {
         let name =
             term.split_whitespace().next().ok_or_else(|| call.refuse(&term.into(), "needs a variable's name"))?;

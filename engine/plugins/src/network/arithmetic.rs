@@ -16,7 +16,7 @@ pub(super) const fn moved(
     function: fn(&BuiltinCall) -> Result<Value>,
     about: &'static str,
 ) -> Builtin {
-    Builtin::new(name, parameters, function, about).short_when(|dialect| dialect.short_address_filters)
+    Builtin::new(name, parameters, function, about)
 }
 
 pub(crate) const FILTERS: &[Builtin] = &[

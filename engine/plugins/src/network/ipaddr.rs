@@ -16,20 +16,15 @@ pub(crate) const FILTERS: &[Builtin] = &[
         ipaddr,
         "Checks an address or network, or answers a query about it.",
     )
-    .short_when(|_| true)
     .keeps_known()
     .needs_known_settings(),
     Builtin::new("ipv4", &["query=''"], |call| filter(call, Some(32)), "`ipaddr` for IPv4 alone.")
-        .short_when(|_| true)
         .keeps_known()
         .needs_known_settings(),
     Builtin::new("ipv6", &["query=''"], |call| filter(call, Some(128)), "`ipaddr` for IPv6 alone.")
-        .short_when(|_| true)
         .keeps_known()
         .needs_known_settings(),
-    Builtin::new("ipwrap", &["query=''"], ipwrap, "Puts IPv6 addresses in square brackets.")
-        .short_when(|dialect| dialect.short_address_filters)
-        .sees_unknown_input(),
+    Builtin::new("ipwrap", &["query=''"], ipwrap, "Puts IPv6 addresses in square brackets.").sees_unknown_input(),
 ];
 
 /// An address or a network, and how it was written.

@@ -19,12 +19,9 @@ pub(crate) const FILTERS: &[Builtin] = &[
 /// Those that came after the move from `ansible.netcommon`.
 pub(crate) const LATER_FILTERS: &[Builtin] = &[
     Builtin::new("usable_range", &[], usable_range, "Every address of a network, and their number.").gives(Kind::Dict),
-    Builtin::new("ipcut", &["amount"], ipcut, "The first or last bits of an address.")
-        .gives(Kind::Text)
-        .when(|it| it.recent_builtins),
+    Builtin::new("ipcut", &["amount"], ipcut, "The first or last bits of an address.").gives(Kind::Text),
     Builtin::new("ipv6form", &["format"], ipv6form, "An IPv6 address in full, compressed or as X.509 writes it.")
-        .gives(Kind::Text)
-        .when(|it| it.recent_builtins),
+        .gives(Kind::Text),
 ];
 
 /// A MAC address in any of the usual styles: groups of one, two, three or six bytes.

@@ -141,6 +141,10 @@ impl Inventory {
         Ok(inventory)
     }
 
+    pub fn dialect(&self) -> &Dialect {
+        &self.dialect
+    }
+
     /// One more than the largest [`HostId`].
     pub fn host_count(&self) -> usize {
         self.hosts.len()

@@ -4,9 +4,11 @@
 //! Hosts on one system share its facts; a host owns only its names, its addresses and what its faults change.
 
 mod assignment;
+mod collectors;
 mod faults;
 mod given;
 mod mocks;
+mod os_release;
 mod profile;
 mod results;
 mod selection;
@@ -20,6 +22,7 @@ use std::cell::{LazyCell, RefCell};
 use std::net::IpAddr;
 use std::rc::Rc;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Files, Result, Span};
 use kjinja_core::value::{Dict, Map, TextKey, Value};
 use kjinja_core::yaml::Loader;
@@ -75,6 +78,7 @@ pub struct ModuleAnswer {
 }
 
 pub struct Machines {
+    dialect: Dialect,
     given: GivenFacts,
     default_system: System,
     systems: Vec<Assignment<System>>,
@@ -110,8 +114,11 @@ impl Machines {
             Some((host, [default.parse().ok()?, internal.parse().ok()?]))
         });
         let localhost = inventory.localhost();
-        Ok(Self {
-            given: given::read(&request.facts, &loader.files, inventory)?,
+        let given = GivenFacts::new(&request.facts);
+        given.read(&loader.files, &|name| inventory.find(name))?;
+        let machines = Self {
+            dialect: *inventory.dialect(),
+            given,
             default_system: System::default_system()?,
             systems: systems.collect::<Result<_>>()?,
             faults: faults.collect::<Result<_>>()?,
@@ -120,29 +127,63 @@ impl Machines {
             mocks: Mocks::read(&request.mocks, loader)?,
             profiles: LazyCell::new(Profiles::new),
             gathered: RefCell::default(),
-        })
+        };
+        machines.check_used()?;
+        Ok(machines)
+    }
+
+    /// Gives a host that `add_host` has made or regrouped its facts, system and faults.
+    pub fn adopt(&self, host: HostId, inventory: &Inventory, files: &Files) -> Result<()> {
+        self.given.read(files, &|name| inventory.find(name).filter(|found| *found == host))?;
+        self.systems.iter().try_for_each(|system| system.adopt(host, inventory))?;
+        self.faults.iter().try_for_each(|fault| fault.adopt(host, inventory))
+    }
+
+    /// Refuses facts, systems and faults that were for no host. Only the end of a run can tell, as it may add hosts.
+    pub fn check_used(&self) -> Result<()> {
+        self.given.check_used()?;
+        self.systems.iter().try_for_each(Assignment::check_used)?;
+        self.faults.iter().try_for_each(Assignment::check_used)
+    }
+
+    /// Refuses the arguments of `setup` if they name a subset that it lacks.
+    pub fn check_subsets(&self, args: &Dict) -> Result<()> {
+        if self.is_exact() {
+            return Ok(());
+        }
+        collectors::check(&GatherArguments::new(args, true).subsets, &self.dialect)
+    }
+
+    /// A host's built-in system and the version of that system's own Python. Given facts were gathered, so theirs works.
+    pub fn python_of(&self, host: HostId) -> Option<(String, &'static str)> {
+        let system = self.system_of(host);
+        self.given.get(host).is_none().then(|| (system.name(), system.python()))
     }
 
     /// The facts that `setup` with these arguments finds, or `None` if the host cannot be reached.
     pub fn gather(&self, host: &Identity, args: &Dict) -> Option<Facts> {
-        let given = match self.given.get(&host.id) {
+        let given = match self.given.get(host.id) {
             _ if self.is_cut_off(host.id) => return None,
-            Some(record) => Some(record.as_ref()?),
+            Some(record) => Some(record?),
             None => None,
         };
         let gathered = &mut *self.gathered.borrow_mut();
         if !gathered.own_facts.contains_key(&host.id) {
-            self.build_own_facts(host, given, gathered);
+            self.build_own_facts(host, given.as_deref(), gathered);
         }
         let shared = given.is_none().then(|| {
             let system = self.system_of(host.id);
-            &*gathered.system_facts.entry(system.name()).or_insert_with(|| self.profiles.shared_facts(&system))
+            &*gathered
+                .system_facts
+                .entry(system.name())
+                .or_insert_with(|| self.profiles.shared_facts(&system, &self.dialect))
         });
         let wanted = GatherArguments::new(args, given.is_none() || !self.is_exact());
         let selection = &*gathered.selections.entry(wanted).or_insert_with_key(|wanted| Selection::new(wanted.clone()));
         let all = shared.into_iter().chain(gathered.own_facts.get(&host.id)).flatten();
         let selected = all.filter(|(name, _)| selection.has(name)).map(|(name, value)| (name.clone(), value.clone()));
-        Some(Facts { values: Value::dict(selected.collect()), is_open: given.is_none() && selection.has_interfaces() })
+        let values = Value::dict(selected.chain(selection.own_facts()).collect());
+        Some(Facts { values, is_open: given.is_none() && selection.has_interfaces() })
     }
 
     fn build_own_facts(&self, host: &Identity, given: Option<&Map>, gathered: &mut Gathered) {
@@ -194,7 +235,7 @@ impl Machines {
     pub fn summary(&self, host: HostId, name: &str) -> HostSummary {
         HostSummary {
             name: name.to_owned(),
-            system: if self.given.contains_key(&host) { "given facts".to_owned() } else { self.system_of(host).name() },
+            system: if self.given.get(host).is_some() { "given facts".to_owned() } else { self.system_of(host).name() },
             faults: self.faults_of(host).into_iter().map(|fault| fault.name().to_owned()).collect(),
         }
     }
@@ -202,7 +243,12 @@ impl Machines {
     /// What the summary should say once the run is over.
     pub fn remarks(&self, files: &Files) -> Vec<String> {
         let mut remarks = Vec::new();
-        if self.given.keys().any(|&host| self.systems.iter().any(|system| system.choice_for(host).is_some())) {
+        if self
+            .given
+            .hosts()
+            .into_iter()
+            .any(|host| self.systems.iter().any(|system| system.choice_for(host).is_some()))
+        {
             remarks.push("Hosts with given facts keep them: `--os` applies only to the others.".to_owned());
         }
         let place = |rule: &Span| format!("{}:{}", files.display(&rule.file.path), rule.line());
@@ -249,8 +295,8 @@ impl Machines {
     }
 
     fn files_of(&self, host: HostId) -> Option<SystemFiles> {
-        match self.given.get(&host) {
-            Some(record) => SystemFiles::from_facts(record.as_ref()?),
+        match self.given.get(host) {
+            Some(record) => SystemFiles::from_facts(&*record?),
             None => Some(self.system_of(host).files()),
         }
     }

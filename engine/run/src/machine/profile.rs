@@ -4,29 +4,31 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::source::near_miss;
 use kjinja_core::value::{Kind, List, ListKind, Map, TextKey, Unknown, Value};
 use kjinja_project::inventory::HostId;
 
-use super::Identity;
 use super::shape::{ShapeBuilder, ValueShape, built_in};
 use super::systems::System;
+use super::{Identity, collectors};
 
 static SHAPES: LazyLock<ValueShape> = LazyLock::new(|| built_in(include_str!("data/facts.yml")));
 
 /// Facts that [`Profiles::own_facts`] and [`System::facts`] add, and variables of Ansible's that are one word long.
 const OTHER_NAMES: &str = "hostname nodename fqdn domain default_ipv4 all_ipv4_addresses distribution architecture \
     machine kernel python host port user password connection become timeout facts version limit loop forks verbosity \
-    managed pipelining proxy sudo su pass retries executable group";
+    managed pipelining proxy sudo su pass retries executable group os_family pkg_mgr userspace_architecture";
 
 static KNOWN_NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let listed = ["common", "neither"].into_iter().filter_map(|section| SHAPES[section].as_mapping());
     listed.flat_map(|facts| facts.keys()).filter_map(ValueShape::as_str).chain(OTHER_NAMES.split(' ')).collect()
 });
 
-/// How the names of network interfaces start, where they hold a dash, dot or underscore.
-const INTERFACE_STEMS: [&str; 14] =
-    ["br", "bond", "cali", "cilium", "flannel", "genev", "kube", "lxc", "ovn", "ovs", "tap", "vlan", "vxlan", "wg"];
+/// The first words of the longer variables that Ansible and its plugins read or set.
+const VARIABLE_STEMS: &str = "admin async aws buffer check collection command common config connect control current \
+    delegated dependent diff doas docker failed httpapi index inventory kubectl module net netconf network parent paramiko \
+    persistent play playbook podman private psrp remote role run runas scp search sftp shell skip terminal vault win winrm";
 
 /// Linux allows an interface no longer name.
 const LONGEST_INTERFACE_NAME: usize = 15;
@@ -54,10 +56,11 @@ impl Profiles {
         }
     }
 
-    pub fn shared_facts(&self, system: &System) -> Map {
-        let mut facts: Map = system.facts().into_iter().map(|(name, value)| (name.into(), value)).collect();
+    pub fn shared_facts(&self, system: &System, dialect: &Dialect) -> Map {
+        let mut facts: Map = system.facts(dialect).into_iter().map(|(name, value)| (name.into(), value)).collect();
         facts.extend(section(system.security()));
         facts.extend(self.common.clone());
+        facts.retain(|name, _| collectors::version_has(name.to_text().trim_start_matches("ansible_"), dialect));
         facts
     }
 
@@ -134,12 +137,16 @@ pub(super) fn may_be_fact(name: &str) -> bool {
     let Some(short) = name.strip_prefix("ansible_") else {
         return name == "discovered_interpreter_python" || name.starts_with("facter_") || name.starts_with("ohai_");
     };
-    let looks_like_interface = match short.split_once('_') {
-        Some((stem, _)) => INTERFACE_STEMS.contains(&stem) || stem.ends_with(|last: char| last.is_ascii_digit()),
-        None => !short.is_empty(),
-    };
-    if !looks_like_interface || short.len() > LONGEST_INTERFACE_NAME || short.starts_with("python") {
+    if short.is_empty() || short.len() > LONGEST_INTERFACE_NAME || short.starts_with("python") {
         return false;
     }
-    !KNOWN_NAMES.contains(&short) && near_miss(short, &*KNOWN_NAMES).is_none()
+    let stem = |name: &'static str| name.split('_').next().unwrap_or(name);
+    let mut stems = KNOWN_NAMES.iter().copied().map(stem).chain(VARIABLE_STEMS.split_whitespace());
+    let first_word = short.split('_').next().unwrap_or(short);
+    if short.contains('_') && stems.any(|stem| stem == first_word) {
+        return false;
+    }
+    // `en0` and `host0` are numbered interfaces, however near they are to `env` and `host`.
+    let is_numbered = !short.contains('_') && short.ends_with(|last: char| last.is_ascii_digit());
+    is_numbered || (!KNOWN_NAMES.contains(&short) && near_miss(short, &*KNOWN_NAMES).is_none())
 }

@@ -72,14 +72,20 @@ pub(super) fn from_system(call: &ModuleCall, files: impl FnOnce() -> Option<Syst
             if !matches!(program, "cat" | "/bin/cat" | "/usr/bin/cat") || !OS_RELEASE.contains(&path.trim()) {
                 return None;
             }
-            let text = files()?.os_release;
-            let stdout = if call.module == "raw" { &text } else { text.trim_end() };
-            let fields = [("changed", true.into()), ("rc", 0.into()), ("stdout", stdout.into()), ("stderr", "".into())];
-            Some(Value::record(fields))
+            let file = files()?.os_release;
+            let stdout = file.shown(|text| if call.module == "raw" { text } else { text.trim_end() }.to_owned());
+            Some(Value::record([
+                ("changed", true.into()),
+                ("rc", 0.into()),
+                ("stdout", stdout),
+                ("stderr", "".into()),
+                ("stdout_lines", file.lines()),
+            ]))
         }
-        "slurp" if OS_RELEASE.contains(&argument(&["src", "path"])?) => {
-            Some(Value::record([("content", base64::prelude::BASE64_STANDARD.encode(files()?.os_release).into())]))
-        }
+        "slurp" if OS_RELEASE.contains(&argument(&["src", "path"])?) => Some(Value::record([(
+            "content",
+            files()?.os_release.shown(|text| base64::prelude::BASE64_STANDARD.encode(text)),
+        )])),
         "stat" => {
             let exists = match argument(&["path", "dest", "name"])? {
                 OSTREE_MARKER => files()?.is_ostree,
@@ -91,7 +97,7 @@ pub(super) fn from_system(call: &ModuleCall, files: impl FnOnce() -> Option<Syst
         // Projects look for a line by asking, in check mode, whether it would be added.
         "lineinfile" if OS_RELEASE.contains(&argument(&["path", "dest"])?) => {
             let line = argument(&["line"]).filter(|_| argument(&["state"]).is_none_or(|state| state == "present"))?;
-            Some(Value::record([("changed", files()?.os_release.lines().all(|known| known != line).into())]))
+            Some(Value::record([("changed", (!files()?.os_release.has_line(line)).into())]))
         }
         _ => None,
     }

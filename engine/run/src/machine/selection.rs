@@ -2,43 +2,19 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use kjinja_core::source::Wildcard;
 use kjinja_core::value::{Dict, Value};
 use rustc_hash::FxHashMap;
 
-/// Every other fact is in `min`.
-const SUBSETS: [(&str, &str); 3] = [
-    ("network", "interfaces default_ipv? all_ipv?_addresses locally_reachable_ips lo eth? en[ops]*"),
-    (
-        "hardware",
-        "mem* swap* processor* mounts device* bios_* board_* chassis_* product_* form_factor system_vendor lvm \
-         uptime_seconds",
-    ),
-    ("virtual", "virtualization_*"),
-];
-
-/// The facts of `min` that the collector of each other subset needs, and so brings along.
-const PREREQUISITES: [&str; 8] =
-    ["distribution", "os_family", "system", "kernel", "machine", "architecture", "python_version", "hostname"];
-
-fn subset_of(fact: &str) -> &'static str {
-    static PATTERNS: LazyLock<Vec<(&str, Wildcard)>> = LazyLock::new(|| {
-        let each = |&(subset, globs): &(&'static str, &'static str)| {
-            globs.split(' ').map(move |glob| (subset, Wildcard::new(glob)))
-        };
-        SUBSETS.iter().flat_map(each).collect()
-    });
-    PATTERNS.iter().find(|(_, pattern)| pattern.matches(fact)).map_or("min", |(subset, _)| subset)
-}
+use super::collectors;
 
 /// The arguments of one call.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct GatherArguments {
-    subsets: Vec<String>,
+    pub subsets: Vec<String>,
     filters: Vec<String>,
-    /// Whether a subset may also be named by one of its facts (`mounts`), and brings what it needs.
+    /// Whether the subsets select as Ansible's collectors do. Exact mocks with given facts select more plainly.
     follows_collectors: bool,
 }
 
@@ -56,26 +32,20 @@ impl GatherArguments {
         Self { subsets, filters, follows_collectors }
     }
 
-    fn gathers(&self, fact: &str) -> bool {
-        let subset = subset_of(fact);
+    /// Each of `network`, `hardware` and `virtual` is there if it is asked for, and every other fact is in `min`.
+    fn plainly_gathers(&self, collector: Option<&str>) -> bool {
+        let subset = collector.filter(|name| ["network", "hardware", "virtual"].contains(name)).unwrap_or("min");
         let is_asked = |name: &str| self.subsets.iter().any(|word| word == name);
         let is_refused = |name: &str| self.subsets.iter().any(|word| word.strip_prefix('!') == Some(name));
-        let mut named = self.subsets.iter().filter(|word| !word.starts_with('!'));
-        let wants_all = is_asked("all") || (!is_refused("all") && named.clone().next().is_none());
-        if (subset == "min" || wants_all || is_asked(subset)) && !is_refused(subset) {
-            return true;
-        }
-        let brings = |word: &String| match subset {
-            "min" => fact.starts_with(word.as_str()) || PREREQUISITES.iter().any(|stem| fact.starts_with(stem)),
-            _ => subset_of(word) == subset,
-        };
-        self.follows_collectors && named.any(brings)
+        let wants_all = is_asked("all") || (!is_refused("all") && self.subsets.iter().all(|it| it.starts_with('!')));
+        (subset == "min" || wants_all || is_asked(subset)) && !is_refused(subset)
     }
 }
 
 /// A selection that remembers its answers, since every host asks about the same names.
 pub(super) struct Selection {
     wanted: GatherArguments,
+    collectors: Vec<&'static str>,
     filters: Vec<Wildcard>,
     answers: RefCell<FxHashMap<Rc<str>, bool>>,
 }
@@ -83,7 +53,29 @@ pub(super) struct Selection {
 impl Selection {
     pub fn new(wanted: GatherArguments) -> Self {
         let filters = wanted.filters.iter().map(|filter| Wildcard::new(filter)).collect();
-        Self { wanted, filters, answers: RefCell::default() }
+        Self { collectors: collectors::chosen(&wanted.subsets), wanted, filters, answers: RefCell::default() }
+    }
+
+    fn gathers(&self, fact: &str) -> bool {
+        let collector = collectors::collector_of(fact);
+        if !self.wanted.follows_collectors {
+            return self.wanted.plainly_gathers(collector);
+        }
+        collector.is_none_or(|collector| self.collectors.contains(&collector))
+    }
+
+    /// The facts that tell of the call itself.
+    pub fn own_facts(&self) -> Vec<(Value, Value)> {
+        if !self.wanted.follows_collectors {
+            return Vec::new();
+        }
+        let mut subsets: Vec<Value> = self.wanted.subsets.iter().map(|subset| subset.as_str().into()).collect();
+        if subsets.is_empty() {
+            subsets.push("all".into());
+        }
+        let mut facts = vec![("gather_subset".into(), Value::list(subsets)), ("module_setup".into(), true.into())];
+        facts.retain(|(name, _)| self.has(name));
+        facts
     }
 
     pub fn has(&self, name: &Value) -> bool {
@@ -91,7 +83,7 @@ impl Selection {
         *self.answers.borrow_mut().entry(name.clone()).or_insert_with(|| {
             let short = name.strip_prefix("ansible_").unwrap_or(name);
             let passes = |filter: &Wildcard| filter.matches(name) || filter.matches(short);
-            self.wanted.gathers(short) && (self.filters.is_empty() || self.filters.iter().any(passes))
+            self.gathers(short) && (self.filters.is_empty() || self.filters.iter().any(passes))
         })
     }
 
@@ -101,6 +93,6 @@ impl Selection {
             super::profile::may_be_fact(&format!("ansible_{}", filter.trim_start_matches("ansible_")))
                 && !filter.contains("ipv")
         };
-        self.has(&"ansible_eth0".into()) || (self.wanted.gathers("eth0") && self.wanted.filters.iter().any(names_one))
+        self.has(&"ansible_eth0".into()) || (self.gathers("eth0") && self.wanted.filters.iter().any(names_one))
     }
 }

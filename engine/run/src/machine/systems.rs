@@ -1,11 +1,14 @@
 //! The built-in operating systems, read from `data/systems.yml`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Error, ErrorKind, Result, near_miss};
 use kjinja_core::value::{Map, TextKey, Value};
 use serde::Deserialize;
 
+use super::os_release::OsRelease;
 use super::shape::built_in;
 
 const DEFAULT: &str = "ubuntu-24.04";
@@ -22,7 +25,6 @@ struct Distribution {
     security: Option<String>,
     #[serde(default)]
     is_ostree: bool,
-    os_release: String,
     releases: Vec<Release>,
 }
 
@@ -35,6 +37,9 @@ struct Release {
     kernel: String,
     python: String,
     packages: Option<String>,
+    /// Facts, without their prefix, that the versions of Ansible under the key `minors` report otherwise.
+    #[serde(default)]
+    older: Vec<BTreeMap<String, String>>,
 }
 
 /// One release of a distribution, on one architecture.
@@ -47,7 +52,7 @@ pub(super) struct System {
 
 /// What a system's own files say about it.
 pub(super) struct SystemFiles {
-    pub os_release: String,
+    pub os_release: OsRelease,
     pub is_ostree: bool,
 }
 
@@ -98,7 +103,7 @@ impl System {
     }
 
     /// The facts that tell this system from others.
-    pub fn facts(&self) -> Vec<(&'static str, Value)> {
+    pub fn facts(&self, dialect: &Dialect) -> Vec<(&'static str, Value)> {
         let Self { distribution, release, .. } = *self;
         let mut facts = vec![
             ("ansible_distribution", distribution.distribution.as_str().into()),
@@ -116,7 +121,19 @@ impl System {
         if !self.is_arm {
             facts.push(("ansible_userspace_architecture", self.machine().into()));
         }
+        for older in release.older.iter().filter(|older| dialect.is_among(&older["minors"])) {
+            for (name, value) in &mut facts {
+                if let Some(reported) = older.get(name.trim_start_matches("ansible_")) {
+                    *value = reported.as_str().into();
+                }
+            }
+        }
         facts
+    }
+
+    /// The version of its own Python.
+    pub fn python(&self) -> &'static str {
+        &self.release.python
     }
 
     pub fn files(&self) -> SystemFiles {
@@ -126,8 +143,7 @@ impl System {
 
 impl Distribution {
     fn files(&self, version: &str, codename: &str) -> SystemFiles {
-        let text = self.os_release.replace("{version}", version).replace("{major}", major(version));
-        SystemFiles { os_release: text.replace("{codename}", codename), is_ostree: self.is_ostree }
+        SystemFiles { os_release: OsRelease::of(&self.name, version, codename), is_ostree: self.is_ostree }
     }
 }
 

@@ -15,6 +15,7 @@ fn bench(files: &[(&str, &str)], request: serde_json::Value) -> Result<Bench> {
     let loader = Loader::for_test(&[&[("hosts.ini", HOSTS)], files].concat());
     let inventory = Inventory::for_test("2.18", "hosts.ini", &loader)?;
     let machines = Machines::new(&serde_json::from_value(request).unwrap(), &loader, &inventory)?;
+    machines.check_used()?;
     Ok(Bench { machines, inventory })
 }
 
@@ -55,8 +56,8 @@ fn every_system_has_facts_and_an_os_release_on_both_architectures() {
             let facts = bench.facts("web1");
             assert_eq!(facts["ansible_architecture"], architecture);
             let read = bench.run("web1", "", "raw", json!({"_raw_params": "cat /etc/os-release"})).to_json();
-            let text = format!("{}{}", read["stdout"].as_str().unwrap(), facts["ansible_kernel"]);
-            assert!(text.contains("\nID=") && !text.contains('{'), "{text}");
+            let text = format!("{}{}", read["stdout_lines"], facts["ansible_kernel"]);
+            assert!(text.contains("VERSION_ID=") && !text.contains('{'), "{text}");
         }
     }
 }
@@ -90,7 +91,15 @@ fn hosts_on_one_system_share_its_facts() {
 
 #[test]
 fn only_interfaces_may_be_further_facts() {
-    for name in ["ansible_eth1", "ansible_enp0s8", "ansible_br_ex", "ansible_bond0_100", "ansible_mgmt"] {
+    for name in [
+        "ansible_eth1",
+        "ansible_enp0s8",
+        "ansible_br_ex",
+        "ansible_bond0_100",
+        "ansible_mgmt",
+        "ansible_en0",
+        "ansible_public_net",
+    ] {
         assert!(profile::may_be_fact(name), "{name}");
     }
     for name in ["ansible_host", "ansible_ssh_host", "ansible_os_famly", "ansible_kernal", "ansible_mounts", "eth1"] {
@@ -107,6 +116,35 @@ fn subsets_and_filters_select_facts() {
     assert!(!routes.is_open && gather(json!({})).is_open && gather(json!({"filter": "ansible_bond0"})).is_open);
     assert_snapshot!(names(&gather(json!({"gather_subset": ["!all"], "filter": ["mem*", "os_family"]}))), @"ansible_os_family");
     assert_snapshot!(names(&gather(json!({"gather_subset": "mounts", "filter": "mounts"}))), @"ansible_mounts");
+}
+
+#[test]
+fn subsets_choose_collectors_as_ansible_does() {
+    let bench = bench(&[], json!({})).unwrap();
+    let filter = ["memtotal_mb", "os_family", "kernel", "fips", "is_chroot", "interfaces"];
+    let gather =
+        |subset| names(&bench.gather("web1", None, json!({"gather_subset": subset, "filter": filter})).unwrap());
+    assert_snapshot!(gather("!network"), @"ansible_os_family ansible_kernel ansible_fips");
+    assert_snapshot!(gather("!all,!min,network"), @"ansible_os_family ansible_kernel ansible_interfaces");
+    assert_snapshot!(gather("!all,!min,mounts"), @"ansible_kernel ansible_memtotal_mb");
+    assert_snapshot!(gather("all,!min,!hardware"), @"ansible_os_family ansible_kernel ansible_is_chroot ansible_interfaces");
+    let check =
+        |subset| bench.machines.check_subsets(Value::from_json(&json!({"gather_subset": subset})).as_dict().unwrap());
+    assert!(check("!netwrok,os_family").is_ok());
+    assert_eq!(check("netwrok").unwrap_err().help.as_deref(), Some("did you mean `network`?"));
+}
+
+#[test]
+fn a_line_that_a_partly_known_os_release_lacks_is_not_absent() {
+    let lacks = |system, line| {
+        let bench = bench(&[], json!({"systems": [system]})).unwrap();
+        let result = bench.run("web1", "", "lineinfile", json!({"path": "/etc/os-release", "line": line}));
+        result.field("changed").filter(|changed| !changed.has_unknown()).cloned()
+    };
+    assert_eq!(lacks("centos-9", "NAME=\"CentOS Stream\""), Some(false.into()));
+    assert_eq!(lacks("centos-7", "PLATFORM_ID=\"platform:el7\""), Some(true.into()));
+    assert_eq!(lacks("flatcar", "ID=debian"), Some(true.into()));
+    assert_eq!(lacks("flatcar", "SYSEXT_LEVEL=1.0"), None);
 }
 
 #[test]
@@ -157,7 +195,8 @@ fn given_facts_are_read_in_every_form() {
     ];
     for file in forms {
         let bench = bench(&[file], json!({"facts": ["facts"]})).unwrap();
-        assert_eq!(bench.facts("web1"), json!({"ansible_os_family": "Suse"}), "{file:?}");
+        let facts = json!({"ansible_os_family": "Suse", "gather_subset": ["all"], "module_setup": true});
+        assert_eq!(bench.facts("web1"), facts, "{file:?}");
         assert_eq!(bench.facts("db1")["ansible_distribution"], "Ubuntu");
     }
 }

@@ -14,7 +14,6 @@ use crate::{Builtin, BuiltinCall};
 
 pub(crate) const FILTERS: &[Builtin] =
     &[Builtin::new("json_query", &["expr"], json_query, "Selects from data with JMESPath.")
-        .short_when(|_| true)
         .sees_nested_unknowns()
         .saw_undefined()
         .keeps_objects()];

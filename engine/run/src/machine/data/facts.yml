@@ -9,6 +9,7 @@ common:
   distribution_file_path: !maybe
   distribution_file_variety: !maybe
   distribution_minor_version: !maybe
+  distribution_cpe_name: !any
   kernel_version: !text
   machine_id: !text
   fips: !bool false
