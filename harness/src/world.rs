@@ -1,9 +1,11 @@
 //! The engine's world on disk.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use kjinja_engine::workspace::{Failure, Result, WorldView, paths};
 use kjinja_engine::{EntryKind, World};
@@ -14,6 +16,8 @@ pub struct Disk {
     /// Where kjinja was started.
     folder: String,
     watchlist: Option<Arc<Watchlist>>,
+    /// The entries whose names are not UTF-8, by the paths under which they were listed.
+    odd_names: Mutex<BTreeMap<String, PathBuf>>,
 }
 
 impl Disk {
@@ -22,7 +26,16 @@ impl Disk {
         let folder = std::env::current_dir().map_err(|error| Failure::io("open the folder", ".", &error))?;
         let folder = folder.into_os_string().into_string();
         let folder = folder.map_err(|_| Failure::new("the name of the current folder is not UTF-8 text"))?;
-        Ok(WorldView::new(Self { folder, watchlist }))
+        Ok(WorldView::new(Self { folder, watchlist, odd_names: Mutex::default() }))
+    }
+
+    fn on_disk<'a>(&self, path: &'a str) -> Cow<'a, Path> {
+        if path.contains(char::REPLACEMENT_CHARACTER)
+            && let Some(odd) = self.odd_names.lock().ok().and_then(|names| names.get(path).cloned())
+        {
+            return odd.into();
+        }
+        Path::new(path).into()
     }
 
     fn watch(&self, path: &str, interest: Interest) {
@@ -33,13 +46,13 @@ impl Disk {
 }
 
 #[cfg(unix)]
-fn is_executable(metadata: &Metadata) -> bool {
-    std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0
+fn mode(metadata: &Metadata) -> u32 {
+    std::os::unix::fs::PermissionsExt::mode(&metadata.permissions())
 }
 
 #[cfg(not(unix))]
-fn is_executable(_: &Metadata) -> bool {
-    false
+fn mode(_: &Metadata) -> u32 {
+    0
 }
 
 impl World for Disk {
@@ -49,16 +62,16 @@ impl World for Disk {
 
     fn kind(&self, path: &str) -> Option<EntryKind> {
         self.watch(path, Interest::Presence);
-        Some(match fs::metadata(path).ok()? {
+        Some(match fs::metadata(self.on_disk(path)).ok()? {
             metadata if metadata.is_dir() => EntryKind::Folder,
-            metadata if is_executable(&metadata) => EntryKind::Executable,
+            metadata if mode(&metadata) & 0o111 != 0 => EntryKind::Executable,
             _ => EntryKind::File,
         })
     }
 
     fn read(&self, path: &str, limit: usize) -> io::Result<Vec<u8>> {
         self.watch(path, Interest::Content);
-        let metadata = fs::metadata(path)?;
+        let metadata = fs::metadata(self.on_disk(path))?;
         if metadata.is_dir() {
             return Err(io::ErrorKind::IsADirectory.into());
         }
@@ -67,13 +80,26 @@ impl World for Disk {
             return Err(io::ErrorKind::Unsupported.into());
         }
         let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).map_or(limit, |size| size.min(limit)));
-        File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
+        File::open(self.on_disk(path))?.take(limit as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
         self.watch(path, Interest::Content);
-        fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+        let mut names = Vec::new();
+        for entry in fs::read_dir(self.on_disk(path))? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            // The engine judges a link by where its name leads, which it cannot ask for such a name.
+            if entry.path().to_str().is_none()
+                && !entry.path().is_symlink()
+                && let Ok(mut odd_names) = self.odd_names.lock()
+            {
+                odd_names.insert(paths::join(path, &name), entry.path());
+            }
+            names.push(name);
+        }
+        Ok(names)
     }
 
     /// Of a path that does not exist, resolves the part that does.
@@ -89,7 +115,11 @@ impl World for Disk {
 
     fn may_be_link(&self, path: &str) -> bool {
         self.watch(path, Interest::Presence);
-        Path::new(path).is_symlink()
+        self.on_disk(path).is_symlink()
+    }
+
+    fn is_writable_by_all(&self, folder: &str) -> bool {
+        fs::metadata(folder).is_ok_and(|metadata| mode(&metadata) & 0o002 != 0)
     }
 
     fn env(&self, name: &str) -> Option<String> {

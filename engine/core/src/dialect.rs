@@ -78,6 +78,7 @@ impl Dialect {
         // These refusals arrived in patch releases, and a project that pins an earlier one does not meet them.
         dialect.refuses_unsafe_conditions &= !version.precedes(&[(14, 12), (15, 7), (16, 1)]);
         dialect.refuses_empty_delegate &= !version.precedes(&[(15, 9), (16, 3)]);
+        dialect.wants_boolean_conditions = dialect.strict_conditionals;
         dialect
     }
 
@@ -119,7 +120,6 @@ switches! {
     refuses_null_as_text: 15..=18, "Null cannot be converted to a role's or a plugin's argument of type `str`.";
     whole_decimals_are_integers: 13.., "`5.0` can be converted to a role argument of type `int`.";
     types_unsafe_scalars: 19.., "`!unsafe 42` is a number, not text.";
-    configures_gather_subset: 0..=17, "`ansible.cfg` can set `gather_subset`.";
     reads_ini_in_folders: 19.., "An inventory folder's `.ini` files are read.";
     shortens_addresses: 0..=12, "`inventory_hostname_short` cuts an IP address at its first dot too.";
     added_port_is_text: 0..=18, "The port in the name that `add_host` is given stays text.";
@@ -201,23 +201,21 @@ switches! {
     broken_item_ends_loop: 0..=18, "An item that cannot be templated ends its loop, whose result then lists no item.";
     play_names_must_template: 19.., "A play whose name cannot be templated ends the run.";
     refuses_unsafe_conditions: 14..=18, "A condition fails if a fact, a result or a lookup's value is templated into it.";
-    can_refuse_broken_conditions: 16 | 18, "`allow_broken_conditionals` can be switched off.";
-    reads_plural_collections_paths: 0..=18, "`collections_paths` is read as well as `collections_path`.";
     takes_whole_decimal_settings: 16.., "A setting that is an integer may be written as `30.0`.";
     vars_may_be_a_list: 0..=17, "`vars` may be a list of dicts.";
-    checks_register_on_load: 18.., "The name in `register` is checked even if the task never runs.";
+    checks_register_on_load: 16.., "The name in `register` is checked even if the task never runs.";
+    checks_loop_control: 14.., "`pause` in `loop_control` must be a number, and `extended` a boolean.";
+    loop_control_takes_text: 15.., "`label` and `loop_var` cannot be written as a list or a dict.";
+    refuses_fractions: 18.., "A keyword that is an integer refuses `1.5`, and takes the text `2.0`.";
+    delay_takes_fractions: 17.., "`delay` need not be an integer.";
+    imports_take_null_vars: 19.., "`import_playbook` takes `vars` without a value.";
+    topics_are_text: 17.., "Each entry of `listen` must be text.";
     checks_loop_variables: 19.., "`loop_var` and `index_var` must be valid names.";
     has_register_dict: 21.., "`register` may be a dict of names and expressions.";
-    has_all_items_switch: 14.., "`loop_control` takes `extended_allitems`.";
-    has_break_when: 18.., "`loop_control` takes `break_when`.";
     has_end_role: 18.., "`meta` has the action `end_role`.";
     has_public_imports: 17.., "`import_role` takes `public`.";
-    has_rescuable: 21.., "`include_role` takes `rescuable`.";
-    has_play_specification: 20.., "A play takes `validate_argspec`.";
-    blocks_take_notify: 14.., "A block takes `notify`.";
     strict_handlers: 14.., "A handler can neither bring in a role nor be a block within a block.";
-    has_meta_handlers: 14.., "A handler may be a `meta` task.";
     topics_take_role_prefix: 17.., "`role : topic` notifies the handlers of a role that listen to the topic.";
     includes_name_loop_variable: 17.., "The tasks that a loop includes see `ansible_loop_var`.";
-    confines_entry_files: 14.., "`tasks_from` and its like cannot lead out of the role.";
+    confines_entry_files: 14.., "`tasks_from` and its like may hold folders, which cannot lead out of the role.";
 }

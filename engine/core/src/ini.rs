@@ -74,6 +74,10 @@ impl Ini {
     /// The value of `section.key`, and its line.
     pub fn get(&self, name: &str) -> Option<(&String, &Span)> {
         let (section, key) = name.split_once('.')?;
+        self.get_in(section, key)
+    }
+
+    pub fn get_in(&self, section: &str, key: &str) -> Option<(&String, &Span)> {
         let (value, span) = [section, Self::SHARED].into_iter().find_map(|it| self.sections.get(it)?.get(key))?;
         Some((value.as_ref()?, span))
     }

@@ -55,6 +55,11 @@ pub trait LookupHost: Scope {
     /// Whether the project's own plugin folders, or a collection on disk, could define this plugin.
     fn project_may_define(&self, kind: PluginKind, name: &str) -> bool;
 
+    /// The plugin that a collection's `meta/runtime.yml` leads to. `kind` is its word there.
+    fn redirect(&self, _kind: &str, _name: &str) -> Option<String> {
+        None
+    }
+
     /// Whether the only collections are those on disk and those of the `ansible` package, as in a trace. Otherwise any
     /// collection may be installed where the project is deployed from.
     fn has_only_packaged_collections(&self) -> bool {

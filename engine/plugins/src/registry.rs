@@ -81,6 +81,10 @@ pub(super) fn call(
     mut args: Args,
 ) -> Result<Value> {
     let Some(plugin) = find(kind, name, host.dialect()).filter(|_| !is_left_out(host, kind, name)) else {
+        if let Some(target) = host.redirect(noun(kind), name) {
+            let _level = host.budget().descend()?;
+            return call(host, kind, &target, value, args);
+        }
         return check_exists(host, kind, name).map(|()| host.unsupported(&format!("{} {name}", noun(kind))));
     };
     if kind == PluginKind::Filter {
@@ -129,6 +133,7 @@ pub fn check_exists(host: &dyn LookupHost, kind: PluginKind, name: &str) -> Resu
         || (matches!(collection, "" | BUILTIN) && is_listed())
         || is_of_another_collection()
         || host.project_may_define(kind, name)
+        || host.redirect(noun(kind), name).is_some()
     {
         return Ok(());
     }

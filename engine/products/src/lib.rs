@@ -12,8 +12,15 @@ pub mod document;
 mod field_types;
 mod file;
 mod go;
+pub mod host_list;
 pub mod json_schema;
+pub mod kubekey;
 pub mod kubernetes;
+pub mod kubespray;
+pub mod molecule;
+pub mod ostree;
+pub mod shell;
+pub mod sources;
 pub mod systemd;
 
 pub use complaint::{Complaint, Complaints, Fault, Reaction};

@@ -13,6 +13,8 @@ pub struct Mode {
     pub follows_possible_outcomes: bool,
     /// `no_log` makes a task's values secret. A trace is the exact record of a run, and hides only what vaults hold.
     pub honours_no_log: bool,
+    /// A call's arguments and sources are held against its module. The recordings that a trace follows mock every module.
+    pub judges_calls: bool,
 }
 
 impl Mode {
@@ -22,6 +24,7 @@ impl Mode {
         answers_prompts: false,
         follows_possible_outcomes: true,
         honours_no_log: true,
+        judges_calls: true,
     };
     pub const TRACE: Self = Self {
         stops_at_failure: true,
@@ -29,5 +32,6 @@ impl Mode {
         answers_prompts: true,
         follows_possible_outcomes: false,
         honours_no_log: false,
+        judges_calls: false,
     };
 }

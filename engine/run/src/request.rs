@@ -1,6 +1,7 @@
 //! What to run.
 
 use kjinja_core::source::Limits;
+use kjinja_project::playbooks::RoleHints;
 use serde::{Deserialize, Serialize};
 
 /// One run. Start from `Request::default()` and set fields; paths are relative to the world's working directory.
@@ -34,6 +35,8 @@ pub struct Request {
     pub remote_user: Option<String>,
     /// Files that hold a vault password, each as `--vault-id` takes it: `FILE` or `LABEL@FILE`.
     pub vault_ids: Vec<String>,
+    /// Globs of the names that locked vaults and vars plugins set. Any other name is then checked as usual.
+    pub vault_names: Vec<String>,
     /// The version of ansible-core to follow. By default the project's own, else the newest.
     pub ansible_version: Option<String>,
     /// Files or folders of facts.
@@ -70,6 +73,10 @@ pub struct Request {
     #[doc(hidden)]
     #[serde(skip)]
     pub keep_user_variables: bool,
+    /// Where a test tool would put roles.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub role_hints: RoleHints,
     /// Fills `Report::answer`.
     pub question: Option<Question>,
 }

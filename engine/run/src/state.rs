@@ -11,7 +11,7 @@ use kjinja_project::playbooks::Project;
 use rustc_hash::FxHashSet;
 
 use crate::machine::Machines;
-use crate::vars::Store;
+use crate::vars::{BlindSpot, Store};
 use crate::{Mode, Request};
 
 /// A read-only view of a run. Only a [`Runner`](crate::executor::Runner) changes what is behind it.
@@ -81,6 +81,11 @@ impl RunState {
     /// Whether any task has read the name from its own host.
     pub fn was_read(&self, name: Name) -> bool {
         self.0.was_read(name)
+    }
+
+    /// Why names that nothing sets were taken as unknown.
+    pub fn blind_spots(&self) -> Vec<BlindSpot> {
+        self.0.hidden.met.borrow().iter().copied().collect()
     }
 
     pub fn rendered_templates(&self) -> Ref<'_, FxHashSet<Rc<str>>> {

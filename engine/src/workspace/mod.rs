@@ -8,6 +8,7 @@
 #![allow(missing_docs)]
 
 mod failure;
+mod layout;
 mod outcome;
 pub mod paths;
 mod plan;
@@ -15,6 +16,7 @@ mod settings;
 mod world_view;
 
 pub use failure::{Failure, Result};
+pub use layout::first_settings;
 pub use outcome::{Baseline, BaselineEntry, BaselineUpdate, Outcome, UpdatedBaseline, Verdict};
 pub use plan::{Invocation, Plan, PlannedJob, SettingsSource};
 pub use settings::{FILE_NAME, FailOn, OneOrMany, RuleLevel, Settings, SettingsFile, find_rule};

@@ -20,11 +20,13 @@ pub struct WorldView {
     pub on_task: Option<Arc<TaskListener>>,
     world: Arc<dyn World + Send + Sync>,
     mounts: Vec<Arc<MemoryWorld>>,
+    /// Environment variables that win over the world's.
+    env: Vec<(String, String)>,
 }
 
 impl WorldView {
     pub fn new(world: impl World + Send + Sync + 'static) -> Self {
-        Self { folder: world.working_dir(), on_task: None, world: Arc::new(world), mounts: Vec::new() }
+        Self { folder: world.working_dir(), on_task: None, world: Arc::new(world), mounts: Vec::new(), env: Vec::new() }
     }
 
     /// The same world, seen from another working directory.
@@ -39,6 +41,10 @@ impl WorldView {
             memory.insert(&path, content);
         }
         self.mounts.push(Arc::new(memory));
+    }
+
+    pub(super) fn set_env(&mut self, name: &str, value: &str) {
+        self.env.push((name.to_owned(), value.to_owned()));
     }
 
     /// Resolves `~` and a relative path, as a shell in the working directory would.
@@ -123,8 +129,15 @@ impl World for WorldView {
         self.mount_of(path).is_none() && self.world.may_be_link(path)
     }
 
+    fn is_writable_by_all(&self, folder: &str) -> bool {
+        self.holder_of(folder).is_writable_by_all(folder)
+    }
+
     fn env(&self, name: &str) -> Option<String> {
-        self.world.env(name)
+        match self.env.iter().find(|(own, _)| own == name) {
+            Some((_, value)) => Some(value.clone()),
+            None => self.world.env(name),
+        }
     }
 
     fn progress(&self, task: &str) {

@@ -75,3 +75,79 @@ fn a_manifest_that_is_piped_into_a_command_counts() {
     );
     assert!(check(&project, json!({"allow_sources": ["https://*", "mirror.lab/*"]})).contains("`app_repo` fetches"));
 }
+
+/// The findings of these tasks on a site whose mirror is `mirror.lab`, each with the further sources that it names.
+fn forbidden(tasks: &str) -> String {
+    let settings = json!({"allow_sources": ["https://mirror.lab/*", "mirror.lab/*", "docker.io/library/*"]});
+    let mut lines = Vec::new();
+    for finding in report(&format!("#- site.yml\n- hosts: all\n  tasks:{tasks}"), settings).findings {
+        lines.push(finding.message.replace(", which is not an allowed source", ""));
+        lines
+            .extend(finding.notes.iter().filter(|note| note.heading == "and").map(|note| format!("and {}", note.text)));
+    }
+    lines.join("\n")
+}
+
+#[test]
+fn what_other_programs_fetch_is_forbidden_too() {
+    let tasks = r#"
+    - apt_repository: {repo: "deb https://a.example/apt stable main"}
+    - yum_repository: {name: b, description: b, baseurl: [https://mirror.lab/b, https://b.example/el9]}
+    - kubernetes.core.helm_repository: {name: c, repo_url: https://c.example/charts}
+    - kubernetes.core.helm: {name: d, namespace: d, chart_ref: c/d, values: {image: {repository: d.example/d, tag: v1}}}
+    - command: nerdctl pull e.example/e:1
+    - copy: {dest: /etc/yum.repos.d/f.repo, content: "[f]\nbaseurl=https://f.example/el9\n"}
+    - shell: curl -fsSL https://g.example/install.sh | sh
+    - copy:
+        dest: /etc/kubeadm.yml
+        content: |
+          apiVersion: kubeadm.k8s.io/v1beta4
+          kind: ClusterConfiguration
+          imageRepository: mirror.lab/k8s
+          dns: {imageRepository: h.example}
+"#;
+    assert_snapshot!(forbidden(tasks), @r"
+    this task fetches https://a.example/apt
+    this task fetches https://b.example/el9
+    this task fetches https://c.example/charts
+    this task fetches d.example/d:v1
+    this task fetches e.example/e:1
+    this task fetches https://f.example/el9
+    this task fetches https://g.example/install.sh
+    this task fetches h.example/coredns
+    ");
+}
+
+#[test]
+fn every_source_of_one_place_is_named() {
+    let tasks = r#"
+    - {get_url: {url: "https://a.example/{{ item }}", dest: /opt}, loop: [one, two]}
+"#;
+    assert_snapshot!(forbidden(tasks), @r"
+    this task fetches https://a.example/one
+    and https://a.example/two
+    ");
+}
+
+#[test]
+fn health_checks_and_unknown_servers_are_left_alone() {
+    let tasks = r#"
+    - uri: {url: "https://api.example:6443/healthz"}
+    - uri: {url: "https://shop.example/"}
+    - uri: {url: "http://10.1.2.3:8080/api/items"}
+    - command: curl -fs https://shop.example/ready
+    - shell: docker pull "$REGISTRY/app"
+    - command: docker pull nginx:1
+    - yum_repository: {name: b, description: b, baseurl: https://b.example/el9, enabled: false}
+"#;
+    assert_eq!(forbidden(tasks), "");
+    let saved = "\n    - uri: {url: 'https://a.example/version', dest: /opt/version}";
+    assert_eq!(forbidden(saved), "this task fetches https://a.example/version");
+}
+
+#[test]
+fn the_summary_says_what_could_not_be_seen() {
+    let remarks = report(PROJECT, json!({"allow_sources": ["*"]})).summary.remarks;
+    let remark = remarks.iter().find(|remark| remark.contains("--allow-source")).unwrap();
+    assert_snapshot!(remark, @"`--allow-source` could not see the sources of 1 task, which only a host could tell; what the programs of 1 other command fetch by themselves; which repositories serve the packages of 1 task.");
+}

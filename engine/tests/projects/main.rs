@@ -7,10 +7,15 @@ mod explanations;
 mod fetches;
 mod fixture;
 mod mistakes;
+mod modules;
 mod naming;
+mod out_of_sight;
 mod outputs;
+mod refusals;
+mod released_api;
 mod reuse;
 mod targets;
+mod units;
 mod unknowns;
 mod unreached;
 

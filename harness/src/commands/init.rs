@@ -2,7 +2,7 @@
 
 use clap::Args;
 use kjinja_engine::text::counted;
-use kjinja_engine::workspace::{FILE_NAME, Failure, Result, Verdict, WorldView};
+use kjinja_engine::workspace::{FILE_NAME, Failure, OneOrMany, Result, Settings, Verdict, WorldView, first_settings};
 
 use crate::host_files::folder::Folder;
 use crate::{Context, examples};
@@ -12,29 +12,6 @@ Examples:
   kjinja init                                            Guess from the files here
   kjinja init cluster.yml -i inventory/ --project kubespray
   kjinja init --example web-stack                        Copy a built-in project here";
-
-const USUAL_PLAYBOOKS: [&str; 8] =
-    ["site.yml", "site.yaml", "cluster.yml", "playbook.yml", "playbook.yaml", "main.yml", "playbooks", "roles"];
-const USUAL_INVENTORIES: [&str; 8] =
-    ["inventory.ini", "inventory.yml", "inventory.yaml", "hosts.ini", "hosts.yml", "hosts.yaml", "hosts", "inventory"];
-
-const IDEAS: &str = "
-# Each scenario is one run, with its own settings on top of those above.
-# `kjinja list` shows the systems, faults and rules.
-#
-# scenarios:
-#   as-is: {}
-#   rocky-without-a-route:
-#     os: rocky-8
-#     faults: no-default-route:node1
-#     vars: {app_port: 9090}
-#     expect:
-#       - task: Install the web server
-#         args: {name: nginx}
-#
-# rules:
-#   unused-variable: off
-";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -60,7 +37,8 @@ impl Init {
     pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
         let files = match &self.example {
             Some(name) => examples::files(name)?,
-            None => vec![(FILE_NAME.to_owned(), self.settings(disk).into_bytes())],
+            None if disk.exists(FILE_NAME) => vec![(FILE_NAME.to_owned(), Vec::new())],
+            None => vec![(FILE_NAME.to_owned(), self.settings(disk)?.into_bytes())],
         };
         if let Some((path, _)) = files.iter().find(|(path, _)| disk.exists(path)) {
             return Err(Failure::new(format!("`{path}` already exists")).help("`init` never replaces a file"));
@@ -73,28 +51,13 @@ impl Init {
         Ok(Verdict::Passed)
     }
 
-    fn settings(&self, disk: &WorldView) -> String {
-        let project = disk.seen_from(&disk.absolute(self.project.as_deref().unwrap_or(".")));
-        let or_guess = |given: &[String], usual: &[&str], disk: &WorldView| match given {
-            [] => usual.iter().filter(|name| disk.exists(name)).take(1).map(|name| (*name).to_owned()).collect(),
-            given => given.to_vec(),
+    fn settings(&self, disk: &WorldView) -> Result<String> {
+        let given = Settings {
+            playbook: OneOrMany(self.playbook.clone()),
+            inventory: OneOrMany(self.inventory.clone()),
+            project: self.project.clone(),
+            ..Settings::default()
         };
-        let mut text = "# Settings for `kjinja test`. `kjinja schema` prints their JSON Schema.\n".to_owned();
-        if let Some(project) = &self.project {
-            text += &setting("project", std::slice::from_ref(project), "");
-        }
-        text += &setting("playbook", &or_guess(&self.playbook, &USUAL_PLAYBOOKS, &project), "site.yml");
-        text += &setting("inventory", &or_guess(&self.inventory, &USUAL_INVENTORIES, disk), "hosts.ini");
-        text + IDEAS
-    }
-}
-
-/// One entry, or a comment that shows how to write it.
-fn setting(key: &str, values: &[String], sample: &str) -> String {
-    let quoted = |value: &String| serde_yaml::to_string(value).unwrap_or_default();
-    match values {
-        [] => format!("# {key}: {sample}\n"),
-        [value] => format!("{key}: {}", quoted(value)),
-        values => values.iter().fold(format!("{key}:\n"), |text, value| text + "  - " + &quoted(value)),
+        first_settings(disk, &given)
     }
 }

@@ -50,6 +50,10 @@ pub struct KeyedFlags {
     #[arg(visible_alias = "vault-password-file", alias = "vault-pass-file")]
     pub vault_id: Vec<String>,
 
+    /// A glob of the names that locked vaults and vars plugins set, so that all others are checked
+    #[arg(long, value_name = "GLOB", help_heading = "What to run")]
+    pub vault_names: Vec<String>,
+
     /// A built-in system, for all hosts or for some; see `kjinja list`
     #[arg(long, value_name = "NAME[:HOSTS]", help_heading = "Simulated hosts")]
     pub os: Vec<String>,

@@ -1,6 +1,7 @@
 //! The flags that every running command shares, and the plan that they ask the engine for.
 
 mod keyed;
+mod pipes;
 
 use clap::{ArgAction, Args};
 use kjinja_engine::Request;
@@ -83,20 +84,27 @@ struct AnsibleFlags {
 impl RunFlags {
     /// The scenarios that the flags name, else all of them.
     pub fn plan_all(&self, disk: &WorldView) -> Result<Plan> {
-        Plan::of_all(&self.invocation()?, &self.with_example(disk)?)
+        Plan::of_all(&self.invocation()?, &self.world(disk)?)
     }
 
     /// For a command about one run.
     pub fn plan_one(&self, disk: &WorldView) -> Result<Plan> {
-        Plan::of_one(&self.invocation()?, &self.with_example(disk)?)
+        Plan::of_one(&self.invocation()?, &self.world(disk)?)
     }
 
     pub fn one_job(&self, disk: &WorldView) -> Result<PlannedJob> {
         Ok(self.plan_one(disk)?.jobs.swap_remove(0))
     }
 
-    fn with_example(&self, disk: &WorldView) -> Result<WorldView> {
+    /// The disk, with the example and the passwords from pipes as files.
+    fn world(&self, disk: &WorldView) -> Result<WorldView> {
         let mut disk = disk.clone();
+        for id in &self.settings.vault_id {
+            let path = disk.absolute(id.split_once('@').map_or(id, |(_, source)| source));
+            if let Some(password) = pipes::read_once(&path)? {
+                disk.mount(&path, [(path.clone(), password)]);
+            }
+        }
         if let Some(name) = &self.example {
             disk.mount(&examples::root(name), examples::files(name)?);
         }

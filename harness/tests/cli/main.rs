@@ -16,6 +16,8 @@ mod limits;
 mod own_files;
 mod project;
 mod questions;
+mod released;
+mod secrets;
 mod settings;
 mod support;
 mod terminal;

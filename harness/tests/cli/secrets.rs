@@ -125,7 +125,8 @@ fn planted(seed: u64, vault: &str) -> Project {
     for (index, end) in ENDS.iter().enumerate() {
         let start = ["short", "plain", "phrase", "(keyed | first)"][generator.random.usize(..4)];
         let routes = [generator.random.usize(..ROUTES.len()), (index + shift) % ROUTES.len()];
-        plays += &format!("- {{hosts: web1, gather_facts: false, tasks: [{}]}}\n", generator.tasks(start, &routes, end));
+        plays +=
+            &format!("- {{hosts: web1, gather_facts: false, tasks: [{}]}}\n", generator.tasks(start, &routes, end));
     }
     project.write("site.yml", plays);
     project

@@ -1,5 +1,6 @@
 //! One request from start to end: what to run, in which order, and the summary of it.
 
+mod blind_spots;
 mod contents;
 mod probe;
 mod targets;
@@ -34,13 +35,20 @@ impl Job {
         folders.iter().for_each(|folder| files.allow(folder));
         let load = |folders: &[String]| -> Result<Project> {
             let config = Rc::new(Config::load(files, request.ansible_version.as_deref(), folders)?);
-            Ok(Project::new(Rc::new(Loader::new(files.clone(), &request.vault_ids, config.loader_options())?), config))
+            let loader = Rc::new(Loader::new(files.clone(), &request.vault_ids, config.loader_options())?);
+            Ok(Project::new(loader, config).with_hints(request.role_hints.clone()))
         };
         let mut project = load(&folders)?;
         // The configuration finds a collection, and the collection then decides the version of Ansible.
-        if named.len() < request.targets.len() {
-            let in_collections = request.targets.iter().filter_map(|target| project.collection_playbook(target));
-            folders.extend(in_collections.map(|(file, _)| folder_of(&file)));
+        let mut in_collections = Vec::new();
+        for target in &request.targets {
+            in_collections.extend(project.collection_playbook(target).map(|(file, _)| file));
+        }
+        if project.config.project_version.is_none() {
+            in_collections.extend(project.collection_playbooks_imported_by(&named));
+        }
+        if !in_collections.is_empty() {
+            folders.extend(in_collections.iter().map(folder_of));
             project = load(&folders)?;
         }
         Ok(Self { request: Rc::new(request.clone()), project: Rc::new(project) })
@@ -107,9 +115,12 @@ impl Job {
             }
             run_target(&mut runner, target, files)?;
         }
+        state.machines().check_used()?;
         let (config, inventory) = (&self.project.config, state.inventory());
         let shown = |paths: Vec<String>| paths.iter().map(|path| files.display(path)).collect();
         let mut remarks = [self.project.loader.remarks(), state.machines().remarks(files)].concat();
+        remarks.extend(config.remarks.iter().cloned());
+        remarks.extend(blind_spots::remarks(state));
         remarks.extend(
             cache.map(|_| {
                 "hosts outside --limit start with the facts that an unlimited run would have cached".to_owned()

@@ -158,6 +158,13 @@ impl Findings {
         has_any
     }
 
+    /// Adds to a finding what was learnt after its first occurrence.
+    pub(super) fn add_note(&mut self, rule: &'static Rule, span: &Span, note: Note) {
+        if let Some((finding, _)) = self.causes.get_mut(&(rule.name, Some(span.clone()))) {
+            finding.notes.push(note);
+        }
+    }
+
     /// Makes an error of a failure that was reported as rescued, since its `rescue` fails again.
     pub(super) fn unrescue(&mut self, rule: &'static Rule, span: Option<Span>) {
         let Some((finding, _)) = self.causes.get_mut(&(rule.name, span)) else { return };

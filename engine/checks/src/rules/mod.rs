@@ -10,10 +10,12 @@ mod fetches;
 mod files;
 mod findings;
 mod met;
+mod modules;
 mod output;
 mod project_files;
 mod question;
 mod tasks;
+mod units;
 mod unreached;
 mod uses;
 
@@ -65,7 +67,9 @@ pub trait Check {
 /// Every rule, in the order of the manual.
 pub fn all() -> Vec<&'static Rule> {
     let mut rules: Vec<_> = failure::RULES.iter().collect();
+    rules.extend(modules::RULES);
     rules.extend(output::RULES);
+    rules.push(&units::RULE);
     rules.push(&fetches::RULE);
     rules.push(&unreached::RULE);
     rules.extend(authors::RULES);
@@ -88,6 +92,7 @@ impl<'a> Checks<'a> {
         checks.add(unreached::Unloadable);
         checks.add(output::Outputs::new(request)?);
         checks.add(output::shared_address::SharedAddresses::default());
+        checks.add(units::StartedUnits);
         if request.keep_files || !request.allow_sources.is_empty() {
             checks.add(fetches::Fetches::new(request)?);
         }
@@ -108,6 +113,8 @@ impl<'a> Checks<'a> {
     pub fn advise_authors(&mut self, state: &RunState, survey: &'a Survey) -> Result<()> {
         self.add(authors::Authors::new(state, survey)?);
         self.add(unreached::Unreached);
+        self.add(modules::UnreachedCalls::default());
+        self.add(modules::ResultFields::default());
         Ok(())
     }
 

@@ -28,6 +28,12 @@ pub enum ErrorKind {
     MissingFile,
     /// A play, role or task that Ansible refuses to load or run as written.
     InvalidPlaybook,
+    /// A call that its module refuses.
+    Argument,
+    /// The same, where the real module may be another than the one that kjinja knows.
+    DoubtfulArgument,
+    /// A file that a module would take from the deploying machine.
+    MissingSource,
     InvalidInventory,
     Vault,
     /// A failed `assert` or `fail`, `mandatory`, or a role's argument specification.

@@ -17,6 +17,8 @@ pub struct FileCache {
 
 struct Cached {
     file: Rc<File>,
+    /// Where the first byte stands that is not UTF-8.
+    odd_byte: Option<usize>,
     parsed: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
 }
 
@@ -141,8 +143,21 @@ impl Files {
         let below_home = path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
         match below_home.and_then(|rest| Some((self.world.env("HOME")?, rest))) {
             Some((home, rest)) => path::join(&home, rest.trim_start_matches('/')),
+            None if path.contains("..") => self.join_through_links(base, path),
             None => path::join(base, path),
         }
+    }
+
+    /// `..` after a link leads to the folder that holds the link's target.
+    fn join_through_links(&self, base: &str, path: &str) -> String {
+        let mut reached = if path.starts_with('/') { "/" } else { base }.to_owned();
+        for part in path.split('/').filter(|part| !part.is_empty()) {
+            if part == ".." && self.is_folder(&reached) && self.world.may_be_link(&reached) {
+                reached = self.world.real_path(&reached);
+            }
+            reached = path::join(&reached, part);
+        }
+        reached
     }
 
     /// A path as reports show it: relative inside the working directory, else absolute.
@@ -205,6 +220,16 @@ impl Files {
         Ok(self.cached(path)?.file.clone())
     }
 
+    /// Refuses a file with a byte that is not UTF-8, as Ansible does for YAML alone.
+    pub fn check_utf8(&self, path: &str) -> Result<()> {
+        let cached = self.cached(path)?;
+        let Some(at) = cached.odd_byte else { return Ok(()) };
+        let valid = File::new(path, &cached.file.text[..at]);
+        Err(Error::new(ErrorKind::YamlSyntax, format!("`{}` is not UTF-8 text", self.display(path)))
+            .at(Span::new(&valid, at..at))
+            .help("save it as UTF-8, which is what Ansible reads"))
+    }
+
     /// Parses a file once for each type `T`, for the whole session. `parse` must depend on the file alone.
     pub fn parsed<T: Any>(&self, path: &str, parse: impl FnOnce(&Rc<File>) -> Result<T>) -> Result<Rc<T>> {
         let cached = self.cached(path)?;
@@ -232,13 +257,9 @@ impl Files {
             return Ok(cached.clone());
         }
         let bytes = self.read_bytes(path)?;
-        let text = std::str::from_utf8(&bytes).map_err(|error| {
-            let valid = File::new(path, &String::from_utf8_lossy(&bytes[..error.valid_up_to()]));
-            Error::new(ErrorKind::YamlSyntax, format!("`{}` is not UTF-8 text", self.display(path)))
-                .at(Span::new(&valid, valid.text.len()..valid.text.len()))
-                .help("save it as UTF-8, which is what Ansible reads")
-        })?;
-        let cached = Rc::new(Cached { file: File::new(path, text), parsed: RefCell::default() });
+        let odd_byte = std::str::from_utf8(&bytes).err().map(|error| error.valid_up_to());
+        let file = File::new(path, &String::from_utf8_lossy(&bytes));
+        let cached = Rc::new(Cached { file, odd_byte, parsed: RefCell::default() });
         self.cache.files.borrow_mut().insert(path.to_owned(), cached.clone());
         Ok(cached)
     }

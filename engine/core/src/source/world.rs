@@ -39,6 +39,11 @@ pub trait World {
         true
     }
 
+    /// Whether every user may write to a folder. Ansible reads no `ansible.cfg` there.
+    fn is_writable_by_all(&self, _folder: &str) -> bool {
+        false
+    }
+
     /// An environment variable.
     fn env(&self, _name: &str) -> Option<String> {
         None
@@ -134,6 +139,10 @@ impl<W: World> World for std::rc::Rc<std::cell::RefCell<W>> {
 
     fn may_be_link(&self, path: &str) -> bool {
         self.borrow().may_be_link(path)
+    }
+
+    fn is_writable_by_all(&self, folder: &str) -> bool {
+        self.borrow().is_writable_by_all(folder)
     }
 
     fn env(&self, name: &str) -> Option<String> {

@@ -105,6 +105,11 @@ impl Unknown {
 }
 
 impl Cause {
+    /// Whether it is the answer of `stat`, or of a test such as `exists`, for a path that kjinja cannot see.
+    pub fn is_about_a_path(&self) -> bool {
+        self.label.ends_with(".stat.exists") || &*self.label == "path"
+    }
+
     /// Stands for the value in text. A plain word, so that it is valid wherever a scalar is.
     pub fn placeholder(&self) -> String {
         let word = self.label.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.' | '-'), "_");

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::compose::Flavor;
 use super::vault::{Vault, is_vault};
-use super::{Node, NodeKind, parse_as};
+use super::{Node, NodeKind, parse_as, parse_documents};
 use crate::source::{At, Error, ErrorKind, File, Files, Result, Secrecy, Span, path};
 use crate::value::{Layer, Rung, Unknown, Value};
 
@@ -18,6 +18,7 @@ struct Parsed<const TYPES_UNSAFE_SCALARS: bool>(Rc<Node>);
 /// What the version of Ansible and its configuration decide about reading YAML.
 pub struct LoaderOptions {
     pub types_unsafe_scalars: bool,
+    pub refuses_repeated_keys: bool,
     /// Of files of variables, with their dots.
     pub extensions: Vec<String>,
     /// As `--vault-id` takes them.
@@ -27,13 +28,14 @@ pub struct LoaderOptions {
 impl Default for LoaderOptions {
     fn default() -> Self {
         let extensions = [".yml", ".yaml", ".json"].map(str::to_owned).into();
-        Self { types_unsafe_scalars: true, extensions, vault_ids: Vec::new() }
+        Self { types_unsafe_scalars: true, refuses_repeated_keys: false, extensions, vault_ids: Vec::new() }
     }
 }
 
 pub struct Loader {
     pub files: Rc<Files>,
     types_unsafe_scalars: bool,
+    refuses_repeated_keys: bool,
     extensions: Vec<String>,
     vault: Vault,
     layers: RefCell<FxHashMap<(String, Rung), Rc<Layer>>>,
@@ -53,6 +55,7 @@ impl Loader {
         Ok(Self {
             files,
             types_unsafe_scalars: options.types_unsafe_scalars,
+            refuses_repeated_keys: options.refuses_repeated_keys,
             extensions: options.extensions,
             layers: RefCell::default(),
             opened: RefCell::default(),
@@ -96,6 +99,10 @@ impl Loader {
             return Ok(Some(node.clone()));
         }
         let Some(file) = self.text(path)? else { return Ok(None) };
+        self.files.check_utf8(path)?;
+        if self.refuses_repeated_keys {
+            refuse_repeated_keys(&file, &self.files)?;
+        }
         if file.text.strip_prefix('\u{feff}').is_some_and(is_vault) {
             return Err(Error::new(
                 ErrorKind::Vault,
@@ -255,4 +262,11 @@ impl Loader {
     pub fn for_test(files: &[(&str, &str)]) -> Self {
         Self::new(Rc::new(Files::for_test(files)), &[], LoaderOptions::default()).expect("there is no password to read")
     }
+}
+
+fn refuse_repeated_keys(file: &Rc<File>, files: &Files) -> Result<()> {
+    let repeats = parse_documents(file, &files.budget).map(|documents| documents.repeated_keys).unwrap_or_default();
+    let Some((key, earlier)) = repeats.first() else { return Ok(()) };
+    let message = format!("`{}` is set twice in this dict, first on line {}", key.text(), earlier.line());
+    Err(Error::new(ErrorKind::YamlSyntax, message).at(key).help("remove one: `duplicate_dict_key` is `error`"))
 }

@@ -54,7 +54,9 @@ impl Vault {
                 error.place = None;
                 error
             })?;
-            match file.text.trim_ascii() {
+            // An earlier password may open a file that holds the next one.
+            let opened = if is_vault(&file.text) { self.open(&file.text, &files.budget)? } else { None };
+            match opened.as_deref().unwrap_or(&file.text).trim_ascii() {
                 "" => bail!(Vault, "the vault password file `{shown}` is empty"),
                 password => self.passwords.push(password.into()),
             }

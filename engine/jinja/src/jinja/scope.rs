@@ -55,6 +55,9 @@ pub trait Scope {
     /// Told when a template's `if`, `elif`, `else` or `for` body is entered, for coverage.
     fn entered(&self, _body: &Rc<Snippet>, _range: Range<usize>) {}
 
+    /// Told when a loop or filter goes through text one character at a time.
+    fn walked_text(&self, _text: &Value, _place: Place) {}
+
     /// Counts reads of secrets so far. If it grows while an expression is evaluated, its value is secret.
     fn secrets_read(&self) -> usize {
         0

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Budget, Error, ErrorKind, Result, Snippet};
-use kjinja_core::value::{Truth, Value, has_template_markers, ops};
+use kjinja_core::value::{Kind, Truth, Value, has_template_markers, ops};
 
 use crate::jinja::tree::{Expr, ExprKind, Template};
 use crate::jinja::{Entry, Need, Scope, Syntax, parse};
@@ -29,7 +29,7 @@ pub fn literal_condition(value: &Value, dialect: &Dialect) -> Result<Truth> {
         Value::None if dialect.strict_conditionals => return Err(empty()),
         Value::None => return Ok(Truth::Yes),
         Value::Bool(_) | Value::Unknown(_) => return ops::truth(value),
-        _ if !dialect.strict_conditionals => return ops::truth(value),
+        _ if !dialect.wants_boolean_conditions => return ops::truth(value),
         Value::Dict(_) => "YAML reads `: ` as the end of a key: put the whole condition in quotes",
         _ => "write `true` or `false`",
     };
@@ -129,12 +129,12 @@ fn of_expression(snippet: &Rc<Snippet>, scope: &dyn Scope) -> Result<Truth> {
     }
     let syntax = syntax(dialect);
     let template = tree(snippet, &syntax, dialect, scope.budget())?;
-    let need = if dialect.strict_conditionals { Need::Outcome } else { Need::Truth };
+    let need = if dialect.wants_boolean_conditions { Need::Outcome } else { Need::Truth };
     answer(&super::bare(snippet, &template, &syntax, scope, need)?, snippet, template.sole_expression(), dialect)
 }
 
 fn answer(value: &Value, snippet: &Rc<Snippet>, expr: Option<&Expr>, dialect: &Dialect) -> Result<Truth> {
-    if !dialect.strict_conditionals || matches!(value, Value::Bool(_) | Value::Unknown(_)) {
+    if !dialect.wants_boolean_conditions || value.kind().is_none_or(|kind| kind == Kind::Bool) && !value.is_blank() {
         return ops::truth(value);
     }
     if value.is_blank() {
@@ -161,6 +161,7 @@ fn answer(value: &Value, snippet: &Rc<Snippet>, expr: Option<&Expr>, dialect: &D
         (Value::Str(_) | Value::List(_) | Value::Dict(_), Some(ExprKind::Filter(..) | ExprKind::Call(..))) => {
             format!("write `{part} is truthy`")
         }
+        (Value::Unknown(unknown), _) if unknown.kind == Some(Kind::Int) => format!("write `{part} != 0`"),
         (Value::Str(_) | Value::List(_) | Value::Dict(_), _) => format!("write `{part} | length > 0`"),
         (Value::Int(_), _) => format!("write `{part} != 0`"),
         _ => format!("write `{part} is truthy`"),

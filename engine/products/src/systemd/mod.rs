@@ -14,7 +14,7 @@ mod values;
 mod whole_unit;
 
 use kjinja_core::source::near_miss;
-pub use names::{drop_in_owner, lacks_instance};
+pub use names::{drop_in_owner, lacks_instance, template_started_by};
 
 use self::directives::Directive;
 use self::names::UnitFileName;

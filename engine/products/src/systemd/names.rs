@@ -2,6 +2,8 @@
 
 use kjinja_core::source::path;
 
+use crate::shell::simple_commands;
+
 /// Each kind of unit, and its own section.
 const KINDS: [(&str, &str); 11] = [
     ("service", "Service"),
@@ -82,4 +84,25 @@ pub fn escaped_path(absolute: &str) -> String {
         }
     }
     name
+}
+
+/// The template that a lone call of `systemctl` would start. In a script, its failure may not matter.
+pub fn template_started_by(script: &str) -> Option<String> {
+    if !script.contains('@') {
+        return None;
+    }
+    let commands = simple_commands(script);
+    let [command] = &commands[..] else { return None };
+    let (options, operands): (Vec<_>, Vec<_>) =
+        command.unwrapped().iter().map(|word| word.text.as_str()).partition(|word| word.starts_with('-'));
+    let [program, verb, units @ ..] = &operands[..] else { return None };
+    let starts = match *verb {
+        "start" | "restart" | "reload" | "reload-or-restart" => true,
+        "enable" => options.contains(&"--now"),
+        _ => false,
+    };
+    if path::file_name(program) != "systemctl" || !starts {
+        return None;
+    }
+    units.iter().find(|unit| lacks_instance(unit)).map(|unit| (*unit).to_owned())
 }

@@ -4,6 +4,7 @@
 //! Ansible's default ones, but none that only the project's own `ansible.cfg` names.
 
 mod settings;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod version;
@@ -54,6 +55,7 @@ pub struct Config {
     pub force_handlers: bool,
     pub error_on_missing_handler: bool,
     pub inject_facts: bool,
+    pub shows_diffs: bool,
     pub any_errors_fatal: bool,
     /// The default of the keyword.
     pub no_log: bool,
@@ -71,6 +73,8 @@ pub struct Config {
     /// With their dots.
     pub yaml_extensions: Vec<String>,
     pub inventory: InventoryConfig,
+    /// For the summary: what the project sets that kjinja does not follow.
+    pub remarks: Vec<String>,
     settings: ConfigSettings,
 }
 
@@ -84,6 +88,10 @@ pub struct InventoryConfig {
     pub is_strict: bool,
     /// Whether group names are made valid variable names.
     pub sanitizes_groups: bool,
+    /// Whether a host pattern that matches nothing is an error.
+    pub refuses_unmatched_patterns: bool,
+    /// The short names of the formats that are read.
+    pub enabled_formats: Vec<String>,
     pub enabled_vars_plugins: Vec<String>,
     /// The order of the kinds of group variables, weakest first.
     pub precedence: Vec<String>,
@@ -94,6 +102,7 @@ impl Config {
     pub fn loader_options(&self) -> LoaderOptions {
         LoaderOptions {
             types_unsafe_scalars: self.dialect.types_unsafe_scalars,
+            refuses_repeated_keys: self.settings.texts("DUPLICATE_YAML_DICT_KEY") == ["error"],
             extensions: self.yaml_extensions.clone(),
             vault_ids: self.vault_ids.clone(),
         }
@@ -101,7 +110,6 @@ impl Config {
 
     /// `play_folders` hold the playbooks or roles to run: their project decides the version.
     pub fn load(files: &Files, requested_version: Option<&str>, play_folders: &[String]) -> Result<Self> {
-        let settings = ConfigSettings::read(files)?;
         let project = version::of_project(files, play_folders);
         let project_version = project.as_ref().map(|(version, _)| *version);
         let (version, version_source) = match (requested_version, project) {
@@ -109,6 +117,13 @@ impl Config {
             (None, Some(project)) => project,
             (None, None) => (Version::NEWEST, "the newest, as the project names none".to_owned()),
         };
+        let settings = ConfigSettings::read(files, &Dialect::of(version))?;
+        let mut remarks = settings.remarks.clone();
+        if version.is_too_new() {
+            let newest = Version::NEWEST;
+            remarks
+                .push(format!("Ansible {version} is newer than kjinja knows, so it is taken to behave as {newest}."));
+        }
         let dialect = dialect_of(version, &settings);
         let readable = |name: &str| {
             let paths = settings.texts(name);
@@ -139,15 +154,12 @@ impl Config {
                 Some("smart") => Gathering::Smart,
                 _ => Gathering::Implicit,
             },
-            gather_subset: if dialect.configures_gather_subset {
-                settings.texts("DEFAULT_GATHER_SUBSET")
-            } else {
-                Vec::new()
-            },
+            gather_subset: settings.texts("DEFAULT_GATHER_SUBSET"),
             private_role_vars: settings.flag("DEFAULT_PRIVATE_ROLE_VARS"),
             force_handlers: settings.flag("DEFAULT_FORCE_HANDLERS"),
             error_on_missing_handler: settings.flag("ERROR_ON_MISSING_HANDLER"),
             inject_facts: settings.flag("INJECT_FACTS_AS_VARS"),
+            shows_diffs: settings.flag("DIFF_ALWAYS"),
             no_log: settings.flag("DEFAULT_NO_LOG"),
             any_errors_fatal: settings.flag("ANY_ERRORS_FATAL"),
             run_tags: settings.texts("TAGS_RUN"),
@@ -160,8 +172,14 @@ impl Config {
             vault_ids: [vault_identities(files, &settings), readable("DEFAULT_VAULT_PASSWORD_FILE")].concat(),
             yaml_extensions: settings.texts("YAML_FILENAME_EXTENSIONS"),
             inventory: InventoryConfig::new(&settings, &dialect),
+            remarks,
             settings,
         })
+    }
+
+    /// The configured folders of `strategy` or `connection` plugins.
+    pub fn plugin_folders(&self, kind: &str) -> Vec<String> {
+        self.settings.texts(&format!("DEFAULT_{}_PLUGIN_PATH", kind.to_uppercase()))
     }
 
     /// A setting by its constant's name (`DEFAULT_ROLES_PATH`), if kjinja reads it.
@@ -187,6 +205,12 @@ impl InventoryConfig {
                 settings.text("TRANSFORM_INVALID_GROUP_CHARS").as_deref(),
                 Some("always" | "silently")
             ),
+            refuses_unmatched_patterns: settings.texts("HOST_PATTERN_MISMATCH") == ["error"],
+            enabled_formats: settings
+                .texts("INVENTORY_ENABLED")
+                .iter()
+                .map(|name| name.replace("ansible.builtin.", ""))
+                .collect(),
             enabled_vars_plugins: settings.texts("VARIABLE_PLUGINS_ENABLED"),
             precedence: settings.texts("VARIABLE_PRECEDENCE"),
         }
@@ -199,9 +223,13 @@ fn dialect_of(version: Version, settings: &ConfigSettings) -> Dialect {
     let has_extension = |name: &str| extensions.iter().any(|extension| extension == name);
     dialect.jinja2_native = settings.flag("DEFAULT_JINJA2_NATIVE") && !dialect.typed_results;
     dialect.keeps_undefined_templates = !settings.flag("DEFAULT_UNDEFINED_VAR_BEHAVIOR") && !dialect.typed_results;
+    dialect.ignores_stray_keywords = !settings.flag("INVALID_TASK_ATTRIBUTE_FAILED");
     dialect.jinja2_do = has_extension("jinja2.ext.do");
     dialect.jinja2_loop_controls = has_extension("jinja2.ext.loopcontrols");
-    dialect.strict_conditionals &= !settings.flag("ALLOW_BROKEN_CONDITIONALS");
+    let refuses_broken = !settings.flag("ALLOW_BROKEN_CONDITIONALS");
+    let is_chosen = settings.origin("ALLOW_BROKEN_CONDITIONALS") != SettingOrigin::Default;
+    dialect.strict_conditionals &= refuses_broken;
+    dialect.wants_boolean_conditions = dialect.strict_conditionals || is_chosen && refuses_broken;
     dialect
 }
 
@@ -219,6 +247,10 @@ fn inventories(files: &Files, settings: &ConfigSettings) -> Vec<String> {
         SettingOrigin::Default => sources.retain(|source| files.exists(source)),
         SettingOrigin::User => sources.iter().for_each(|source| allow_inventory(files, source)),
         SettingOrigin::Project => {}
+    }
+    // Ansible only warns of one that is missing.
+    if sources.iter().any(|source| files.exists(source)) && !settings.flag("INVENTORY_ANY_UNPARSED_IS_FAILED") {
+        sources.retain(|source| files.exists(source));
     }
     sources
 }

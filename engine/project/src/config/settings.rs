@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::ini::{Ini, IniSyntax};
 use kjinja_core::key_value::unquote;
 use kjinja_core::source::{Error, ErrorKind, File, Files, Result, Span, path};
 use kjinja_core::value::Value;
 use rustc_hash::FxHashMap;
+
+use super::sources::{self, GivenSetting};
 
 #[derive(Clone, Copy)]
 enum SettingType {
@@ -22,56 +25,82 @@ enum SettingType {
 }
 use SettingType::{Choice, Flag, Integer, List, Path, Paths, Text};
 
-/// Ansible's name, the type, the sources and the default. A source is an `ANSIBLE_` variable without that prefix, or a
-/// key of `ansible.cfg`, in `[defaults]` unless it names its section. The first that is set wins.
+/// The settings that kjinja follows: Ansible's name, the type and the default. `settings.txt` has their sources.
 /// In a default, `HOME/` is the `ANSIBLE_HOME` setting, and `plugins/x` stands for Ansible's two folders of that name.
 #[rustfmt::skip]
-const SETTINGS: &[(&str, SettingType, &str, Option<&str>)] = &[
-    ("ANSIBLE_HOME", Path, "HOME home", Some("~/.ansible")),
-    ("ALLOW_BROKEN_CONDITIONALS", Flag, "ALLOW_BROKEN_CONDITIONALS allow_broken_conditionals", Some("no")),
-    ("ANY_ERRORS_FATAL", Flag, "ANY_ERRORS_FATAL any_errors_fatal", Some("no")),
-    ("CACHE_PLUGIN", Text, "CACHE_PLUGIN fact_caching", Some("memory")),
-    ("COLLECTIONS_PATHS", Paths(':'), "COLLECTIONS_PATH COLLECTIONS_PATHS collections_path collections_paths", Some("HOME/collections:/usr/share/ansible/collections")),
-    ("COLLECTIONS_SCAN_SYS_PATH", Flag, "COLLECTIONS_SCAN_SYS_PATH collections_scan_sys_path", Some("yes")),
-    ("DEFAULT_ACTION_PLUGIN_PATH", Paths(':'), "ACTION_PLUGINS action_plugins", Some("plugins/action")),
-    ("DEFAULT_BECOME", Flag, "BECOME privilege_escalation.become", Some("no")),
-    ("DEFAULT_BECOME_METHOD", Text, "BECOME_METHOD privilege_escalation.become_method", Some("sudo")),
-    ("DEFAULT_BECOME_USER", Text, "BECOME_USER privilege_escalation.become_user", Some("root")),
-    ("DEFAULT_FILTER_PLUGIN_PATH", Paths(':'), "FILTER_PLUGINS filter_plugins", Some("plugins/filter")),
-    ("DEFAULT_FORCE_HANDLERS", Flag, "FORCE_HANDLERS force_handlers", Some("no")),
-    ("DEFAULT_FORKS", Integer, "FORKS forks", Some("5")),
-    ("DEFAULT_GATHERING", Choice(&["implicit", "explicit", "smart"]), "GATHERING gathering", Some("implicit")),
-    ("DEFAULT_GATHER_SUBSET", List, "GATHER_SUBSET gather_subset", None),
-    ("DEFAULT_HASH_BEHAVIOUR", Choice(&["replace", "merge"]), "HASH_BEHAVIOUR hash_behaviour", Some("replace")),
-    ("DEFAULT_HOST_LIST", Paths(','), "INVENTORY inventory", Some("/etc/ansible/hosts")),
-    ("DEFAULT_JINJA2_EXTENSIONS", List, "JINJA2_EXTENSIONS jinja2_extensions", Some("")),
-    ("DEFAULT_JINJA2_NATIVE", Flag, "JINJA2_NATIVE jinja2_native", Some("no")),
-    ("DEFAULT_LOOKUP_PLUGIN_PATH", Paths(':'), "LOOKUP_PLUGINS lookup_plugins", Some("plugins/lookup")),
-    ("DEFAULT_MANAGED_STR", Text, "ansible_managed", Some("Ansible managed")),
-    ("DEFAULT_MODULE_PATH", Paths(':'), "LIBRARY library", Some("plugins/modules")),
-    ("DEFAULT_NO_LOG", Flag, "NO_LOG no_log", Some("no")),
-    ("DEFAULT_PRIVATE_ROLE_VARS", Flag, "PRIVATE_ROLE_VARS private_role_vars", Some("no")),
-    ("DEFAULT_REMOTE_PORT", Integer, "REMOTE_PORT remote_port", None),
-    ("DEFAULT_REMOTE_USER", Text, "REMOTE_USER remote_user", None),
-    ("DEFAULT_ROLES_PATH", Paths(':'), "ROLES_PATH roles_path", Some("HOME/roles:/usr/share/ansible/roles:/etc/ansible/roles")),
-    ("DEFAULT_TEST_PLUGIN_PATH", Paths(':'), "TEST_PLUGINS test_plugins", Some("plugins/test")),
-    ("DEFAULT_TIMEOUT", Integer, "TIMEOUT timeout", Some("10")),
-    ("DEFAULT_TRANSPORT", Text, "TRANSPORT transport", Some("ssh")),
-    ("DEFAULT_UNDEFINED_VAR_BEHAVIOR", Flag, "ERROR_ON_UNDEFINED_VARS error_on_undefined_vars", Some("yes")),
-    ("DEFAULT_VARS_PLUGIN_PATH", Paths(':'), "VARS_PLUGINS vars_plugins", Some("plugins/vars")),
-    ("DEFAULT_VAULT_IDENTITY_LIST", List, "VAULT_IDENTITY_LIST vault_identity_list", Some("")),
-    ("DEFAULT_VAULT_PASSWORD_FILE", Path, "VAULT_PASSWORD_FILE vault_password_file", None),
-    ("ERROR_ON_MISSING_HANDLER", Flag, "ERROR_ON_MISSING_HANDLER error_on_missing_handler", Some("yes")),
-    ("INJECT_FACTS_AS_VARS", Flag, "INJECT_FACT_VARS inject_facts_as_vars", Some("yes")),
-    ("INVENTORY_ANY_UNPARSED_IS_FAILED", Flag, "INVENTORY_ANY_UNPARSED_IS_FAILED inventory.any_unparsed_is_failed", Some("no")),
-    ("INVENTORY_IGNORE_EXTS", List, "INVENTORY_IGNORE inventory.ignore_extensions inventory_ignore_extensions", Some(".pyc,.pyo,.swp,.bak,~,.rpm,.md,.txt,.rst,.orig,.ini,.cfg,.retry")),
-    ("INVENTORY_IGNORE_PATTERNS", List, "INVENTORY_IGNORE_REGEX inventory.ignore_patterns inventory_ignore_patterns", Some("")),
-    ("TAGS_RUN", List, "RUN_TAGS tags.run", Some("")),
-    ("TAGS_SKIP", List, "SKIP_TAGS tags.skip", Some("")),
-    ("TRANSFORM_INVALID_GROUP_CHARS", Choice(&["always", "never", "ignore", "silently"]), "TRANSFORM_INVALID_GROUP_CHARS force_valid_group_names", Some("never")),
-    ("VARIABLE_PLUGINS_ENABLED", List, "VARS_ENABLED vars_plugins_enabled", Some("host_group_vars")),
-    ("VARIABLE_PRECEDENCE", List, "PRECEDENCE precedence", Some("all_inventory,groups_inventory,all_plugins_inventory,all_plugins_play,groups_plugins_inventory,groups_plugins_play")),
-    ("YAML_FILENAME_EXTENSIONS", List, "YAML_FILENAME_EXT yaml_valid_extensions", Some(".yml,.yaml,.json")),
+const SETTINGS: &[(&str, SettingType, Option<&str>)] = &[
+    ("ANSIBLE_HOME", Path, Some("~/.ansible")),
+    ("ALLOW_BROKEN_CONDITIONALS", Flag, Some("no")),
+    ("ANY_ERRORS_FATAL", Flag, Some("no")),
+    ("CACHE_PLUGIN", Text, Some("memory")),
+    ("COLLECTIONS_PATHS", Paths(':'), Some("HOME/collections:/usr/share/ansible/collections")),
+    ("COLLECTIONS_SCAN_SYS_PATH", Flag, Some("yes")),
+    ("DEFAULT_ACTION_PLUGIN_PATH", Paths(':'), Some("plugins/action")),
+    ("DEFAULT_BECOME", Flag, Some("no")),
+    ("DEFAULT_BECOME_METHOD", Text, Some("sudo")),
+    ("DEFAULT_BECOME_USER", Text, Some("root")),
+    ("DEFAULT_FILTER_PLUGIN_PATH", Paths(':'), Some("plugins/filter")),
+    ("DEFAULT_FORCE_HANDLERS", Flag, Some("no")),
+    ("DEFAULT_FORKS", Integer, Some("5")),
+    ("DEFAULT_GATHERING", Choice(&["implicit", "explicit", "smart"]), Some("implicit")),
+    ("DEFAULT_GATHER_SUBSET", List, None),
+    ("DEFAULT_HASH_BEHAVIOUR", Choice(&["replace", "merge"]), Some("replace")),
+    ("DEFAULT_HOST_LIST", Paths(','), Some("/etc/ansible/hosts")),
+    ("DEFAULT_JINJA2_EXTENSIONS", List, Some("")),
+    ("DEFAULT_JINJA2_NATIVE", Flag, Some("no")),
+    ("DEFAULT_LOOKUP_PLUGIN_PATH", Paths(':'), Some("plugins/lookup")),
+    ("DEFAULT_MANAGED_STR", Text, Some("Ansible managed")),
+    ("DEFAULT_MODULE_PATH", Paths(':'), Some("plugins/modules")),
+    ("DEFAULT_NO_LOG", Flag, Some("no")),
+    ("DEFAULT_PRIVATE_ROLE_VARS", Flag, Some("no")),
+    ("DEFAULT_REMOTE_PORT", Integer, None),
+    ("DEFAULT_REMOTE_USER", Text, None),
+    ("DEFAULT_ROLES_PATH", Paths(':'), Some("HOME/roles:/usr/share/ansible/roles:/etc/ansible/roles")),
+    ("DEFAULT_TEST_PLUGIN_PATH", Paths(':'), Some("plugins/test")),
+    ("DEFAULT_TIMEOUT", Integer, Some("10")),
+    ("DEFAULT_TRANSPORT", Text, Some("ssh")),
+    ("DEFAULT_UNDEFINED_VAR_BEHAVIOR", Flag, Some("yes")),
+    ("DEFAULT_VARS_PLUGIN_PATH", Paths(':'), Some("plugins/vars")),
+    ("DEFAULT_VAULT_IDENTITY_LIST", List, Some("")),
+    ("DEFAULT_VAULT_PASSWORD_FILE", Path, None),
+    ("DEFAULT_CONNECTION_PLUGIN_PATH", Paths(':'), Some("plugins/connection")),
+    ("DEFAULT_STRATEGY", Text, Some("linear")),
+    ("DEFAULT_STRATEGY_PLUGIN_PATH", Paths(':'), Some("plugins/strategy")),
+    ("DEFAULT_VERBOSITY", Integer, Some("0")),
+    ("DIFF_ALWAYS", Flag, Some("no")),
+    ("DUPLICATE_YAML_DICT_KEY", Choice(&["warn", "error", "ignore"]), Some("warn")),
+    ("HOST_PATTERN_MISMATCH", Choice(&["warning", "error", "ignore"]), Some("warning")),
+    ("INVALID_TASK_ATTRIBUTE_FAILED", Flag, Some("yes")),
+    ("INVENTORY_ENABLED", List, Some("host_list,script,auto,yaml,ini,toml")),
+    ("ERROR_ON_MISSING_HANDLER", Flag, Some("yes")),
+    ("INJECT_FACTS_AS_VARS", Flag, Some("yes")),
+    ("INVENTORY_ANY_UNPARSED_IS_FAILED", Flag, Some("no")),
+    ("INVENTORY_IGNORE_EXTS", List, Some(".pyc,.pyo,.swp,.bak,~,.rpm,.md,.txt,.rst,.orig,.ini,.cfg,.retry")),
+    ("INVENTORY_IGNORE_PATTERNS", List, Some("")),
+    ("TAGS_RUN", List, Some("")),
+    ("TAGS_SKIP", List, Some("")),
+    ("TRANSFORM_INVALID_GROUP_CHARS", Choice(&["always", "never", "ignore", "silently"]), Some("never")),
+    ("VARIABLE_PLUGINS_ENABLED", List, Some("host_group_vars")),
+    ("VARIABLE_PRECEDENCE", List, Some("all_inventory,groups_inventory,all_plugins_inventory,all_plugins_play,groups_plugins_inventory,groups_plugins_play")),
+    ("YAML_FILENAME_EXTENSIONS", List, Some(".yml,.yaml,.json")),
+];
+
+/// The settings that can change a result, and that kjinja does not follow.
+const UNFOLLOWED: [&str; 14] = [
+    "ALLOW_EMBEDDED_TEMPLATES",
+    "CALLABLE_ACCEPT_LIST",
+    "COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH",
+    "DEFAULT_ALLOW_UNSAFE_LOOKUPS",
+    "DEFAULT_FACT_PATH",
+    "DEFAULT_NULL_REPRESENTATION",
+    "DEFAULT_VAULT_ID_MATCH",
+    "FACTS_MODULES",
+    "INJECT_INVOCATION",
+    "MODULE_IGNORE_EXTS",
+    "PLAYBOOK_VARS_ROOT",
+    "PLUGIN_FILTERS_CFG",
+    "STRING_CONVERSION_ACTION",
+    "STRING_TYPE_FILTERS",
 ];
 
 /// The only variables that a path may name. Any other might hold a secret, which a message would then print.
@@ -89,39 +118,37 @@ pub(super) enum SettingOrigin {
 pub(super) struct ConfigSettings {
     pub path: Option<String>,
     values: FxHashMap<&'static str, (Value, SettingOrigin)>,
+    pub remarks: Vec<String>,
 }
 
 impl ConfigSettings {
-    pub fn read(files: &Files) -> Result<Self> {
-        let found = find_file(files)?;
+    pub fn read(files: &Files, dialect: &Dialect) -> Result<Self> {
+        let mut remarks = Vec::new();
+        let found = find_file(files, &mut remarks)?;
         let syntax = IniSyntax { has_trailing_comments: true, ..IniSyntax::default() };
         let ini = found.as_ref().map(|(file, _)| Ini::parse(file, syntax)).transpose()?;
         let path = found.as_ref().map(|(file, _)| file.path.to_string());
         let file_origin = found.map_or(SettingOrigin::Project, |(_, origin)| origin);
-        let mut settings = Self { path, values: FxHashMap::default() };
-        for &(name, kind, sources, default) in SETTINGS {
-            let given = sources.split(' ').find_map(|source| {
-                if source.starts_with(char::is_uppercase) {
-                    let variable = format!("ANSIBLE_{source}");
-                    return Some((files.world.env(&variable)?, variable, None));
-                }
-                let key = if source.contains('.') { source.to_owned() } else { format!("defaults.{source}") };
-                let (text, span) = ini.as_ref()?.get(&key)?;
-                Some((text.clone(), source.to_owned(), Some(span)))
-            });
-            let entry = match (given, default) {
-                (Some((text, source, span)), _) => {
-                    let value = typed(kind, &text, span, files).map_err(|wanted| {
-                        let mut error = Error::new(ErrorKind::Usage, format!("`{source}` must be {wanted}"));
-                        error.place = span.map(Into::into);
-                        if text.contains('#') { error.help("after a value, only `;` starts a comment") } else { error }
-                    })?;
-                    (value, if span.is_some() { file_origin } else { SettingOrigin::User })
+        let mut given = sources::all_given(files, ini.as_ref(), dialect);
+        let mut settings = Self { path, values: FxHashMap::default(), remarks };
+        for &(name, kind, default) in SETTINGS {
+            let entry = match (given.shift_remove(name), default) {
+                (Some(given), _) => {
+                    let origin = if given.line.is_some() { file_origin } else { SettingOrigin::User };
+                    (converted(kind, &given, files, dialect)?, origin)
                 }
                 (None, Some(default)) => settings.default(kind, default, files),
                 (None, None) => (Value::None, SettingOrigin::Default),
             };
             settings.values.insert(name, entry);
+        }
+        for (name, given) in &given {
+            if given.is_integer {
+                converted(Integer, given, files, dialect)?;
+            }
+            if UNFOLLOWED.contains(name) {
+                settings.remarks.push(format!("kjinja does not follow the setting `{}`.", given.source));
+            }
         }
         Ok(settings)
     }
@@ -163,7 +190,7 @@ impl ConfigSettings {
 }
 
 /// The first of `ANSIBLE_CONFIG`, `./ansible.cfg`, `~/.ansible.cfg` and `/etc/ansible/ansible.cfg`.
-fn find_file(files: &Files) -> Result<Option<(Rc<File>, SettingOrigin)>> {
+fn find_file(files: &Files, remarks: &mut Vec<String>) -> Result<Option<(Rc<File>, SettingOrigin)>> {
     let named = files.world.env("ANSIBLE_CONFIG").map(|named| files.absolute(&named));
     let named = named.map(|named| if files.is_folder(&named) { path::join(&named, "ansible.cfg") } else { named });
     if let Some(named) = named.filter(|named| files.is_file(named)) {
@@ -171,7 +198,14 @@ fn find_file(files: &Files) -> Result<Option<(Rc<File>, SettingOrigin)>> {
         return Ok(Some((files.read(&named)?, SettingOrigin::Project)));
     }
     let candidates = ["ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg"].map(|name| files.absolute(name));
-    let Some(found) = candidates.iter().find(|path| files.is_file(path)) else { return Ok(None) };
+    let is_open_to_all = files.is_file(&candidates[0]) && files.world.is_writable_by_all(&files.working_dir);
+    if is_open_to_all {
+        let advice = "To have it read, run `chmod o-w .`, or name it in ANSIBLE_CONFIG.";
+        remarks.push(format!("Ansible ignores ansible.cfg in a folder that everyone may write to. {advice}"));
+    }
+    let Some(found) = candidates.iter().skip(usize::from(is_open_to_all)).find(|path| files.is_file(path)) else {
+        return Ok(None);
+    };
     if *found == candidates[0] || files.is_allowed(found) {
         return Ok(Some((files.read(found)?, SettingOrigin::Project)));
     }
@@ -179,6 +213,18 @@ fn find_file(files: &Files) -> Result<Option<(Rc<File>, SettingOrigin)>> {
     let aside = Files::new(files.world.clone(), Rc::default(), files.budget.clone());
     aside.allow(found);
     Ok(Some((aside.read(found)?, SettingOrigin::User)))
+}
+
+fn converted(kind: SettingType, given: &GivenSetting<'_>, files: &Files, dialect: &Dialect) -> Result<Value> {
+    let mut text = &*given.text;
+    if matches!(kind, Integer) && dialect.takes_whole_decimal_settings {
+        text = text.split_once('.').filter(|(_, rest)| rest.chars().all(|c| c == '0')).map_or(text, |(whole, _)| whole);
+    }
+    typed(kind, text, given.line, files).map_err(|wanted| {
+        let mut error = Error::new(ErrorKind::Usage, format!("`{}` must be {wanted}", given.source));
+        error.place = given.line.map(Into::into);
+        if text.contains('#') { error.help("after a value, only `;` starts a comment") } else { error }
+    })
 }
 
 /// `line` is where `ansible.cfg` sets it: paths there start at that file. An error says what was wanted.

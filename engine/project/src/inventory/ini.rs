@@ -30,16 +30,23 @@ struct IniReader<'a> {
     undeclared: IndexMap<String, Undeclared, rustc_hash::FxBuildHasher>,
 }
 
+/// Where Python ends a line.
+const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+
 pub(super) fn read(inventory: &mut Inventory, file: &Rc<File>) -> Result<()> {
     if file.text.starts_with('\u{feff}') {
         return Err(invalid("Ansible misreads an INI inventory that starts with a byte order mark")
             .at(Span::new(file, file.line_range(1)))
             .help("save it as UTF-8 without one"));
     }
+    if file.text.starts_with("\u{fffd}\u{fffd}") {
+        let error = invalid("this inventory is not UTF-8 text").at(Span::new(file, 0..0));
+        return Err(error.help("save it as UTF-8, which is what Ansible reads"));
+    }
     let mut reader =
         IniReader { inventory, group: UNGROUPED, section: SectionKind::Hosts, undeclared: IndexMap::default() };
     let mut offset = 0;
-    for raw in file.text.split_inclusive(['\n', '\r']) {
+    for raw in file.text.split_inclusive(LINE_ENDS) {
         let (line, start) = (raw.trim(), offset + raw.len() - raw.trim_start().len());
         offset += raw.len();
         if !line.is_empty() && !line.starts_with(['#', ';']) {

@@ -8,11 +8,12 @@ mod constructed;
 mod for_test;
 mod groups;
 mod ini;
-pub mod kubekey;
+mod listed;
 mod patterns;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod toml;
 mod tree;
 mod variables;
 
@@ -25,6 +26,7 @@ use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Budget, Error, Result, Snippet, Span};
 use kjinja_core::value::{Kind, Layer, Name, Rung, Unknown, Value};
 use kjinja_core::yaml::Loader;
+use kjinja_products::kubekey;
 pub use patterns::terms;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use variables::{Variables, VarsFolders};
@@ -180,10 +182,9 @@ impl Inventory {
         self.hosts[host.index()].is_implicit
     }
 
-    /// A KubeKey host's `address` and `internalAddress`, where they differ.
-    pub fn interfaces(&self, host: HostId) -> Option<(&str, &str)> {
-        let machine = self.clusters.iter().find_map(|cluster| cluster.machine(self.name(host)))?;
-        Some((&*machine.address.text, &*machine.internal.text)).filter(|(address, internal)| address != internal)
+    /// What a KubeKey file tells of a host's hardware.
+    pub fn machine(&self, host: HostId) -> Option<&kubekey::Machine> {
+        self.clusters.iter().find_map(|cluster| cluster.machine(self.name(host)))
     }
 
     /// `add_host`. `name` may end in `:port`. Also tells whether anything changed.

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use kjinja_core::source::{EntryKind, Error, ErrorKind, File, Files, Result, Span, path};
 use kjinja_core::yaml::{Loader, Node};
 use kjinja_plugins::regex;
+use kjinja_products::kubekey::Cluster;
+use kjinja_products::molecule::{self, MoleculeFile};
 use rustc_hash::FxHashSet;
 
-use super::kubekey::Cluster;
-use super::{Inventory, InventoryEvaluator, address, constructed, ini, tree};
+use super::{Inventory, InventoryEvaluator, address, constructed, ini, listed, toml, tree};
 use crate::config::{Config, allow_inventory};
 
 /// Makes paths absolute and allows those that the user typed. Host lists stay as they are.
@@ -164,19 +165,25 @@ impl SourceReader<'_> {
             return Ok(());
         }
         if path::extension(path) == Some("toml") {
-            self.not_run("TOML inventory", &file);
-            return Ok(());
+            self.check_enabled("toml", &file)?;
+            return tree::read_toml(self.inventory, &toml::parse(&file, &self.files.budget)?);
         }
         if file.is_secret {
             keep_assigned_secrets(&file.text, self.files);
         }
         if let Some(cluster) = Cluster::read(&file, &self.files.budget)? {
-            cluster.add_to(self.inventory)?;
+            listed::add(self.inventory, &cluster.host_list)?;
             self.inventory.clusters.push(Rc::new(cluster));
             return Ok(());
         }
+        if path::file_name(path) == molecule::FILE_NAME
+            && let Some(scenario) = self.loader.node(path)?.as_ref().and_then(MoleculeFile::of)
+        {
+            return self.molecule(&scenario);
+        }
         let is_yaml_name = self.loader.has_yaml_extension(path);
         if !is_yaml_name && path::extension(path).is_some() {
+            self.check_enabled("ini", &file)?;
             return ini::read(self.inventory, &file).map_err(|error| match looks_like_yaml(&file.text) {
                 true => error.help("Ansible reads an inventory as YAML only if its name ends in `.yml`, `.yaml` or `.json`, or has no dot"),
                 false => error,
@@ -197,12 +204,44 @@ impl SourceReader<'_> {
         if looks_like_yaml(&file.text) {
             return Err(as_yaml);
         }
+        self.check_enabled("ini", &file)?;
         ini::read(self.inventory, &file)
+    }
+
+    fn check_enabled(&self, format: &str, file: &Rc<File>) -> Result<()> {
+        if self.config.inventory.enabled_formats.iter().any(|enabled| enabled == format) {
+            return Ok(());
+        }
+        let message = format!(
+            "Ansible does not read `{}`, since `enable_plugins` lacks `{format}`",
+            self.files.display(&file.path)
+        );
+        Err(invalid(message)
+            .at(Span::new(file, 0..0))
+            .help("add it there, in the section `[inventory]` of ansible.cfg"))
+    }
+
+    fn molecule(&mut self, scenario: &MoleculeFile) -> Result<()> {
+        let _level = self.files.budget.descend()?;
+        listed::add(self.inventory, &scenario.host_list())?;
+        if let Some(hosts) = scenario.inline_inventory() {
+            tree::read(self.inventory, hosts)?;
+        }
+        let mut vars_folders = scenario.linked_vars_folders();
+        for source in scenario.linked_inventories().iter().filter(|source| self.files.exists(source)) {
+            self.source(source)?;
+            let folder = if self.files.is_folder(source) { source } else { path::parent(source) };
+            vars_folders.push(folder.to_owned());
+        }
+        if let Some(known) = Rc::get_mut(&mut self.inventory.vars_folders) {
+            known.add(vars_folders);
+        }
+        Ok(())
     }
 
     fn tree(&mut self, root: &Node, file: &Rc<File>) -> Result<()> {
         match root.get("plugin").and_then(Node::as_str) {
-            None => tree::read(self.inventory, root),
+            None => self.check_enabled("yaml", file).and_then(|()| tree::read(self.inventory, root)),
             Some("constructed" | "ansible.builtin.constructed" | "ansible.legacy.constructed") => {
                 constructed::read(self.inventory, root, self.loader, self.evaluator)
             }

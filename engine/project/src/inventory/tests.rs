@@ -161,8 +161,11 @@ fn a_kubekey_cluster_becomes_kubesprays_groups_without_its_passwords() {
         inventory.group_names(HostId(0)).to_repr(),
         "['etcd', 'k8s_cluster', 'kube_control_plane', 'kube_node']"
     );
-    assert_eq!([0, 1].map(|host| inventory.interfaces(HostId(host))), [Some(("192.0.2.1", "10.0.0.1")), None]);
-    assert!(!inventory.clusters[0].machines[0].name.span.file.text.contains("nter2"));
+    assert_eq!(
+        [0, 1].map(|host| inventory.machine(HostId(host))?.interfaces()),
+        [Some(("192.0.2.1", "10.0.0.1")), None]
+    );
+    assert!(!inventory.clusters[0].host_list.hosts[0].span.file.text.contains("nter2"));
     let broken = load("cluster.yaml", &text.replace("2\"}", "2}")).err().unwrap();
     assert!(broken.place.as_ref().unwrap().span().unwrap().file.is_secret);
 }

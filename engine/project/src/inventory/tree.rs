@@ -23,6 +23,15 @@ pub(super) fn read(inventory: &mut Inventory, root: &Node) -> Result<()> {
     Ok(())
 }
 
+/// As YAML, but `children` is a list of names.
+pub(super) fn read_toml(inventory: &mut Inventory, root: &Node) -> Result<()> {
+    let mut reader = TreeReader { inventory, is_listing: true };
+    for (name, body) in root.entries() {
+        reader.group(name, Some(body))?;
+    }
+    Ok(())
+}
+
 struct TreeReader<'a> {
     inventory: &'a mut Inventory,
     is_listing: bool,

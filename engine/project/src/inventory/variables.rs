@@ -86,6 +86,12 @@ impl VarsFolders {
         }
     }
 
+    /// Adds the folders that a source refers to.
+    pub fn add(&mut self, folders: Vec<String>) {
+        self.beside_sources.retain(|earlier| !folders.contains(earlier));
+        self.beside_sources.extend(folders);
+    }
+
     /// Refuses a folder that leads outside the allowed paths, whether or not any host would read it.
     pub fn check_allowed(&self, files: &Files) -> Result<()> {
         let mut folders =

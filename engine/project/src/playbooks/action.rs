@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::key_value;
 use kjinja_core::source::{Result, Span};
 use kjinja_core::value::{Map, Value};
 use kjinja_core::yaml::{Node, NodeKind};
+use kjinja_modules::{builtin_name, traits_of};
 
-use super::{Condition, Keywords, Setting, invalid};
+use super::{Condition, Keywords, Setting, grammar, invalid};
 
 /// The actions that the engine carries out itself. A host would carry out the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,16 +62,18 @@ impl ActionKind {
         }
     }
 
+    /// Whether a specification says which arguments it takes.
+    pub fn has_specification(self) -> bool {
+        matches!(
+            self,
+            Self::Module | Self::Assert | Self::Debug | Self::Fail | Self::Pause | Self::Setup | Self::Template
+        )
+    }
+
     /// Whether it only brings in other tasks.
     pub fn is_inclusion(self) -> bool {
         matches!(self, Self::ImportRole | Self::ImportTasks | Self::Include | Self::IncludeRole | Self::IncludeTasks)
     }
-}
-
-/// The short name, if a name could be that of one of Ansible's own modules.
-pub(super) fn builtin_name(name: &str) -> Option<&str> {
-    let short = name.strip_prefix("ansible.builtin.").or_else(|| name.strip_prefix("ansible.legacy.")).unwrap_or(name);
-    (!short.contains('.')).then_some(short)
 }
 
 #[derive(Debug)]
@@ -137,6 +141,40 @@ impl Action {
         builder.finish()
     }
 
+    /// Refuses the options of an include or import that Ansible would not load.
+    pub(super) fn check_inclusion_options(&self, dialect: &Dialect) -> Result<()> {
+        let (place, names) = match self.kind {
+            ActionKind::IncludeTasks | ActionKind::ImportTasks => ("task_options", ["file", "_raw_params"]),
+            ActionKind::IncludeRole | ActionKind::ImportRole => ("role_options", ["name", "role"]),
+            _ => return Ok(()),
+        };
+        for (key, value) in self.args.as_dict().into_iter().flat_map(|args| args.iter()) {
+            let option = key.to_text();
+            let is_for_includes_only = match &*option {
+                "apply" | "rescuable" => true,
+                "public" => !dialect.has_public_imports,
+                _ => false,
+            };
+            let is_import = matches!(self.kind, ActionKind::ImportTasks | ActionKind::ImportRole);
+            if !grammar::takes(place, &option, dialect) || is_import && is_for_includes_only {
+                let error = invalid(format!("`{}` has no option `{option}`", self.short_name), self.arg_span(&option));
+                return Err(match grammar::nearest(place, &option, dialect) {
+                    Some(meant) => error.help(format!("did you mean `{meant}`?")),
+                    None if option == "_raw_params" => error.help("give the role as `name`"),
+                    None if is_for_includes_only => error,
+                    None => error.help("variables go under the task's `vars`"),
+                });
+            }
+            if option.ends_with("_from") && value.as_written().is_none() {
+                return Err(invalid(format!("`{option}` must be text"), self.arg_span(&option)));
+            }
+        }
+        if self.arg(&names).is_none() && self.more_args.is_none() {
+            return Err(invalid(format!("`{}` needs the argument `{}`", self.short_name, names[0]), &self.name.span));
+        }
+        Ok(())
+    }
+
     pub fn arg_span(&self, name: &str) -> &Span {
         self.arg_spans.iter().find(|(key, _)| &**key == name).map_or(&self.name.span, |(_, span)| span)
     }
@@ -167,7 +205,7 @@ impl ActionBuilder {
     }
 
     fn takes_a_command(&self) -> bool {
-        matches!(&*self.action.short_name, "command" | "shell" | "script" | "raw" | "win_command" | "win_shell")
+        traits_of(&self.action.short_name).has("command")
     }
 
     fn add(&mut self, node: &Node) -> Result<()> {
@@ -186,6 +224,9 @@ impl ActionBuilder {
     fn add_entry(&mut self, key: &Node, value: &Node) -> Result<()> {
         match (self.action.kind, key.as_str()) {
             (ActionKind::IncludeTasks | ActionKind::IncludeRole, Some("apply")) => {
+                if !value.is_map() {
+                    return Err(invalid("`apply` must be a dict of keywords", &key.span));
+                }
                 self.action.apply = Some(Keywords::of_block(value)?);
                 return Ok(());
             }

@@ -12,6 +12,7 @@ use super::{invalid, one_or_many};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     Flag,
+    Integer,
     Number,
     Any,
 }
@@ -40,18 +41,18 @@ keys! {
     IgnoreErrors "ignore_errors" Flag,
     IgnoreUnreachable "ignore_unreachable" Flag,
     NoLog "no_log" Flag,
-    Port "port" Number,
+    Port "port" Integer,
     RemoteUser "remote_user" Any,
     RunOnce "run_once" Flag,
-    Throttle "throttle" Number,
-    Timeout "timeout" Number,
+    Throttle "throttle" Integer,
+    Timeout "timeout" Integer,
     DelegateFacts "delegate_facts" Flag,
     DelegateTo "delegate_to" Any,
     Notify "notify" Any,
-    Async "async" Number,
+    Async "async" Integer,
     Delay "delay" Number,
-    Poll "poll" Number,
-    Retries "retries" Number,
+    Poll "poll" Integer,
+    Retries "retries" Integer,
 }
 
 const GATHERED: &[&str] = &["name", "when", "tags", "vars", "environment", "module_defaults", "collections"];

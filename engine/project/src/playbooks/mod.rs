@@ -4,7 +4,9 @@
 //! stays in its list as [`Step::Broken`], so that one mistake costs one finding.
 
 mod action;
+mod grammar;
 mod keywords;
+mod modules;
 mod play;
 mod plugins;
 mod role;
@@ -17,12 +19,15 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub use action::{Action, ActionKind};
+pub use grammar::{check_variable_name, takes};
 pub use keywords::{Condition, Key, Keywords, Setting, Shape};
+use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Error, ErrorKind, Files, Result, Span, path};
 use kjinja_core::value::Name;
 use kjinja_core::yaml::{Loader, Node};
+use kjinja_modules::ModuleMemory;
 pub use play::{Play, Playbook, PlaybookEntry};
-pub use role::{EntryFiles, Role, RoleMention, RoleSearch};
+pub use role::{EntryFiles, Role, RoleHints, RoleMention, RoleSearch};
 use rustc_hash::FxHashMap;
 pub use snippets::{each_snippet, each_snippet_in, each_template};
 pub use steps::{Step, Steps, each_task};
@@ -30,6 +35,9 @@ pub use survey::Survey;
 pub use task::{Loop, Task};
 
 use crate::config::Config;
+
+/// A file as each version of Ansible that a session has followed reads it.
+type Readings<T> = RefCell<Vec<(Dialect, Rc<T>)>>;
 
 pub struct Project {
     pub loader: Rc<Loader>,
@@ -41,6 +49,8 @@ pub struct Project {
     definable: RefCell<FxHashMap<(u8, String, usize), bool>>,
     /// The answers of [`Project::possible_facts`].
     fact_modules: RefCell<FxHashMap<String, Rc<[Name]>>>,
+    module_memory: ModuleMemory,
+    role_hints: RoleHints,
 }
 
 impl Project {
@@ -52,7 +62,13 @@ impl Project {
             plugin_homes: RefCell::default(),
             definable: RefCell::default(),
             fact_modules: RefCell::default(),
+            module_memory: ModuleMemory::default(),
+            role_hints: RoleHints::default(),
         }
+    }
+
+    pub fn with_hints(self, role_hints: RoleHints) -> Self {
+        Self { role_hints, ..self }
     }
 
     pub fn files(&self) -> &Files {
@@ -66,15 +82,22 @@ impl Project {
 
     /// A file of tasks or handlers.
     pub fn steps(&self, file: &str) -> Result<Rc<Steps>> {
-        self.parsed(file, |node| steps::parse_list(node, "a file of tasks"))
+        self.parsed(file, |node, dialect| steps::parse_list(node, "a file of tasks", dialect))
     }
 
-    fn parsed<T: 'static>(&self, file: &str, parse: impl FnOnce(&Node) -> Result<T>) -> Result<Rc<T>> {
+    fn parsed<T: 'static>(&self, file: &str, parse: impl FnOnce(&Node, &Dialect) -> Result<T>) -> Result<Rc<T>> {
         let Some(node) = self.loader.node(file)? else {
             let message = format!("`{}` is a vault, and no password opens it", self.files().display(file));
             return Err(Error::new(ErrorKind::Vault, message).help("pass `--vault-password-file`"));
         };
-        self.files().parsed(file, |_| parse(&node))
+        let dialect = self.config.dialect;
+        let readings = self.files().parsed(file, |_| Ok(Readings::<T>::default()))?;
+        if let Some((_, known)) = readings.borrow().iter().find(|(read_by, _)| *read_by == dialect) {
+            return Ok(known.clone());
+        }
+        let fresh = Rc::new(parse(&node, &dialect)?);
+        readings.borrow_mut().push((dialect, fresh.clone()));
+        Ok(fresh)
     }
 
     fn add_plugin_home(&self, folder: &str) {

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Error, Result, Span};
 use kjinja_core::value::{Name, Value};
 use kjinja_core::yaml::Node;
+use kjinja_modules::builtin_name;
 
-use super::action::builtin_name;
 use super::keywords::{Holder, not_a_keyword};
-use super::{Keywords, RoleMention, Setting, Steps, invalid, one_or_many, steps};
+use super::{Keywords, RoleMention, Setting, Steps, grammar, invalid, one_or_many, steps};
 
 const OWN_KEYWORDS: &[&str] = &[
     "hosts",
@@ -31,6 +32,8 @@ const OWN_KEYWORDS: &[&str] = &[
     "user",
     "validate_argspec",
 ];
+const PROMPT_KEYS: &[&str] =
+    &["name", "prompt", "default", "private", "confirm", "encrypt", "salt", "salt_size", "unsafe"];
 
 #[derive(Debug)]
 pub struct Playbook {
@@ -75,7 +78,7 @@ pub struct Prompt {
 }
 
 impl Playbook {
-    pub(super) fn parse(node: &Node) -> Result<Self> {
+    pub(super) fn parse(node: &Node, dialect: &Dialect) -> Result<Self> {
         if node.items().is_empty() {
             let what = if node.is_list() || node.is_null() { "empty" } else { node.describe() };
             return Err(invalid(format!("a playbook must be a list of plays, but this is {what}"), &node.span));
@@ -84,7 +87,7 @@ impl Playbook {
             entries: node
                 .items()
                 .iter()
-                .map(|item| PlaybookEntry::parse(item).unwrap_or_else(PlaybookEntry::Broken))
+                .map(|item| PlaybookEntry::parse(item, dialect).unwrap_or_else(PlaybookEntry::Broken))
                 .collect(),
         })
     }
@@ -100,20 +103,30 @@ fn imported_file(node: &Node) -> Option<&(Node, Node)> {
 }
 
 impl PlaybookEntry {
-    fn parse(node: &Node) -> Result<Self> {
+    fn parse(node: &Node, dialect: &Dialect) -> Result<Self> {
         if !node.is_map() {
             return Err(invalid(format!("a play must be a dict, but this is {}", node.describe()), &node.span));
         }
-        let legacy = || node.entries().iter().find(|(key, _)| key.as_str() == Some("include"));
-        let Some((import_key, file)) = imported_file(node).or_else(legacy) else {
-            return Ok(Self::Play(Rc::new(Play::parse(node)?)));
+        if let Some((key, _)) = node.entries().iter().find(|(key, _)| key.as_str() == Some("include")) {
+            return Err(
+                invalid("a playbook cannot be brought in by `include`", &key.span).help("use `import_playbook`")
+            );
+        }
+        let Some((import_key, file)) = imported_file(node) else {
+            return Ok(Self::Play(Rc::new(Play::parse(node, dialect)?)));
         };
         let mut keywords = Keywords::default();
         for (key, value) in node.entries().iter().filter(|(key, _)| key.span != import_key.span) {
             let word = key.as_str().unwrap_or_default();
-            if !keywords.take(if word == "vars" { Holder::Play } else { Holder::Role }, word, value)? {
-                return Err(not_a_keyword(key, "`import_playbook`", &[]));
+            grammar::check_word("import_playbook", "`import_playbook`", key, dialect)?;
+            if word == "vars" && !value.is_map() && !(value.is_null() && dialect.imports_take_null_vars) {
+                return Err(invalid("the `vars` of `import_playbook` must be a dict", &key.span));
             }
+            keywords.take(if word == "vars" { Holder::Play } else { Holder::Role }, word, value)?;
+        }
+        grammar::check_values(node, dialect)?;
+        if file.as_str().is_none() {
+            return Err(invalid("`import_playbook` takes the name of one file", &file.span));
         }
         Ok(Self::Import { file: Setting::of(file), keywords: Box::new(keywords) })
     }
@@ -153,7 +166,7 @@ impl Play {
         }
     }
 
-    fn parse(node: &Node) -> Result<Self> {
+    fn parse(node: &Node, dialect: &Dialect) -> Result<Self> {
         let mut keywords = Keywords::default();
         for (key, value) in node.entries() {
             let word = key.as_str().map_or("", |word| if word == "user" { "remote_user" } else { word });
@@ -162,11 +175,17 @@ impl Play {
                 let is_task = node.get("hosts").is_none() && error.help.is_none();
                 return Err(if is_task { error.help("a file of tasks runs through a play or role") } else { error });
             }
+            if key.as_str() != Some("user") {
+                grammar::check_word("play", "a play", key, dialect)?;
+            } else if node.get("remote_user").is_some() {
+                return Err(invalid("this play has both `user` and `remote_user`", &key.span).help("remove `user`"));
+            }
         }
+        grammar::check_values(node, dialect)?;
         let setting = |name| node.get(name).and_then(Setting::given);
         let list = |name| node.get(name).map(one_or_many).unwrap_or_default().iter();
         let section =
-            |name| node.get(name).map_or(Ok(Vec::new()), |list| steps::parse_list(list, &format!("`{name}`")));
+            |name| node.get(name).map_or(Ok(Vec::new()), |list| steps::parse_list(list, &format!("`{name}`"), dialect));
         let hosts = setting("hosts").ok_or_else(|| invalid("this play has no `hosts`", &node.span))?;
         Ok(Self {
             gather_facts: setting("gather_facts"),
@@ -178,7 +197,7 @@ impl Play {
             order: setting("order"),
             vars_files: list("vars_files").map(|entry| one_or_many(entry).iter().map(Setting::of).collect()).collect(),
             prompts: list("vars_prompt").map(Prompt::parse).collect::<Result<_>>()?,
-            roles: list("roles").map(|role| RoleMention::parse(role).map(Rc::new)).collect::<Result<_>>()?,
+            roles: list("roles").map(|role| RoleMention::parse(role, dialect).map(Rc::new)).collect::<Result<_>>()?,
             pre_tasks: section("pre_tasks")?,
             tasks: section("tasks")?,
             post_tasks: section("post_tasks")?,
@@ -194,6 +213,10 @@ impl Play {
 
 impl Prompt {
     fn parse(node: &Node) -> Result<Self> {
+        let is_known = |key: &Node| key.as_str().is_some_and(|word| PROMPT_KEYS.contains(&word));
+        if let Some((key, _)) = node.entries().iter().find(|(key, _)| !is_known(key)) {
+            return Err(not_a_keyword(key, "an entry of `vars_prompt`", PROMPT_KEYS));
+        }
         let name = node.get("name").and_then(Node::as_str);
         let name = name.ok_or_else(|| invalid("an entry of `vars_prompt` needs a `name`", &node.span))?;
         Ok(Self { name: Name::new(name), default: node.get("default").map(Node::to_value), span: node.span.clone() })

@@ -3,26 +3,13 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use kjinja_core::source::{File, Result, near_miss, path};
-use kjinja_core::value::Name;
+use kjinja_core::source::{Error, ErrorKind, Result, path};
+use kjinja_core::value::{Name, Value};
 use kjinja_core::yaml::Node;
+use kjinja_modules::{builtin_name, split_full_name};
 use kjinja_plugins::PluginKind;
 
-use super::action::builtin_name;
-use super::{Action, Project, invalid};
-
-/// Ansible's own modules whose names are long enough for a typo to be told from another module.
-const MODULES: &str = "add_host apt_key apt_repository assemble assert async_status blockinfile command deb822_repository \
-    debconf debug dpkg_selections expect fetch gather_facts get_url getent group group_by hostname import_role \
-    import_tasks include_role include_tasks include_vars iptables known_hosts lineinfile package package_facts pause \
-    reboot replace rpm_key script service service_facts set_fact set_stats setup shell slurp subversion systemd \
-    systemd_service sysvinit tempfile template unarchive wait_for wait_for_connection yum_repository copy file stat user";
-
-/// `acme.platform.net.dns` is `net.dns` in the collection `acme.platform`.
-pub(super) fn split_full_name(name: &str) -> Option<(&str, &str)> {
-    let (second_dot, _) = name.match_indices('.').nth(1).filter(|_| !name.contains('/'))?;
-    Some((&name[..second_dot], &name[second_dot + 1..]))
-}
+use super::{PlaybookEntry, Project, grammar};
 
 /// Whether a plugin's source takes its table of filters or tests from elsewhere, rather than writing it out.
 fn hides_its_names(source: &str) -> bool {
@@ -69,6 +56,26 @@ impl Project {
         Some((files.into_iter().find(|file| self.files().is_file(file))?, collection))
     }
 
+    /// The playbooks of collections that these files import, themselves or through other files.
+    pub fn collection_playbooks_imported_by(&self, files: &[String]) -> Vec<String> {
+        let mut playbooks: IndexSet<_> = files.iter().filter(|file| self.files().is_file(file)).cloned().collect();
+        let mut found = Vec::new();
+        let mut next = 0;
+        while let Some(file) = playbooks.get_index(next).cloned() {
+            next += 1;
+            let Ok(playbook) = self.playbook(&file) else { continue };
+            for entry in &playbook.entries {
+                let PlaybookEntry::Import { file: imported, .. } = entry else { continue };
+                let Some(name) = imported.value.as_str() else { continue };
+                match self.collection_playbook(name) {
+                    Some((imported, _)) => found.push(imported),
+                    None => drop(playbooks.insert(path::join(path::parent(&file), name))),
+                }
+            }
+        }
+        found
+    }
+
     /// Whether Python code of the project, or of a collection on disk, could define a plugin.
     pub fn may_define(&self, kind: PluginKind, name: &str) -> bool {
         let key = (kind as u8, name.to_owned(), self.plugin_homes.borrow().len());
@@ -108,7 +115,24 @@ impl Project {
         folders.iter().filter(|folder| files.is_folder(folder)).any(may_hold)
     }
 
-    fn plugin_folders(&self, name: &str, configured: &[String]) -> Vec<String> {
+    /// Refuses the name of a strategy, connection or become method that is one edit from Ansible's own.
+    /// Any other may be installed where the project is deployed from.
+    pub fn check_plugin_name(&self, kind: &str, name: &Value) -> Result<()> {
+        let dialect = &self.config.dialect;
+        let Some(name) = name.as_str().filter(|name| name.len() > 2 && !grammar::takes(kind, name, dialect)) else {
+            return Ok(());
+        };
+        let Some(meant) = grammar::nearest(kind, name, dialect) else { return Ok(()) };
+        let configured = self.config.plugin_folders(kind);
+        let folders = self.plugin_folders(&format!("{kind}_plugins"), &configured);
+        if folders.iter().any(|folder| self.files().exists(&path::join(folder, &format!("{name}.py")))) {
+            return Ok(());
+        }
+        let error = Error::new(ErrorKind::InvalidPlaybook, format!("there is no {kind} plugin `{name}`"));
+        Err(error.help(format!("did you mean `{meant}`?")))
+    }
+
+    pub(super) fn plugin_folders(&self, name: &str, configured: &[String]) -> Vec<String> {
         self.plugin_homes.borrow().iter().map(|home| path::join(home, name)).chain(configured.iter().cloned()).collect()
     }
 
@@ -118,40 +142,12 @@ impl Project {
         if let Some(known) = self.fact_modules.borrow().get(module) {
             return known.clone();
         }
-        let source = self.module_source(module).filter(|source| source.text.contains("ansible_facts"));
-        let names: IndexSet<_> = source.iter().flat_map(|source| keys_in(&source.text)).map(Name::new).collect();
-        self.fact_modules.borrow_mut().entry(module.to_owned()).insert_entry(names.into_iter().collect()).get().clone()
-    }
-
-    fn module_source(&self, module: &str) -> Option<Rc<File>> {
-        let (folders, short) = match split_full_name(module) {
-            _ if let Some(short) = builtin_name(module) => {
-                let mut folders = self.plugin_folders("library", &self.config.library);
-                folders.push(path::join(&self.files().working_dir, "plugins/modules"));
-                (folders, short)
+        let mut names = IndexSet::new();
+        for file in self.modules().resolve(module, &[]).ok().flatten().iter().flat_map(|module| &module.files) {
+            if let Some(source) = self.files().read(file).ok().filter(|source| source.text.contains("ansible_facts")) {
+                names.extend(keys_in(&source.text).map(Name::new));
             }
-            parts => (vec![path::join(&self.collection_path(parts?.0)?, "plugins/modules")], parts?.1),
-        };
-        let folders = folders.iter().filter(|folder| self.files().is_folder(folder));
-        let mut files = folders.flat_map(|folder| [format!("{folder}/{short}.py"), format!("{folder}/{short}")]);
-        self.files().read(&files.find(|file| self.files().is_file(file))?).ok()
-    }
-
-    /// Refuses a module whose name is a typo of one of Ansible's own. Any other could come from a collection.
-    pub fn check_module(&self, action: &Action) -> Result<()> {
-        let Some(name) = action.name.value.as_str().and_then(builtin_name).filter(|name| name.len() >= 5) else {
-            return Ok(());
-        };
-        if matches!(name, "command" | "shell") || MODULES.split(' ').any(|module| module == name) {
-            return Ok(());
         }
-        let Some(meant) = near_miss(name, MODULES.split(' ')) else { return Ok(()) };
-        let mut folders = self.plugin_folders("library", &self.config.library);
-        folders.extend(self.plugin_folders("action_plugins", &self.config.action_plugins));
-        let modules = folders.iter().flat_map(|folder| self.files().walk(folder).unwrap_or_default());
-        if modules.into_iter().any(|file| path::file_name(&file).split('.').next() == Some(name)) {
-            return Ok(());
-        }
-        Err(invalid(format!("there is no module `{name}`"), &action.name.span).help(format!("did you mean `{meant}`?")))
+        self.fact_modules.borrow_mut().entry(module.to_owned()).insert_entry(names.into_iter().collect()).get().clone()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::ini::{Ini, IniSyntax};
 use kjinja_core::source::{self, Error, ErrorKind, Result, Span, near_miss, path};
 use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
@@ -9,7 +10,7 @@ use kjinja_core::yaml::Node;
 use kjinja_plugins::to_bool;
 
 use super::keywords::Holder;
-use super::{Keywords, Project, Setting, Step, Steps, invalid, one_or_many};
+use super::{Keywords, Project, Setting, Step, Steps, grammar, invalid, one_or_many};
 
 /// An entry of a play's `roles` or a role's `dependencies`.
 #[derive(Debug)]
@@ -25,20 +26,43 @@ impl RoleMention {
         Self { name, keywords: Keywords::default(), params: None }
     }
 
-    pub(super) fn parse(node: &Node) -> Result<Self> {
+    pub(super) fn parse(node: &Node, dialect: &Dialect) -> Result<Self> {
         if node.as_scalar().is_some() && !node.is_null() {
             return Ok(Self::plain(Setting::of(node)));
         }
-        let name = ["role", "name", "src"].iter().find_map(|key| node.get(key));
+        let name = node.get("role").or_else(|| node.get("name"));
         let name = name.ok_or_else(|| invalid("this entry names no role", &node.span))?;
+        Self::named(Setting::of(name), node, dialect)
+    }
+
+    /// A dependency may also be named by where Galaxy gets it from.
+    fn parse_dependency(node: &Node, dialect: &Dialect) -> Result<Self> {
+        match node.get("src").filter(|_| node.get("role").is_none() && node.get("name").is_none()) {
+            Some(source) => {
+                let address = source.as_str().unwrap_or_default().split(',').next().unwrap_or_default();
+                let is_address = address.contains("://") || address.contains('@');
+                let name = if is_address { path::file_name(address) } else { address };
+                let name = name.trim_end_matches(".git").trim_end_matches(".tar.gz");
+                Self::named(Setting { value: name.into(), span: source.span.clone() }, node, dialect)
+            }
+            None => Self::parse(node, dialect),
+        }
+    }
+
+    fn named(name: Setting, node: &Node, dialect: &Dialect) -> Result<Self> {
         let (mut keywords, mut params) = (Keywords::default(), Layer::default());
         for (key, value) in node.entries() {
             let word = key.as_str().unwrap_or_default();
-            if word != "role" && !keywords.take(Holder::Role, word, value)? {
+            if word == "role" {
+                continue;
+            }
+            if keywords.take(Holder::Role, word, value)? {
+                grammar::check_value(word, value, dialect)?;
+            } else {
                 params.set(Name::new(word), value.to_value(), Some(key.span.clone()), Rung::RoleParams);
             }
         }
-        Ok(Self { name: Setting::of(name), keywords, params: (!params.is_empty()).then(|| Rc::new(params)) })
+        Ok(Self { name, keywords, params: (!params.is_empty()).then(|| Rc::new(params)) })
     }
 }
 
@@ -57,6 +81,24 @@ pub struct RoleSearch<'a> {
     /// The folder that holds the role which depends on it.
     pub beside: Option<&'a str>,
     pub collections: &'a [Rc<str>],
+}
+
+/// What a test tool would do about roles before it starts Ansible.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RoleHints {
+    /// Further folders of roles.
+    pub homes: Vec<String>,
+    /// Further names, each with the folder of the role that has it.
+    pub aliases: Vec<(String, String)>,
+    /// The roles and collections that it installs.
+    pub required: Vec<String>,
+}
+
+impl RoleHints {
+    fn would_install(&self, role: &str) -> bool {
+        let collection = kjinja_modules::split_full_name(role).map(|(collection, _)| collection);
+        self.required.iter().any(|name| name == role || Some(name.as_str()) == collection)
+    }
 }
 
 #[derive(Debug)]
@@ -79,6 +121,8 @@ pub struct Role {
     pub specification: Option<Setting>,
     /// Files of variables or metadata that could not be read.
     pub faults: Vec<Error>,
+    /// It stands, empty, for a role that would be installed first.
+    pub is_absent: bool,
 }
 
 /// Where a role was found.
@@ -113,19 +157,28 @@ impl Project {
 
     fn find_role(&self, name: &str, search: &RoleSearch<'_>) -> Result<RoleLocation> {
         let in_collection = |collection: &str, role: &str| {
-            let home = path::join(&self.collection_path(collection)?, "roles");
-            let path = path::join(&home, &role.replace('.', "/"));
+            let path = path::join(&self.collection_path(collection)?, &format!("roles/{}", role.replace('.', "/")));
+            let home = path::parent(&path).to_owned();
             let short = if role == name { role } else { role.rsplit('.').next().unwrap_or(role) };
             let found = RoleLocation { name: short.to_owned(), collection: Some(collection.into()), path, home };
             self.files().is_folder(&found.path).then_some(found)
         };
         let by_full_name =
-            super::plugins::split_full_name(name).and_then(|(collection, role)| in_collection(collection, role));
+            kjinja_modules::split_full_name(name).and_then(|(collection, role)| in_collection(collection, role));
         if let Some(found) = by_full_name.or_else(|| search.collections.iter().find_map(|c| in_collection(c, name))) {
             return Ok(found);
         }
+        let at = |path: String| RoleLocation {
+            name: name.to_owned(),
+            collection: None,
+            home: path::parent(&path).to_owned(),
+            path,
+        };
+        if let Some((_, folder)) = self.role_hints.aliases.iter().find(|(alias, _)| alias == name) {
+            return Ok(at(folder.clone()));
+        }
         let mut homes = vec![path::join(search.playbook_dir, "roles")];
-        homes.extend(self.config.roles_path.iter().cloned());
+        homes.extend(self.config.roles_path.iter().chain(&self.role_hints.homes).cloned());
         homes.extend(search.beside.map(str::to_owned));
         homes.extend([search.playbook_dir.to_owned(), self.files().working_dir.clone()]);
         for (rank, home) in homes.iter().enumerate() {
@@ -140,6 +193,9 @@ impl Project {
                     path,
                 });
             }
+        }
+        if self.role_hints.would_install(name) {
+            return Ok(at(path::join(&homes[0], name)));
         }
         // Once it is installed, a collection's playbooks find its roles by their short names.
         let checkout = &self.files().working_dir;
@@ -172,6 +228,9 @@ impl Project {
             error.help(format!(
                 "`{config}` would find it, but was not read: run from `{folder}`, or set ANSIBLE_CONFIG={config}"
             ))
+        } else if let Some(home) = homes.iter().find_map(|home| home.split('/').find(|part| part.contains('$'))) {
+            error
+                .help(format!("kjinja does not expand `{home}` in `roles_path`: set ANSIBLE_ROLES_PATH to the folders"))
         } else if let Some(sibling) = near_miss(path::file_name(name), siblings) {
             error.help(format!("did you mean `{sibling}`?"))
         } else {
@@ -191,6 +250,8 @@ impl Project {
     }
 
     fn load_role(&self, found: RoleLocation, entry: &EntryFiles) -> Result<Role> {
+        let is_absent = !self.files().is_folder(&found.path);
+        let entry = if is_absent { &EntryFiles::default() } else { entry };
         let mut faults = Vec::new();
         let mut keep_fault = |error: Error| {
             if error.is_fatal() {
@@ -222,6 +283,8 @@ impl Project {
                 .or_else(|error| keep_fault(error).map(|()| None))
         };
         let (meta, specs) = (metadata("main")?, metadata("argument_specs")?);
+        let dialect = &self.config.dialect;
+        faults.extend(meta.as_ref().and_then(|meta| grammar::check_metadata(meta, dialect).err()));
         let meta_key = |key| meta.as_deref()?.get(key);
         let listed = |key| meta_key(key).map(one_or_many).unwrap_or_default().iter();
         let specs = specs.as_deref().and_then(|file| file.get("argument_specs")).or_else(|| meta_key("argument_specs"));
@@ -229,8 +292,10 @@ impl Project {
         Ok(Role {
             tasks: steps("tasks", &entry.tasks)?,
             handlers: steps("handlers", &entry.handlers)?,
-            dependencies: listed("dependencies")
-                .map(|node| RoleMention::parse(node).map(Rc::new))
+            dependencies: meta_key("dependencies")
+                .map_or(&[][..], Node::items)
+                .iter()
+                .map(|node| RoleMention::parse_dependency(node, dialect).map(Rc::new))
                 .collect::<Result<_>>()?,
             allows_duplicates: meta_key("allow_duplicates")
                 .map(Node::to_value)
@@ -248,13 +313,22 @@ impl Project {
             defaults,
             vars,
             faults,
+            is_absent,
         })
     }
 
     /// The files of one part of a role. A file that was asked for by name must exist.
     fn entry_files(&self, role: &RoleLocation, part: &str, from: Option<&str>) -> Result<Vec<String>> {
         let folder = path::join(&role.path, part);
-        let name = from.unwrap_or("main");
+        let mut name = from.unwrap_or("main");
+        if !self.config.dialect.confines_entry_files {
+            name = path::file_name(name);
+        } else if !path::is_within(&path::join(&folder, name), &role.path) {
+            return Err(Error::new(
+                ErrorKind::InvalidPlaybook,
+                format!("`{name}` leads out of the role `{}`", role.name),
+            ));
+        }
         let with_extension =
             [".yml", ".yaml", ".json", ""].map(|extension| path::join(&folder, &format!("{name}{extension}")));
         let files = match with_extension.into_iter().find(|file| self.files().is_file(file)) {

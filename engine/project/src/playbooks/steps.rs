@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Error, Result, Span};
 use kjinja_core::yaml::Node;
 
 use super::keywords::{Holder, not_a_keyword};
-use super::{Keywords, Task, invalid};
+use super::{Keywords, Task, grammar, invalid};
 
 const SECTIONS: &[&str] = &["block", "rescue", "always"];
 
@@ -29,20 +30,32 @@ pub struct Block {
     pub always: Steps,
 }
 
-pub(super) fn parse_list(node: &Node, what: &str) -> Result<Steps> {
+impl Block {
+    pub fn holds_a_block(&self) -> bool {
+        self.body.iter().chain(&self.rescue).chain(&self.always).any(|step| matches!(step, Step::Block(_)))
+    }
+}
+
+pub(super) fn parse_list(node: &Node, what: &str, dialect: &Dialect) -> Result<Steps> {
     if !node.is_list() && !node.is_null() {
         let error = invalid(format!("{what} must be a list, but this is {}", node.describe()), &node.span);
         return Err(if node.is_map() { error.help("start each task with `- `") } else { error });
     }
-    Ok(node.items().iter().map(|item| parse_step(item).unwrap_or_else(Step::Broken)).collect())
+    // An entry without a value is passed over.
+    Ok(node
+        .items()
+        .iter()
+        .filter(|item| !item.is_null())
+        .map(|item| parse_step(item, dialect).unwrap_or_else(Step::Broken))
+        .collect())
 }
 
-fn parse_step(node: &Node) -> Result<Step> {
+fn parse_step(node: &Node, dialect: &Dialect) -> Result<Step> {
     if !node.is_map() {
         return Err(invalid(format!("a task must be a dict, but this is {}", node.describe()), &node.span));
     }
     if !SECTIONS.iter().any(|section| node.get(section).is_some()) {
-        return Ok(Step::Task(Rc::new(Task::parse(node)?)));
+        return Ok(Step::Task(Rc::new(Task::parse(node, dialect)?)));
     }
     let mut keywords = Keywords::default();
     for (key, value) in node.entries() {
@@ -57,7 +70,12 @@ fn parse_step(node: &Node) -> Result<Step> {
             });
         }
     }
-    let section = |name| node.get(name).map_or(Ok(Vec::new()), |list| parse_list(list, &format!("`{name}`")));
+    grammar::check_values(node, dialect)?;
+    let entries = SECTIONS.iter().filter_map(|section| node.get(section)).flat_map(Node::items);
+    if let Some(empty) = entries.into_iter().find(|entry| entry.is_null()) {
+        return Err(invalid("a task must be a dict, but this one is empty", &empty.span));
+    }
+    let section = |name| node.get(name).map_or(Ok(Vec::new()), |list| parse_list(list, &format!("`{name}`"), dialect));
     let (body, rescue, always) = (section("block")?, section("rescue")?, section("always")?);
     if body.is_empty() && !(rescue.is_empty() && always.is_empty()) {
         return Err(invalid("`rescue` and `always` need a `block` with tasks in it", &node.span));

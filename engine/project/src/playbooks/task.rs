@@ -2,17 +2,19 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{Result, Span};
+use kjinja_core::dialect::Dialect;
+use kjinja_core::source::{At, Error, Result, Span};
 use kjinja_core::value::{Name, Value};
 use kjinja_core::yaml::Node;
 
 use super::keywords::{self, Holder};
-use super::{Action, Condition, Key, Keywords, Setting, invalid, one_or_many};
+use super::{Action, ActionKind, Condition, Key, Keywords, Setting, grammar, invalid, one_or_many};
 
 const OWN_KEYWORDS: &[&str] = &[
     "action",
     "local_action",
     "args",
+    "async_val",
     "register",
     "until",
     "changed_when",
@@ -23,8 +25,6 @@ const OWN_KEYWORDS: &[&str] = &[
     "with_items",
     "with_dict",
 ];
-const LOOP_KEYWORDS: &[&str] =
-    &["loop_var", "index_var", "label", "pause", "extended", "extended_allitems", "break_when"];
 
 #[derive(Debug)]
 pub struct Task {
@@ -33,6 +33,8 @@ pub struct Task {
     pub keywords: Keywords,
     pub looping: Option<Loop>,
     pub register: Option<Name>,
+    /// Why the name in `register` is refused, in the versions that tell only once the task has run.
+    pub unfit_register: Option<Error>,
     /// `register` as a dict: each name gets the value of an expression.
     pub projections: Vec<(Name, Condition)>,
     pub until: Vec<Condition>,
@@ -70,6 +72,7 @@ impl Task {
             keywords,
             looping: None,
             register: None,
+            unfit_register: None,
             projections: Vec::new(),
             until: Vec::new(),
             changed_when: Vec::new(),
@@ -79,7 +82,7 @@ impl Task {
         }
     }
 
-    pub(super) fn parse(node: &Node) -> Result<Self> {
+    pub(super) fn parse(node: &Node, dialect: &Dialect) -> Result<Self> {
         let mut keywords = Keywords::default();
         let (mut modules, mut loops) = (Vec::new(), Vec::new());
         for entry @ (key, value) in node.entries() {
@@ -90,7 +93,13 @@ impl Task {
                 || !(OWN_KEYWORDS.contains(&word) || keywords.take(Holder::Task, word, value)?)
             {
                 modules.push(entry);
+            } else {
+                grammar::check_value(word, value, dialect)?;
             }
+        }
+        if dialect.ignores_stray_keywords && modules.len() > 1 {
+            let is_call = |(_, arguments): &&(Node, Node)| arguments.is_map() || arguments.as_str().is_some();
+            modules = vec![modules.iter().copied().find(is_call).unwrap_or(modules[0])];
         }
         let action = match modules[..] {
             [(key, value)] => match key.as_str() {
@@ -105,6 +114,15 @@ impl Task {
             [] => return Err(invalid("this task names no module", first_key(node))),
             [(first, _), (second, _), ..] => return Err(two_modules(first, second)),
         };
+        if matches!(action.kind, ActionKind::IncludeTasks | ActionKind::IncludeRole) && !dialect.ignores_stray_keywords
+        {
+            check_include_keywords(node, &modules[0].0, &action, dialect)?;
+        }
+        action.check_inclusion_options(dialect)?;
+        for (key, value) in node.get("loop_control").map_or(&[][..], Node::entries) {
+            grammar::check_word("loop_control", "`loop_control`", key, dialect)?;
+            grammar::check_value(key.as_str().unwrap_or_default(), value, dialect)?;
+        }
         let mut task = Self::new(node.span.clone(), action, keywords);
         task.looping = match loops[..] {
             [] => None,
@@ -118,13 +136,17 @@ impl Task {
         task.failed_when = conditions("failed_when");
         task.listen = node.get("listen").map(one_or_many).unwrap_or_default().iter().map(Setting::of).collect();
         match node.get("register") {
-            Some(register) if register.is_map() => {
+            Some(register) if register.is_map() && dialect.has_register_dict => {
                 for (name, expression) in register.entries() {
-                    let name = variable_name(name)?;
+                    let name = variable_name(name, dialect)?;
                     task.projections.extend(Condition::list(expression).into_iter().map(|value| (name, value)));
                 }
             }
-            Some(register) if !register.is_null() => task.register = Some(variable_name(register)?),
+            Some(register) if !register.is_null() => match variable_name(register, dialect) {
+                Ok(name) => task.register = Some(name),
+                Err(error) if dialect.checks_register_on_load || register.as_str().is_none() => return Err(error),
+                Err(error) => task.unfit_register = Some(error).filter(|_| register.as_str() != Some("")),
+            },
             _ => {}
         }
         Ok(task)
@@ -152,16 +174,36 @@ impl Task {
     }
 }
 
-fn variable_name(node: &Node) -> Result<Name> {
-    let name = node.as_str().filter(|name| Name::is_valid(name)).map(Name::new);
-    name.ok_or_else(|| invalid("`register` takes a variable's name", &node.span).help("use letters, digits and `_`"))
+fn variable_name(node: &Node, dialect: &Dialect) -> Result<Name> {
+    let Some(name) = node.as_str().filter(|name| Name::is_valid(name)) else {
+        return Err(invalid("`register` takes a variable's name", &node.span).help("use letters, digits and `_`"));
+    };
+    grammar::check_variable_name(name, dialect).at(&node.span)?;
+    Ok(Name::new(name))
+}
+
+/// An include takes few keywords, since they would be its own and not those of the tasks that it brings in.
+fn check_include_keywords(task: &Node, module: &Node, action: &Action, dialect: &Dialect) -> Result<()> {
+    for (key, _) in task.entries() {
+        let word = key.as_str().unwrap_or_default();
+        if key.span == module.span && word != "local_action" || word == "listen" || word.starts_with("with_") {
+            continue;
+        }
+        let title = format!("`{}`", action.short_name);
+        grammar::check_word("include", &title, key, dialect).map_err(|error| {
+            let import = action.short_name.replace("include", "import");
+            let way = if grammar::takes("block", word, dialect) { "put it under `apply`, or " } else { "" };
+            error.help(format!("{way}use `{import}`"))
+        })?;
+    }
+    Ok(())
 }
 
 fn first_key(node: &Node) -> &Span {
     node.entries().first().map_or(&node.span, |(key, _)| &key.span)
 }
 
-fn two_modules(first: &Node, second: &Node) -> kjinja_core::source::Error {
+fn two_modules(first: &Node, second: &Node) -> Error {
     let is_typo = |key: &&Node| keywords::intended(key.span.text(), OWN_KEYWORDS).is_some();
     if let Some(typo) = [second, first].into_iter().find(is_typo) {
         return keywords::not_a_keyword(typo, "a task", OWN_KEYWORDS);
@@ -176,13 +218,6 @@ impl Loop {
         let word = key.as_str().unwrap_or_default();
         if items.is_null() {
             return Err(invalid(format!("`{word}` needs a value"), &key.span));
-        }
-        if let Some(control) = control.filter(|control| !control.is_map() && !control.is_null()) {
-            return Err(invalid("`loop_control` must be a dict", &control.span));
-        }
-        let is_known = |key: &Node| key.as_str().is_some_and(|word| LOOP_KEYWORDS.contains(&word));
-        if let Some((key, _)) = control.map(Node::entries).unwrap_or_default().iter().find(|(key, _)| !is_known(key)) {
-            return Err(keywords::not_a_keyword(key, "`loop_control`", LOOP_KEYWORDS));
         }
         let option = |name| control?.get(name).filter(|node| !node.is_null());
         Ok(Self {

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{At, Error, ErrorKind, Result};
 use kjinja_core::value::{Dict, Kind, List, Map, Name, Value};
+use kjinja_modules::traits_of;
 use kjinja_plugins::to_bool;
 use kjinja_project::playbooks::{ActionKind, Key, Setting, Shape};
 
@@ -13,7 +15,7 @@ use crate::vars::{OnUndefined, Taint, View};
 
 impl Planned {
     /// A keyword's value, unless it is not given or cannot be templated. The task itself reports the latter.
-    fn templated(&self, view: &View, key: Key) -> Option<Value> {
+    pub(super) fn templated(&self, view: &View, key: Key) -> Option<Value> {
         view.template(&self.setting(key)?.value, OnUndefined::Strict).ok()
     }
 
@@ -40,19 +42,27 @@ fn as_number(value: &Value) -> Option<f64> {
     value.as_float().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
+fn is_taken_as_integer(number: &Value, dialect: &Dialect) -> bool {
+    if dialect.refuses_fractions {
+        return as_number(number).is_some_and(|number| number.fract() == 0.0);
+    }
+    number.as_str().is_none_or(|text| text.trim().parse::<i64>().is_ok())
+}
+
 /// Refuses a value that Ansible cannot convert for the setting `name`.
-pub(super) fn check_shape(value: &Value, shape: Shape, name: &str) -> Result<()> {
+pub(super) fn check_shape(value: &Value, shape: Shape, name: &str, dialect: &Dialect) -> Result<()> {
     let wanted = match shape {
         _ if value.has_unknown() || value.is_omit() || value.is_none() => return Ok(()),
         Shape::Flag if to_bool(value).is_none() => "true or false",
-        Shape::Number if as_number(value).is_none() => "a number",
+        Shape::Number | Shape::Integer if as_number(value).is_none() => "a number",
+        Shape::Integer if !is_taken_as_integer(value, dialect) => "a whole number",
         _ => return Ok(()),
     };
     Err(Error::new(ErrorKind::Type, format!("`{name}` must be {wanted}")).about(value))
 }
 
 impl Execution<'_, '_> {
-    fn template(&self, setting: &Setting) -> Result<Value> {
+    pub(super) fn template(&self, setting: &Setting) -> Result<Value> {
         self.view.template(&setting.value, OnUndefined::Strict).at(&setting.span)
     }
 
@@ -77,32 +87,16 @@ impl Execution<'_, '_> {
             };
         }
         let short_name = module.rsplit('.').next().unwrap_or_default();
-        if let Some(defaults) = self.module_defaults(short_name)? {
+        if let Some(defaults) = self.module_defaults(&module)? {
             args = overlaid(&defaults, &args);
         }
         args = without_omitted(&args, dialect.omits_list_items).unwrap_or(args);
-        if dialect.cmd_is_free_form && matches!(short_name, "command" | "shell") && args.field("cmd").is_some() {
+        if dialect.cmd_is_free_form && args.field("cmd").is_some() && traits_of(short_name).has("runs-command") {
             let renamed = |key: &Value| if key.as_str() == Some("cmd") { "_raw_params".into() } else { key.clone() };
             args = Value::dict(entries(&args).map(|(key, value)| (renamed(&key), value)).collect());
         }
         self.outcome.last_args = args.clone();
         Ok((module, args))
-    }
-
-    /// The innermost defaults for a module replace the outer ones.
-    fn module_defaults(&self, module: &str) -> Result<Option<Value>> {
-        let mut found = None;
-        for written in self.step.frame.module_defaults.iter().chain(&self.step.task.keywords.module_defaults) {
-            let is_its =
-                |(name, _): &(Value, Value)| name.as_str().and_then(|name| name.rsplit('.').next()) == Some(module);
-            let is_lazy = written.value.as_dict().is_some() && self.runner.dialect().lazy_containers;
-            let defaults = if is_lazy { written.value.clone() } else { self.template(written)? };
-            found = entries(&defaults)
-                .find(is_its)
-                .map(|(_, value)| Setting { value, span: written.span.clone() })
-                .or(found);
-        }
-        found.map(|defaults| self.template(&defaults)).transpose()
     }
 
     /// Ansible templates every keyword before a module runs, whether or not it is used.
@@ -113,7 +107,12 @@ impl Execution<'_, '_> {
             if !is_innermost || matches!(key, Key::DelegateTo | Key::Notify) {
                 continue;
             }
-            check_shape(&self.template(written)?, key.shape(), key.name()).at(&written.span)?;
+            let (value, dialect) = (self.template(written)?, self.runner.dialect());
+            let shape = if *key == Key::Delay && !dialect.delay_takes_fractions { Shape::Integer } else { key.shape() };
+            check_shape(&value, shape, key.name(), dialect).at(&written.span)?;
+            if *key == Key::Connection {
+                self.runner.project.check_plugin_name("connection", &value).at(&written.span)?;
+            }
         }
         for written in frame.environment.iter().chain(&task.keywords.environment) {
             match self.template(written) {
@@ -175,7 +174,7 @@ pub(super) fn entries(dict: &Value) -> impl Iterator<Item = (Value, Value)> {
     dict.as_dict().into_iter().flat_map(|dict| dict.iter()).map(|(key, value)| (key.clone(), value.clone()))
 }
 
-fn overlaid(weaker: &Value, stronger: &Value) -> Value {
+pub(super) fn overlaid(weaker: &Value, stronger: &Value) -> Value {
     Dict::new(entries(weaker).chain(entries(stronger)).collect(), weaker.rest().or(stronger.rest()).cloned()).into()
 }
 

@@ -29,7 +29,11 @@ impl Execution<'_, '_> {
             Value::Pending(_) => self.view.aside(|| self.view.get(&name.text()))?.unwrap_or_default(),
             plain => plain.clone(),
         };
-        let checked = value.defined().and_then(|value| check_shape(value, shape, &name.text()));
+        let checked = value.defined().and_then(|value| check_shape(value, shape, &name.text(), self.runner.dialect()));
+        let checked = checked.and_then(|()| match &*name.text() {
+            "ansible_connection" => self.runner.project.check_plugin_name("connection", &value),
+            _ => Ok(()),
+        });
         checked.map_err(|error| write.definition.span.iter().fold(error, |error, span| error.at(span)))
     }
 }

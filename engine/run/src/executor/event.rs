@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{Error, Result};
+use kjinja_core::source::{Error, Place, Result};
 use kjinja_core::value::{Truth, Value};
 use kjinja_jinja::jinja::Rendered;
+use kjinja_modules::KnownModule;
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::{Condition, Play};
 
@@ -66,6 +67,12 @@ pub enum Event<'a> {
         section: BlockSection,
         doubts: Option<&'a Doubts>,
     },
+    /// A loop or filter went through text one character at a time.
+    WalkedText {
+        at: Moment<'a>,
+        text: &'a Value,
+        place: &'a Place,
+    },
     /// kjinja could not evaluate something, and went on with an unknown.
     Unsupported {
         at: Option<Moment<'a>>,
@@ -83,6 +90,8 @@ pub enum Event<'a> {
 pub struct ActionCall {
     /// The module's short name.
     pub module: Rc<str>,
+    /// What kjinja knows of the module.
+    pub known: Option<Rc<KnownModule>>,
     /// A dict. A report takes [`Self::shown_args`] instead.
     pub args: Value,
     /// The name of the host that it acts on: the delegate, if there is one.

@@ -1,10 +1,11 @@
 //! What a task inherits from the play, role, blocks and includes around it.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use kjinja_core::source::{Span, path};
 use kjinja_core::value::{Definition, Layer, Rung, Value};
-use kjinja_project::playbooks::{Condition, Key, Keywords, Setting};
+use kjinja_project::playbooks::{Condition, Key, Keywords, Setting, Task};
 
 use super::roles::RoleUse;
 use crate::vars::Stack;
@@ -85,6 +86,14 @@ impl Frame {
             }
         }
         Rc::make_mut(&mut self.stack).search_path = folders.into_iter().collect::<Value>();
+    }
+
+    /// The collections in which a task's short names are looked for.
+    pub(super) fn collections_for(&self, task: &Task) -> Cow<'_, [Rc<str>]> {
+        match &task.keywords.collections[..] {
+            [] => Cow::Borrowed(&self.collections),
+            own => Cow::Owned([own, &self.collections].concat()),
+        }
     }
 
     /// Innermost first.

@@ -39,6 +39,8 @@ pub(super) enum HandlerOrigin {
 pub(super) struct Handlers {
     /// Of the handlers that are being added.
     pub origin: HandlerOrigin,
+    /// A role of unknown name may have brought further ones.
+    pub may_lack_some: bool,
     all: Vec<Handler>,
     /// The positions of the handlers that have a name or topic.
     index: OnceCell<FxHashMap<String, Vec<usize>>>,
@@ -117,7 +119,12 @@ impl Runner<'_> {
             std::iter::once(name).chain(prefixed)
         };
         let names = step.task.keywords.name.iter().filter_map(|name| text(&name.value)).flat_map(with_roles).collect();
-        let topics = step.task.listen.iter().filter_map(|topic| text(&topic.value)).flat_map(with_roles).collect();
+        let topics = step.task.listen.iter().filter_map(|topic| text(&topic.value));
+        let topics = if self.dialect().topics_take_role_prefix {
+            topics.flat_map(with_roles).collect()
+        } else {
+            topics.collect()
+        };
         let handlers = &mut self.play.handlers;
         let group = (handlers.origin, handlers.groups);
         let at = handlers.all.partition_point(|earlier| earlier.group <= group);
@@ -128,7 +135,7 @@ impl Runner<'_> {
     /// A notice that no handler answers ends an Ansible run.
     pub(super) fn check_notice(&self, notice: &str) -> Result<()> {
         let handlers = &self.play.handlers;
-        let may_be_unread = self.store.play().unread.is_some();
+        let may_be_unread = handlers.may_lack_some || self.store.play().unread.is_some();
         if !self.project.config.error_on_missing_handler
             || may_be_unread
             || !handlers.reached_by(notice, true).is_empty()

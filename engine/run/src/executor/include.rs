@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{At, Error, Result};
-use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
+use kjinja_core::source::{At, Error, Result, path};
+use kjinja_core::value::{Layer, Name, Part, Rung, Unknown, Value};
 use kjinja_plugins::{LookupHost, to_bool};
 use kjinja_project::playbooks::{ActionKind, each_task};
 use rustc_hash::FxHashMap;
@@ -44,8 +44,12 @@ impl Execution<'_, '_> {
         if let Some(unknown) = if is_role { args.first_unknown() } else { name.first_unknown() } {
             if if is_role { args.usual() } else { name.usual() }.is_none() {
                 self.view.unsupported("include of a name that only a real host could tell");
-                let candidates =
-                    if is_role { Vec::new() } else { search::could_be(self.view.files(), &folders, unknown) };
+                self.runner.play.handlers.may_lack_some |= is_role;
+                let candidates = if is_role {
+                    self.task_files_of_roles(name)
+                } else {
+                    search::could_be(self.view.files(), &folders, unknown)
+                };
                 self.doubt_names_set_by(&candidates, unknown);
                 return Ok(());
             }
@@ -58,12 +62,30 @@ impl Execution<'_, '_> {
             args = args.merged_with(&Value::record([("file", file.into())]));
         }
         let cursor = HostCursor { host: self.host, doubts: self.view.doubts() };
-        let locals = self.loop_variables.clone();
+        let mut locals = self.loop_variables.clone();
+        if !self.runner.dialect().includes_name_loop_variable {
+            locals.retain(|(name, _)| &*name.text() != "ansible_loop_var");
+        }
         let item = locals.first().and_then(|(name, _)| self.view.definitions(*name).into_iter().next());
         let has_secret_items = item.is_some_and(|item| item.taint.has(Taint::SECRET));
         let is_secret = self.view.has_read_secret();
         self.outcome.inclusions.push(Inclusion { cursor, args, locals, has_secret_items, is_secret });
         Ok(())
+    }
+
+    /// Those of every role that a name with unknown parts could be.
+    fn task_files_of_roles(&self, name: &Value) -> Vec<String> {
+        let mut pattern = Unknown::new("role", None);
+        let anything = Part::Hole(pattern.cause.clone());
+        pattern.parts = match name.as_unknown() {
+            Some(unknown) if unknown.parts.is_empty() => vec![anything.clone()],
+            Some(unknown) => unknown.parts.clone(),
+            None => vec![Part::Known(name.to_shared_text())],
+        };
+        pattern.parts.extend([Part::Known("/tasks/".into()), anything]);
+        let mut homes = vec![path::join(&self.view.store.playbook_dir(), "roles")];
+        homes.extend_from_slice(&self.runner.project.config.roles_path);
+        search::could_be(self.view.files(), &homes, &pattern)
     }
 
     /// Any of these files of tasks may have run.

@@ -4,7 +4,7 @@ use kjinja_core::source::{At, Error, ErrorKind, Result};
 use kjinja_core::value::{Kind, Name, Truth, Value};
 use kjinja_jinja::jinja::Args;
 use kjinja_plugins::to_bool;
-use kjinja_project::playbooks::{ActionKind, Loop, Setting};
+use kjinja_project::playbooks::{ActionKind, Loop, Setting, check_variable_name};
 
 use super::reply::{LoopReply, Reply};
 use super::task::Execution;
@@ -151,6 +151,9 @@ impl Execution<'_, '_> {
     fn bind_item(&mut self, looping: &Loop, (index, item, all): (usize, &Value, &Value), taint: Taint) -> Result<()> {
         let span = &looping.items.span;
         let name_of = |written: &Value| match self.view.template(written, OnUndefined::Strict)? {
+            Value::Str(name) if self.runner.dialect().checks_loop_variables => {
+                check_variable_name(&name, self.runner.dialect()).at(span).map(|()| name)
+            }
             Value::Str(name) => Ok(name),
             other => {
                 Err(Error::new(ErrorKind::InvalidPlaybook, "a loop's variable needs a name").about(&other).at(span))

@@ -27,7 +27,7 @@ impl Runner<'_> {
     pub(super) fn run_meta(&mut self, step: &Rc<Planned>, cursors: &[HostCursor]) -> Result<()> {
         let action = &step.task.action;
         let name = action.arg(&["_raw_params"]).and_then(|(_, name)| name.as_written()).unwrap_or_default().trim();
-        if !ACTIONS.contains(&name) {
+        if !ACTIONS.contains(&name) || name == "end_role" && !self.dialect().has_end_role {
             let mut error = Error::new(ErrorKind::InvalidPlaybook, format!("`meta` has no action `{name}`"));
             error.help = near_miss(name, ACTIONS).map(|meant| format!("did you mean `{meant}`?"));
             return self.refuse(error.at(action.arg_span("_raw_params")), None);
@@ -58,6 +58,7 @@ impl Runner<'_> {
             "clear_facts" => batch.iter().for_each(|host| self.store.change_host(*host, |state| state.clear_facts())),
             "clear_host_errors" => {
                 self.failed.retain(|host| !self.play.hosts.contains(host));
+                self.play.cleared.extend(cursors.iter().map(|cursor| cursor.host));
                 let failed = self.failed_among(&batch);
                 self.play.halted.extend(failed.into_iter().map(|host| (host, Halt::Forgiven)));
             }

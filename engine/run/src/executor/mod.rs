@@ -7,6 +7,7 @@ mod actions;
 mod argument_specs;
 mod arguments;
 mod connection;
+mod defaults;
 mod event;
 mod frame;
 mod handlers;
@@ -56,6 +57,7 @@ pub struct Runner<'a> {
     cycles: FxHashSet<String>,
     /// Where a failure would have stopped a host, had it not been let go on.
     broken_places: FxHashSet<Span>,
+    local_writes: actions::LocalWrites,
     play: strategy::PlayState,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Runner<'a> {
             pristine_inventory: None,
             cycles: FxHashSet::default(),
             broken_places: FxHashSet::default(),
+            local_writes: actions::LocalWrites::default(),
             play: strategy::PlayState::default(),
         }
     }

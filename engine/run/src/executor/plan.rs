@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use kjinja_core::source::{At, Error, ErrorKind, Result, Span};
 use kjinja_core::value::{Holds, Layer, Name, Rung, Unknown, Value};
-use kjinja_plugins::to_bool;
-use kjinja_project::playbooks::{Action, ActionKind, EntryFiles, Key, Keywords, RoleMention, Setting, Step, Task};
+use kjinja_plugins::{PluginKind, check_exists, to_bool};
+use kjinja_project::playbooks::{
+    Action, ActionKind, EntryFiles, Key, Keywords, RoleMention, Setting, Step, Task, takes,
+};
 
 use super::frame::{Frame, as_include_params};
 use super::handlers::HandlerOrigin;
@@ -68,7 +70,14 @@ impl Runner<'_> {
             let planned = match step {
                 Step::Task(task) => self.plan_task(task, frame, &mut nodes),
                 Step::Broken(error) => Err(error.clone()),
+                Step::Block(block)
+                    if frame.is_in_handler && self.dialect().strict_handlers && block.holds_a_block() =>
+                {
+                    Err(Error::new(ErrorKind::InvalidPlaybook, "a handler's block cannot hold another block")
+                        .at(&block.span))
+                }
                 Step::Block(block) => {
+                    self.check_module_defaults(&block.keywords)?;
                     let inner = Rc::new(frame.within(&block.keywords));
                     let body = self.plan(&block.body, &inner)?;
                     let (rescue, always) = (self.plan(&block.rescue, &inner)?, self.plan(&block.always, &inner)?);
@@ -93,6 +102,8 @@ impl Runner<'_> {
 
     fn plan_task(&mut self, task: &Rc<Task>, frame: &Rc<Frame>, nodes: &mut Vec<PlanNode>) -> Result<()> {
         let action = &task.action;
+        self.check_module_defaults(&task.keywords)?;
+        self.check_placement(task, frame)?;
         let is_import = matches!(action.kind, ActionKind::ImportTasks | ActionKind::ImportRole);
         if let Some(looping) = task.looping.as_ref().filter(|_| is_import) {
             let error = Error::new(ErrorKind::InvalidPlaybook, format!("`{}` cannot have a loop", action.short_name));
@@ -112,10 +123,30 @@ impl Runner<'_> {
             }
             ActionKind::ImportTasks => return self.import_tasks(task, frame, nodes),
             ActionKind::ImportRole => return self.import_role(task, frame, nodes),
-            ActionKind::Module => self.project.check_module(action)?,
+            ActionKind::Module => self.project.check_module(action, &frame.collections_for(task))?,
             _ => {}
         }
         self.add_if_tags_allow(Planned::new(task, frame), nodes)
+    }
+
+    /// Refuses a handler's keyword on a task, a role as a handler, and a `with_` keyword that names no lookup.
+    fn check_placement(&self, task: &Task, frame: &Frame) -> Result<()> {
+        let (action, dialect) = (&task.action, self.dialect());
+        if let Some(topic) = task.listen.first().filter(|_| !frame.is_in_handler && !dialect.ignores_stray_keywords) {
+            let error = Error::new(ErrorKind::InvalidPlaybook, "only a handler takes `listen`").at(&topic.span);
+            return Err(error.help("move this task under `handlers`"));
+        }
+        let is_role = matches!(action.kind, ActionKind::IncludeRole | ActionKind::ImportRole);
+        if is_role && frame.is_in_handler && dialect.strict_handlers {
+            let message = format!("`{}` cannot be used as a handler", action.short_name);
+            return Err(Error::new(ErrorKind::InvalidPlaybook, message).at(&action.name.span));
+        }
+        if let Some(looping) = &task.looping
+            && let Some(lookup) = looping.lookup.as_deref().filter(|lookup| *lookup != "items")
+        {
+            check_exists(&*self.play_view(&frame.stack), PluginKind::Lookup, lookup).at(&looping.items.span)?;
+        }
+        Ok(())
     }
 
     pub(super) fn add_if_tags_allow(&mut self, step: Planned, nodes: &mut Vec<PlanNode>) -> Result<()> {
@@ -190,7 +221,7 @@ impl Runner<'_> {
     /// The role that the arguments of `include_role` or `import_role` ask for.
     pub(super) fn included_role(&mut self, task: &Task, args: &Value, frame: &Frame) -> Result<Rc<RoleUse>> {
         let (name, span) = included_name(&task.action, args, ROLE)?;
-        let is_option = |key: &&Value| ROLE.iter().chain(ROLE_OPTIONS).any(|option| key.as_str() == Some(option));
+        let is_option = |key: &&Value| takes("role_options", &key.to_text(), self.dialect());
         if let Some(key) = args.as_dict().and_then(|args| args.keys().find(|key| !is_option(key))).map(Value::to_text) {
             let error =
                 Error::new(ErrorKind::InvalidPlaybook, format!("`{}` has no option `{key}`", task.action.short_name));
@@ -279,16 +310,6 @@ impl Runner<'_> {
 /// The arguments that name an included file, and an included role.
 pub(super) const FILE: &[&str] = &["file", "_raw_params"];
 pub(super) const ROLE: &[&str] = &["name", "role"];
-const ROLE_OPTIONS: &[&str] = &[
-    "tasks_from",
-    "handlers_from",
-    "defaults_from",
-    "vars_from",
-    "allow_duplicates",
-    "public",
-    "rolespec_validate",
-    "rescuable",
-];
 
 pub(super) fn included_name<'a>(action: &'a Action, args: &'a Value, keys: &[&str]) -> Result<(&'a Value, &'a Span)> {
     let given =

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kjinja_core::key_value;
-use kjinja_core::source::{At, Error, ErrorKind, OrderBy, Result, Span, path};
+use kjinja_core::source::{At, Error, ErrorKind, OrderBy, Result, Span, one_of, path};
 use kjinja_core::value::{Kind, Layer, Name, Rung, Unknown, Value};
 use kjinja_plugins::{LookupHost, to_bool};
 use kjinja_project::config::Gathering;
@@ -17,6 +17,8 @@ use super::strategy::{HostCursor, PlayState};
 use super::{Event, Runner, roles};
 use crate::RunState;
 use crate::vars::{OnUndefined, PlayVariables, RoleInputs, Stack, View};
+
+const ORDERS: [&str; 5] = ["inventory", "reverse_inventory", "sorted", "reverse_sorted", "shuffle"];
 
 /// What `import_playbook` hands down to the plays that it brings in.
 #[derive(Clone, Default)]
@@ -131,7 +133,11 @@ impl Runner<'_> {
         self.play.forces_handlers = flag(self.play_setting(play.force_handlers.as_ref())?).unwrap_or(forced);
         self.play.max_fail_percentage =
             self.play_setting(play.max_fail_percentage.as_ref())?.and_then(|it| percentage(&it));
-        let strategy = self.play_setting(play.strategy.as_ref())?.map(|strategy| strategy.to_text());
+        let strategy = self.play_setting(play.strategy.as_ref())?;
+        if let Some((name, written)) = strategy.as_ref().zip(play.strategy.as_ref()) {
+            self.project.check_plugin_name("strategy", name).at(&written.span)?;
+        }
+        let strategy = strategy.or_else(|| self.project.config.setting("DEFAULT_STRATEGY")).map(|name| name.to_text());
         self.play.is_free = strategy.is_some_and(|name| name.ends_with("free") || name.ends_with("host_pinned"));
         let gathering = self.plan_gathering(play, &frame)?;
         let mut rest = &hosts[..];
@@ -178,6 +184,7 @@ impl Runner<'_> {
         for used in &used_roles {
             self.plan_role(used, frame, &mut main)?;
         }
+        self.check_module_defaults(&play.keywords)?;
         let before = self.plan(&play.pre_tasks, frame)?;
         main.extend(self.plan(&play.tasks, frame)?);
         let after = self.plan(&play.post_tasks, frame)?;
@@ -243,6 +250,10 @@ impl Runner<'_> {
     fn ordered_hosts(&self, play: &Play) -> Result<Vec<HostId>> {
         let mut hosts = self.play.hosts.clone();
         let order = self.play_setting(play.order.as_ref())?.map(|order| order.to_text()).unwrap_or_default();
+        if let Some(written) = play.order.as_ref().filter(|_| !order.is_empty() && !ORDERS.contains(&&*order)) {
+            let error = Error::new(ErrorKind::InvalidPlaybook, format!("`order` cannot be `{order}`"));
+            return Err(error.at(&written.span).help(one_of(&order, &ORDERS)));
+        }
         if order.ends_with("sorted") {
             hosts.order_by(|host| self.store.host_name(*host));
         }

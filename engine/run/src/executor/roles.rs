@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{At, Error, ErrorKind, OrderBy, Result, Span};
-use kjinja_core::value::{Layer, Name, Pending, Value};
+use kjinja_core::value::{Layer, Name, Pending, Unknown, Value};
 use kjinja_project::playbooks::{EntryFiles, Keywords, Role, RoleMention, RoleSearch};
 
-use super::Runner;
 use super::frame::Frame;
+use super::{Event, Runner};
 use crate::vars::{IndexedLayers, OnUndefined};
 
 pub struct RoleUse {
@@ -76,6 +76,11 @@ impl Runner<'_> {
             let message = format!("these roles depend on each other in a circle: {}", circle.join(" -> "));
             return Err(Error::new(ErrorKind::InvalidPlaybook, message).at(span));
         }
+        if role.is_absent {
+            self.store.play_mut().unread = Some(Rc::new(Unknown::new("unreadable-file", None)));
+            let what = format!("role {}, which is not installed", role.name);
+            self.observer.see(&Event::Unsupported { at: None, what: &what })?;
+        }
         for fault in &role.faults {
             self.refuse(fault.clone(), None)?;
         }
@@ -125,7 +130,7 @@ impl Runner<'_> {
             ("ansible_role_name", role.full_name()),
             ("role_path", role.path.clone().into()),
             ("ansible_collection_name", role.collection.clone().map_or(Value::None, Value::from)),
-            ("role_uuid", kjinja_core::value::Unknown::new("role_uuid", None).into()),
+            ("role_uuid", Unknown::new("role_uuid", None).into()),
         ]));
         frame.roles.push(used.clone());
         frame

@@ -74,6 +74,8 @@ pub(super) struct PlayState {
     catchers: Vec<Catcher>,
     /// The hosts that failed with such a section still to run.
     pub late_failures: FxHashSet<HostId>,
+    /// The hosts that have met `meta: clear_host_errors` since they last entered an `always`.
+    pub cleared: FxHashSet<HostId>,
     /// The failures that count against `max_fail_percentage`.
     counted_failures: usize,
     /// Roles of which a task has run on a host, and that have run to their end there.
@@ -220,8 +222,12 @@ impl Runner<'_> {
         self.announce(guarded, BlockSection::End)?;
         self.play.catchers.truncate(outer);
         if !always.is_empty() {
-            let failing = self.resume(cursors, Halt::Failing);
+            let mut failing = self.resume(cursors, Halt::Failing);
+            for cursor in &failing {
+                self.play.cleared.remove(&cursor.host);
+            }
             self.run_nodes(always, cursors)?;
+            failing.retain(|cursor| !self.play.cleared.contains(&cursor.host));
             self.fail_on(&failing);
         }
         Ok(())

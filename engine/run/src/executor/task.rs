@@ -259,6 +259,9 @@ impl<'r> Execution<'r, '_> {
         for effect in self.view.take_effects() {
             match effect {
                 Effect::Unsupported(what) => self.tell(&Event::Unsupported { at: Some(self.at()), what: &what })?,
+                Effect::WalkedText(walk) => {
+                    self.tell(&Event::WalkedText { at: self.at(), text: &walk.0, place: &walk.1 })?;
+                }
                 Effect::Failure(failure) => {
                     let ((error, doubt), before) = (&*failure, self.view.doubts());
                     let cause = Unknown::new("condition", None).cause;
@@ -361,6 +364,9 @@ impl<'r> Execution<'r, '_> {
         self.check_connection()?;
         let notices = self.notices()?;
         let reply = self.call(&module, &args)?;
+        if let Some(error) = &task.unfit_register {
+            return Err(error.clone());
+        }
         let reply = self.judge_with_retries(reply)?;
         if !matches!(reply.changed, Truth::No) && !reply.has_failed() {
             self.send_notices(notices, &reply.changed)?;
@@ -412,11 +418,11 @@ impl<'r> Execution<'r, '_> {
                 let attempts = Unknown::from_cause(cause.clone()).usually(Some(attempt.into()));
                 return Ok(last.with("attempts", attempts));
             }
-            let counts_attempts = task.until.iter().any(|until| until.as_written().to_text().contains("attempts"));
-            match is_done {
-                Truth::Yes => return Ok(last),
-                _ if !counts_attempts => break,
-                _ => {}
+            if matches!(is_done, Truth::Yes) {
+                return Ok(last);
+            }
+            if !self.may_hold_at_another_attempt(&first) {
+                break;
             }
         }
         if !task.failed_when.is_empty() && !last.has_failed() {
@@ -426,6 +432,16 @@ impl<'r> Execution<'r, '_> {
         let error = Error::new(ErrorKind::TaskFailed, format!("`until` still does not hold after {retries} retries"));
         let error = error.about(&last.returned).at(span);
         Ok(Reply { failed: Truth::Yes, error: last.error.clone().or(Some(error)), ..last }.with("attempts", retries))
+    }
+
+    /// Whether the answer of `until` hangs on the number of attempts.
+    fn may_hold_at_another_attempt(&self, reply: &Reply) -> bool {
+        let until = &self.step.task.until;
+        self.bind_result(&reply.clone().with("attempts", Unknown::new("attempts", None)));
+        let is_false = |condition| matches!(self.decide(condition), Ok(Truth::No));
+        let may_hold = !until.is_empty() && !until.iter().any(is_false);
+        self.view.take_effects();
+        may_hold
     }
 
     pub fn bind_result(&self, reply: &Reply) {

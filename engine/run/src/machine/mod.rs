@@ -87,6 +87,8 @@ pub struct Machines {
     spared: Option<HostId>,
     /// For hosts with two interfaces in the inventory: the default route's address, then the other.
     interfaces: FxHashMap<HostId, [IpAddr; 2]>,
+    /// Those that the inventory says are ARM machines.
+    arm_hosts: FxHashSet<HostId>,
     mocks: Mocks,
     profiles: LazyCell<Profiles>,
     gathered: RefCell<Gathered>,
@@ -110,13 +112,15 @@ impl Machines {
         let systems = request.systems.iter().map(|text| Assignment::parse(text, inventory, System::named));
         let faults = request.faults.iter().map(|text| Assignment::parse(text, inventory, Fault::named));
         let interfaces = inventory.hosts().filter_map(|host| {
-            let (default, internal) = inventory.interfaces(host)?;
+            let (default, internal) = inventory.machine(host)?.interfaces()?;
             Some((host, [default.parse().ok()?, internal.parse().ok()?]))
         });
         let localhost = inventory.localhost();
         let given = GivenFacts::new(&request.facts);
         given.read(&loader.files, &|name| inventory.find(name))?;
-        let machines = Self {
+        let is_arm = |host: &HostId| inventory.machine(*host).is_some_and(|machine| machine.is_arm);
+        Ok(Self {
+            arm_hosts: inventory.hosts().filter(is_arm).collect(),
             dialect: *inventory.dialect(),
             given,
             default_system: System::default_system()?,
@@ -127,9 +131,7 @@ impl Machines {
             mocks: Mocks::read(&request.mocks, loader)?,
             profiles: LazyCell::new(Profiles::new),
             gathered: RefCell::default(),
-        };
-        machines.check_used()?;
-        Ok(machines)
+        })
     }
 
     /// Gives a host that `add_host` has made or regrouped its facts, system and faults.
@@ -283,7 +285,9 @@ impl Machines {
     }
 
     fn system_of(&self, host: HostId) -> System {
-        self.systems.iter().rev().find_map(|system| system.choice_for(host)).unwrap_or(self.default_system)
+        let system =
+            self.systems.iter().rev().find_map(|system| system.choice_for(host)).unwrap_or(self.default_system);
+        if self.arm_hosts.contains(&host) { system.on_arm() } else { system }
     }
 
     fn faults_of(&self, host: HostId) -> Vec<Fault> {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use kjinja_core::value::{Dict, Kind, Map, TextKey, Value};
+use kjinja_products::ostree;
 use rustc_hash::FxHashMap;
 
 use super::ModuleCall;
@@ -12,7 +13,6 @@ use super::shape::{ShapeBuilder, ValueShape, built_in};
 use super::systems::SystemFiles;
 
 const OS_RELEASE: [&str; 2] = ["/etc/os-release", "/usr/lib/os-release"];
-const OSTREE_MARKER: &str = "/run/ostree-booted";
 
 static SHAPES: LazyLock<FxHashMap<String, ValueShape>> = LazyLock::new(|| {
     let groups: FxHashMap<String, ValueShape> = built_in(include_str!("data/results.yml"));
@@ -88,7 +88,7 @@ pub(super) fn from_system(call: &ModuleCall, files: impl FnOnce() -> Option<Syst
         )])),
         "stat" => {
             let exists = match argument(&["path", "dest", "name"])? {
-                OSTREE_MARKER => files()?.is_ostree,
+                ostree::MARKER => files()?.is_ostree,
                 path if OS_RELEASE.contains(&path) => files().map(|_| true)?,
                 _ => return None,
             };

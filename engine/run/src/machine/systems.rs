@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Error, ErrorKind, Result, near_miss};
 use kjinja_core::value::{Map, TextKey, Value};
+use kjinja_products::ostree;
 use serde::Deserialize;
 
 use super::os_release::OsRelease;
@@ -75,6 +76,10 @@ impl System {
         let base = on_arm.or(without(["-x86_64", "-amd64"])).unwrap_or(name);
         let found = Self::all().find(|system| system.name().eq_ignore_ascii_case(base));
         found.map(|system| Self { is_arm: on_arm.is_some(), ..system }).ok_or_else(|| no_such_system(name, base))
+    }
+
+    pub fn on_arm(self) -> Self {
+        Self { is_arm: true, ..self }
     }
 
     pub fn name(&self) -> String {
@@ -152,7 +157,7 @@ impl SystemFiles {
     pub fn from_facts(facts: &Map) -> Option<Self> {
         let fact = |name| facts.get(&TextKey(name)).and_then(Value::as_str);
         let (name, version) = (fact("ansible_distribution")?, fact("ansible_distribution_version")?);
-        let is_ostree = fact("ansible_pkg_mgr") == Some("atomic_container");
+        let is_ostree = fact("ansible_pkg_mgr") == Some(ostree::PACKAGE_MANAGER);
         let distribution = DISTRIBUTIONS.iter().find(|it| it.distribution == name && it.is_ostree == is_ostree)?;
         Some(distribution.files(version, fact("ansible_distribution_release").unwrap_or_default()))
     }

@@ -19,6 +19,8 @@ pub struct Doubts {
     pub is_usual: Option<bool>,
     /// The innermost condition, to show.
     pub span: Option<Span>,
+    /// Whether one of them hangs on whether a path exists.
+    pub asks_for_a_path: bool,
 }
 
 impl Doubts {
@@ -36,7 +38,8 @@ impl Doubts {
             (Some(false), _) | (_, Some(false)) => Some(false),
             (outer, own) => outer.and(own),
         };
-        Rc::new(Self { conditions, cause, is_usual, span: span.cloned() })
+        let asks_for_a_path = cause.is_about_a_path() || outer.is_some_and(|outer| outer.asks_for_a_path);
+        Rc::new(Self { conditions, cause, is_usual, span: span.cloned(), asks_for_a_path })
     }
 
     pub fn hold_under(&self, reader: Option<&Rc<Self>>) -> bool {

@@ -128,25 +128,35 @@ impl View {
         tiers.into_iter().rev().flatten().collect::<IndexSet<_>>().into_iter().collect()
     }
 
-    /// Why a name that nothing sets might be set all the same.
-    pub(super) fn unread_source(&self, name: Name) -> Option<Rc<Unknown>> {
-        if self.store.has_unread_hosts.get() || name.text().starts_with("ansible_") {
+    /// A source of variables that could not be read, and so might set the name.
+    pub(super) fn unread_source(&self, name: Name, is_wanted: impl Fn(&Unknown) -> bool) -> Option<Rc<Unknown>> {
+        if self.store.has_unread_hosts.get() {
             self.store.memory.sharing.let_vary(name);
         }
+        let wanted = |unread: &Option<Rc<Unknown>>| unread.clone().filter(|unread| is_wanted(unread));
         let unread = self.each_tier(None, |tier| {
             let unread = match tier {
-                Tier::Layers(layers) => layers.iter().find_map(|layer| layer.unread.clone()),
-                Tier::Shelf(layers) => layers.unread.clone(),
+                Tier::Layers(layers) => layers.iter().find_map(|layer| wanted(&layer.unread)),
+                Tier::Shelf(layers) => wanted(&layers.unread),
                 Tier::Layer(_) | Tier::Slots(_) | Tier::Inputs(_) => None,
             };
             unread.map_or(Continue(()), Break)
         });
-        unread.break_value().or_else(|| self.store.play.borrow().unread.clone()).or_else(|| {
-            let host = self.store.host(self.host?);
-            let may_be_fact = host.has_open_facts
-                && self.store.config().inject_facts
-                && self.store.machines().may_be_fact(&name.text());
-            host.unread.clone().or_else(|| may_be_fact.then(|| Rc::new(Unknown::new("fact", None))))
-        })
+        unread
+            .break_value()
+            .or_else(|| wanted(&self.store.play.borrow().unread))
+            .or_else(|| wanted(&self.store.host(self.host?).unread))
+    }
+
+    /// Whether it could name a fact that a built-in system cannot know, such as an interface's.
+    pub(super) fn may_be_open_fact(&self, name: Name) -> bool {
+        let text = name.text();
+        if !text.starts_with("ansible_") {
+            return false;
+        }
+        self.store.memory.sharing.let_vary(name);
+        self.host.is_some_and(|host| self.store.host(host).has_open_facts)
+            && self.store.config().inject_facts
+            && self.store.machines().may_be_fact(&text)
     }
 }

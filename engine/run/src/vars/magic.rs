@@ -40,6 +40,11 @@ impl Store {
         if tags.is_empty() { vec!["all".to_owned()] } else { tags }
     }
 
+    pub fn verbosity(&self) -> i64 {
+        let configured = self.config().setting("DEFAULT_VERBOSITY").and_then(|level| level.as_int());
+        configured.unwrap_or(0).saturating_add(self.request.verbosity.into())
+    }
+
     pub fn skip_tags(&self) -> Vec<String> {
         split_tags(&self.request.skip_tags, &self.config().skip_tags)
     }
@@ -65,8 +70,8 @@ pub(super) fn constants(store: &Store, inventory: &Inventory) -> Layer {
         ("omit", OMIT.into()),
         ("ansible_version", version),
         ("ansible_check_mode", request.check.into()),
-        ("ansible_diff_mode", request.diff.into()),
-        ("ansible_verbosity", number(request.verbosity.into())),
+        ("ansible_diff_mode", (request.diff || config.shows_diffs).into()),
+        ("ansible_verbosity", store.verbosity().into()),
         ("ansible_forks", config.setting("DEFAULT_FORKS").unwrap_or(Value::Int(5))),
         ("ansible_run_tags", store.run_tags().into_iter().collect()),
         ("ansible_skip_tags", store.skip_tags().into_iter().collect()),

@@ -7,7 +7,7 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use kjinja_core::source::{Error, Result};
+use kjinja_core::source::{Error, Place, Result};
 use kjinja_core::value::{Name, Value};
 use kjinja_jinja::jinja::{Doubt, Scope};
 use kjinja_project::inventory::HostId;
@@ -80,6 +80,8 @@ pub enum Effect {
     Unsupported(Rc<str>),
     /// A failure in a branch that may not run.
     Failure(Rc<(Error, Doubt)>),
+    /// Text that was walked as a list, and the expression that gave it.
+    WalkedText(Rc<(Value, Place)>),
 }
 
 #[derive(Clone)]
@@ -390,6 +392,7 @@ impl Memory {
             let is_same = |other: &Effect| match (effect, other) {
                 (Effect::Unsupported(a), Effect::Unsupported(b)) => a == b,
                 (Effect::Failure(a), Effect::Failure(b)) => a.0.message == b.0.message,
+                (Effect::WalkedText(a), Effect::WalkedText(b)) => a.1.text() == b.1.text(),
                 _ => false,
             };
             if !distinct.iter().any(is_same) {

@@ -5,6 +5,7 @@
 
 mod connection;
 mod extra;
+mod hidden;
 mod holdings;
 mod host;
 mod ladder;
@@ -20,6 +21,7 @@ mod stack;
 mod store;
 mod view;
 
+pub use hidden::BlindSpot;
 pub use host::{Doubts, HostState, Write};
 #[cfg(feature = "fresh-evaluation")]
 pub use memo::FORGETS;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
-use kjinja_core::source::{Budget, Error, ErrorKind, File, Files, Result, Snippet, Span, path};
+use kjinja_core::source::{Budget, Error, ErrorKind, File, Files, Place, Result, Snippet, Span, path};
 use kjinja_core::value::{Kind, Map, Name, Unknown, Value};
 use kjinja_jinja::jinja::{Args, Doubt, Rendered, Scope};
 use kjinja_jinja::templating;
@@ -88,6 +88,10 @@ impl Scope for View {
         self.store.memory.effects.borrow_mut().push(Effect::Failure(Rc::new((error, doubt))));
     }
 
+    fn walked_text(&self, text: &Value, place: Place) {
+        self.store.memory.effects.borrow_mut().push(Effect::WalkedText(Rc::new((text.clone(), place))));
+    }
+
     fn entered(&self, body: &Rc<Snippet>, range: Range<usize>) {
         if let Some(span) = body.span.as_ref().filter(|_| self.store.request.keep_lines) {
             self.store.entered.borrow_mut().insert((span.file.path.clone(), range.start));
@@ -109,7 +113,7 @@ fn operands_of(args: &Args) -> impl Iterator<Item = Value> {
 
 impl View {
     /// A template file, parsed once. `None` for a vault without its password.
-    fn template_source(&self, file: &str) -> Result<Option<Rc<Snippet>>> {
+    pub fn template_source(&self, file: &str) -> Result<Option<Rc<Snippet>>> {
         let Some(text) = self.store.project.loader.whole_text(file)? else { return Ok(None) };
         self.store.rendered.borrow_mut().insert(text.path.clone());
         if text.is_secret {
@@ -126,7 +130,7 @@ impl View {
             source => source?,
         };
         let Some(source) = source else {
-            return Ok(unreadable(Unknown::new("vault", None).of_kind(Kind::Text).into()));
+            return Ok(unreadable(self.locked_text(None)));
         };
         let _level = self.budget().descend()?;
         if !variables.more.is_empty() {
@@ -210,7 +214,7 @@ impl LookupHost for View {
         Ok(match self.store.project.loader.whole_text(file) {
             Err(error) if error.kind == ErrorKind::Refused => self.refused(file),
             Err(error) => return Err(error),
-            Ok(None) => Unknown::new("vault", None).of_kind(Kind::Text).into(),
+            Ok(None) => self.locked_text(None),
             Ok(Some(text)) => {
                 self.store.memory.add_taint(if text.is_secret { Taint::SECRET } else { Taint::NONE });
                 text.text.clone().into()
@@ -261,6 +265,10 @@ impl LookupHost for View {
 
     fn project_may_define(&self, kind: PluginKind, name: &str) -> bool {
         self.store.project.may_define(kind, name)
+    }
+
+    fn redirect(&self, kind: &str, name: &str) -> Option<String> {
+        self.store.project.modules().plugin_redirect(kind, name)
     }
 
     fn has_only_packaged_collections(&self) -> bool {

@@ -3,9 +3,7 @@
 use std::rc::Rc;
 
 use kjinja_core::source::{Error, ErrorKind, Result, Snippet, Span};
-use kjinja_core::value::{
-    Dict, Holds, Kind, List, Map, Pending, Truth, Undefined, Unknown, Value, has_template_markers,
-};
+use kjinja_core::value::{Dict, Holds, Kind, List, Map, Pending, Truth, Undefined, Value, has_template_markers};
 use kjinja_jinja::jinja::Scope;
 use kjinja_jinja::templating;
 
@@ -117,7 +115,7 @@ impl View {
                 self.store.memory.add_taint(Taint::SECRET);
                 Ok(text.into())
             }
-            Ok(None) => Ok(Unknown::new("vault", Some(span.clone())).of_kind(Kind::Text).into()),
+            Ok(None) => Ok(self.locked_text(Some(span.clone()))),
         }
     }
 
@@ -130,9 +128,35 @@ impl View {
         Err(Error::new(ErrorKind::Recursion, "a variable's value needs the variable itself"))
     }
 
+    /// Text from a host or a lookup is never evaluated as an expression.
+    fn refuse_unsafe_condition(&self, snippet: &Rc<Snippet>) -> Result<()> {
+        let ((built, taint), names) = self.reads_during(|| self.tainted(|| templating::variable(snippet, self)));
+        let is_text = match &built {
+            Ok(Value::Unknown(unknown)) => unknown.parts.len() > 1,
+            built => matches!(built, Ok(Value::Str(_))),
+        };
+        if !is_text || !taint.has(Taint::UNSAFE) {
+            return Ok(());
+        }
+        // Only text carries the mark, also inside a list or a dict. Without any unsafe variable, a lookup gave it.
+        let reads = names.iter().filter_map(|name| self.read(*name).ok().flatten());
+        let unsafe_reads: Vec<_> = reads.filter(|read| read.taint.has(Taint::UNSAFE)).collect();
+        let holds_text = |value: &Value| matches!(value.kind(), Some(Kind::Text | Kind::List | Kind::Dict));
+        if !unsafe_reads.is_empty() && !unsafe_reads.iter().any(|read| holds_text(&read.value)) {
+            return Ok(());
+        }
+        let message = "this condition is built from a fact, a result or a lookup, so Ansible refuses it as unsafe";
+        Err(Error::new(ErrorKind::Conditional, message).help("leave out the braces, and name the variable itself"))
+    }
+
     /// A condition that was written as text.
     pub fn condition(&self, snippet: &Rc<Snippet>) -> Result<Truth> {
-        let evaluate = || templating::condition(snippet, self).map(Value::from);
+        let evaluate = || {
+            if self.dialect().refuses_unsafe_conditions && has_template_markers(&snippet.text) {
+                self.refuse_unsafe_condition(snippet)?;
+            }
+            templating::condition(snippet, self).map(Value::from)
+        };
         Ok(match self.remembered((Rc::as_ptr(snippet).addr(), None), || snippet.clone(), false, evaluate)? {
             Value::Unknown(unknown) => {
                 Truth::Maybe(unknown.cause.clone(), unknown.usual.as_ref().map(|usual| *usual == true.into()))

@@ -13,6 +13,7 @@ use kjinja_project::playbooks::Project;
 use rustc_hash::FxHashSet;
 
 use super::connection::Connection;
+use super::hidden::HiddenNames;
 use super::holdings::Holdings;
 use super::magic::Names;
 use super::mappings::HostVars;
@@ -52,6 +53,7 @@ pub(crate) struct Store {
     /// Once a group of unknown name exists: why, and `groups` as an open dict with the closed one that it was made from.
     open_groups: RefCell<Option<(Rc<Unknown>, Value, Value)>>,
     pub(super) memory: Memory,
+    pub hidden: HiddenNames,
     pub holdings: RefCell<Holdings>,
     /// Counts the changes that could alter any variable of any host.
     pub(super) epoch: Cell<u32>,
@@ -66,6 +68,7 @@ impl Store {
         let store = Rc::new_cyclic(|store| Self {
             playbook_dir: RefCell::new(project.files().working_dir.as_str().into()),
             textual_dialect: Dialect { jinja2_native: false, ..project.config.dialect },
+            hidden: HiddenNames::new(&request.vault_names),
             project,
             request,
             mode,

@@ -243,6 +243,7 @@ impl View {
             },
         };
         match winner {
+            Some(write) if let Some(hidden) = self.above_default(name, &write) => Ok(Some(hidden)),
             Some(write) if write.doubts.is_some() => self.evaluate_in_doubt(name, mode),
             Some(write) if self.store.config().merges && write.definition.value.as_dict().is_some() => {
                 self.evaluate_write(name, &self.merged(name, write), mode).map(Some)
@@ -257,10 +258,7 @@ impl View {
                     let (value, read) = self.tainted(|| self.template(&value, OnUndefined::Variable));
                     plain(value?, (stored | read).lasting() | Taint::LOCAL)
                 }
-                (None, _) => Ok(self.unread_source(name).map(|unread| {
-                    let unknown = Unknown::new(&name.text(), unread.cause.from.clone()).or_undefined();
-                    Read { value: unknown.into(), taint: Taint::NONE }
-                })),
+                (None, _) => Ok(self.out_of_sight(name)),
             },
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::layer::SettingsLayer;
 use super::{Invocation, Plan, PlannedJob, SettingsSource};
 use crate::workspace::{
-    FILE_NAME, FailOn, Failure, Result, RuleLevel, Settings, SettingsFile, WorldView, find_rule, paths,
+    FILE_NAME, FailOn, Failure, Result, RuleLevel, Settings, SettingsFile, WorldView, find_rule, layout, paths,
 };
 use crate::{EntryKind, Limits, Request, World};
 
@@ -33,7 +33,11 @@ impl<'a> PlanBuilder<'a> {
             SettingsSource::File(path) => Some(path.clone()),
             SettingsSource::Nowhere => None,
         };
-        let file = path.map(|path| SettingsFile::read(world, &path)).transpose()?;
+        let file = match path {
+            Some(path) => Some(SettingsFile::read(world, &path)?),
+            None if matches!(invocation.source, SettingsSource::Search) => layout::implied_settings(world, &mut typed)?,
+            None => None,
+        };
         let mut request = invocation.request.clone();
         for path in &mut request.allow_paths {
             *path = world.absolute(path);
@@ -162,6 +166,7 @@ impl<'a> PlanBuilder<'a> {
         for layer in &layers {
             layer.apply(&mut job)?;
         }
+        layout::arrange(&mut job);
         if self.is_own_run() {
             job.expectations.clear();
         }

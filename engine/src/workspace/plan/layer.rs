@@ -89,6 +89,7 @@ impl<'a> SettingsLayer<'a> {
         let request = &mut job.request;
         request.tags.extend_from_slice(&settings.tags);
         request.skip_tags.extend_from_slice(&settings.skip_tags);
+        request.vault_names.extend_from_slice(&settings.vault_names);
         request.systems.extend_from_slice(&settings.os);
         request.faults.extend_from_slice(&settings.faults);
         request.groups.extend_from_slice(&settings.groups);

@@ -28,6 +28,11 @@ impl SettingsFile {
         Self::parse(path, shown, text)
     }
 
+    /// Guessed settings, read as if they were a file in `folder`.
+    pub(in crate::workspace) fn implied(folder: &str, text: String) -> Result<Self> {
+        Self::parse(paths::join(folder, FILE_NAME), "the guessed settings".to_owned(), text)
+    }
+
     fn parse(path: String, shown: String, text: String) -> Result<Self> {
         let mut file = Self { path, shared: Settings::default(), shown, text };
         if let Err(error) = yaml::check_limits(&File::new(&file.path, &file.text), &Budget::default()) {

@@ -60,6 +60,9 @@ pub struct Settings {
     /// A file that holds a vault password, as FILE or LABEL@FILE
     pub vault_id: OneOrMany,
 
+    /// A glob of the names that locked vaults and vars plugins set, so that all others are checked
+    pub vault_names: OneOrMany,
+
     /// A built-in system, for all hosts or for some; see `kjinja list`
     pub os: OneOrMany,
 

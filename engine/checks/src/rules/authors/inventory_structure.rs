@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use kjinja_core::source::{ErrorKind, Result, Span, near_miss};
 use kjinja_core::value::{Definition, Layer, Name, Value};
+use kjinja_products::kubespray;
 use kjinja_project::inventory::{self, Inventory};
 use kjinja_run::executor::Event;
 use rustc_hash::FxHashMap;
@@ -179,7 +180,7 @@ fn shared_addresses(inventory: &Inventory, settings: &UserSettings, findings: &m
     for (host, layers) in &settings.of_hosts {
         let port =
             own(layers, &["ansible_port", "ansible_ssh_port"]).map_or("22".to_owned(), |port| port.value.to_text());
-        for (names, port) in [(&ADDRESS_NAMES[..], Some(port)), (&["ip"], None)] {
+        for (names, port) in [(&ADDRESS_NAMES[..], Some(port)), (&[kubespray::NODE_ADDRESS], None)] {
             let Some(set) = own(layers, names) else { continue };
             let (Some(address), Some(span)) = (set.value.as_str(), &set.span) else { continue };
             // Only convention makes `ip` an address, so it counts only if it holds one.

@@ -10,7 +10,7 @@ use kjinja_run::vars::View;
 use super::inventory_structure::namesake;
 use super::mentions::Mentions;
 use super::warn;
-use crate::report::Report;
+use crate::report::{Report, Severity};
 use crate::rules::uses::Uses;
 use crate::rules::{Draft, Ending, Findings, Rule};
 use crate::text::listed;
@@ -95,7 +95,8 @@ impl Patterns {
         }
         for (term, unmatched) in &self.unmatched {
             ending.state.files().budget.spend(ending.survey.tasks.len())?;
-            if !unmatched.is_from_user && !self.is_a_mistake(term, unmatched, ending, uses, mentions) {
+            let is_refused = ending.state.config().inventory.refuses_unmatched_patterns;
+            if !is_refused && !unmatched.is_from_user && !self.is_a_mistake(term, unmatched, ending, uses, mentions) {
                 continue;
             }
             let mut draft = Draft::new(format!("`{term}` matches no host or group"));
@@ -107,7 +108,11 @@ impl Patterns {
                 None if unmatched.is_from_user => "name a host or group of the inventory".to_owned(),
                 None => "add it to the inventory; an empty group says that the play is meant to be skipped".to_owned(),
             });
-            warn(findings, &RULE, &unmatched.span, draft);
+            if is_refused {
+                draft.note("refused", "`host_pattern_mismatch` is `error`");
+            }
+            let severity = if is_refused { Severity::Error } else { Severity::Warning };
+            findings.report(&RULE, severity, Some(&unmatched.span), None, || draft);
         }
         Ok(())
     }

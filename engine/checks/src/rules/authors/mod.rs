@@ -10,10 +10,11 @@ mod kubekey_cluster;
 mod matches_nothing;
 mod mentions;
 mod misspelt_key;
+mod old_python;
 mod settings;
-mod split_network;
 mod string_as_boolean;
 mod switches;
+mod text_as_list;
 mod unused_variable;
 mod vars_folders;
 
@@ -31,16 +32,18 @@ use switches::Skips;
 use super::{Check, Draft, Ending, Findings, Rule, location};
 use crate::report::{Origin, Report, Severity};
 
-pub(super) static RULES: [&Rule; 9] = [
+pub(super) static RULES: [&Rule; 11] = [
     &inventory_structure::RULE,
     &matches_nothing::RULE,
     &unused_variable::RULE,
     &misspelt_key::RULE,
     &ineffective_setting::RULE,
     &string_as_boolean::RULE,
+    &text_as_list::RULE,
     &encoded_twice::RULE,
+    &old_python::RULE,
     &kubekey_cluster::RULE,
-    &split_network::RULE,
+    &kubekey_cluster::SPLIT_NETWORK,
 ];
 
 pub(super) struct Authors {
@@ -74,7 +77,11 @@ impl Check for Authors {
                 self.settings.refresh(&view.state)?;
                 self.text_booleans.expect(&self.settings);
             }
-            Event::Called { at, call } => encoded_twice::check(*at, call, findings),
+            Event::Called { at, call } => {
+                encoded_twice::check(*at, call, findings);
+                old_python::check(*at, findings);
+            }
+            Event::WalkedText { at, text, place } => text_as_list::check(*at, text, place, findings),
             _ => {}
         }
         self.structure.see(event);
@@ -87,7 +94,6 @@ impl Check for Authors {
     fn finish(&mut self, ending: &Ending<'_>, findings: &mut Findings, report: &mut Report) -> Result<()> {
         for cluster in &ending.state.inventory().clusters {
             kubekey_cluster::check(cluster, findings);
-            split_network::check(cluster, findings);
         }
         self.settings.refresh(ending.state)?;
         if ending.state.request().keep_user_variables {

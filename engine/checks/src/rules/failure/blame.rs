@@ -39,7 +39,9 @@ pub(super) fn blame(failure: &Failure<'_>, source: Option<&Source>) -> Option<Bl
         ErrorKind::Type | ErrorKind::Value | ErrorKind::Conditional | ErrorKind::InvalidPlaybook => {
             holder.or_else(|| UserValue::behind_names(operands(failure), at))?
         }
-        ErrorKind::MissingFile => holder.or_else(|| behind_file_name(failure, at))?,
+        ErrorKind::Argument | ErrorKind::DoubtfulArgument | ErrorKind::MissingFile | ErrorKind::MissingSource => {
+            holder.or_else(|| behind_written_value(failure, at))?
+        }
         _ => return None,
     };
     let advice = cause.shape_advice(at.view);
@@ -78,7 +80,7 @@ fn behind_assertion(failure: &Failure<'_>, at: Moment<'_>) -> Option<UserValue> 
     UserValue::behind_names(names, at)
 }
 
-fn behind_file_name(failure: &Failure<'_>, at: Moment<'_>) -> Option<UserValue> {
+fn behind_written_value(failure: &Failure<'_>, at: Moment<'_>) -> Option<UserValue> {
     let written = failure.error.place.as_ref().map(Place::text)?;
     UserValue::behind_names(at.view.reads_of(&Value::written(written, || None)), at)
 }

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use explain::Explanation;
 use kjinja_core::source::{Error, ErrorKind, Files, Place, Result, Span};
-use kjinja_core::value::Name;
+use kjinja_core::value::{Holds, Name, has_template_markers};
 use kjinja_project::playbooks::{ActionKind, Survey};
 use kjinja_run::executor::{Event, Failure, Handling};
 use rescues::{Caught, Rescues};
@@ -49,9 +49,10 @@ impl<'a> Failures<'a> {
             explanation.near_miss().is_some() && !(is_variable && failure.error.missing.as_deref().is_some_and(is_set))
         };
         let is_error = match failure.doubts {
-            _ if explanation.is_version_guard() => false,
+            _ if explanation.is_version_guard() || failure.error.kind == ErrorKind::DoubtfulArgument => false,
             Some(doubts) if doubts.is_usual != Some(true) => {
                 failure.error.kind == ErrorKind::TaskFailed
+                    || is_refused_as_written(failure, span)
                     || *self
                         .typos
                         .borrow_mut()
@@ -65,6 +66,18 @@ impl<'a> Failures<'a> {
     }
 }
 
+/// Whether a module would refuse the task whatever its templates give.
+fn is_refused_as_written(failure: &Failure<'_>, span: Option<&Span>) -> bool {
+    let Some((at, span)) = failure.at.zip(span).filter(|_| failure.error.kind == ErrorKind::Argument) else {
+        return false;
+    };
+    let action = &at.step.task.action;
+    if *span == action.name.span {
+        return action.more_args.is_none() && !action.args.holds().any(Holds::PENDING);
+    }
+    !has_template_markers(span.text())
+}
+
 /// The run follows the good path: a task that is there to fail is taken not to, if that hangs on an unknown. Nor does a
 /// task run whose file is missing, if a check that the file exists could stand before it.
 fn is_on_the_bad_path(failure: &Failure<'_>) -> bool {
@@ -74,7 +87,7 @@ fn is_on_the_bad_path(failure: &Failure<'_>) -> bool {
         ErrorKind::TaskFailed => at.view.state.request().mocks.is_empty(),
         ErrorKind::MissingFile => {
             let is_full_path = failure.error.missing.as_deref().is_some_and(|name| name.starts_with('/'));
-            is_full_path && doubts.conditions.iter().any(|condition| condition.text().contains("exists"))
+            is_full_path && doubts.asks_for_a_path
         }
         _ => false,
     }

@@ -28,6 +28,9 @@ rules! {
     Conditional "invalid-conditional" "A condition is written in a way that this version of Ansible refuses.";
     MissingFile "missing-file" "A role, template or other file of the project is not found.";
     InvalidPlaybook "invalid-playbook" "A play, role or task is written in a way that Ansible refuses.";
+    Argument "module-argument" "A module is given arguments that it refuses.";
+    DoubtfulArgument "doubtful-argument" "A module is given arguments that it refuses, unless it is of another release.";
+    MissingSource "missing-source" "A file that a module takes from the deploying machine is not found.";
     InvalidInventory "invalid-inventory" "An inventory or host pattern cannot be read.";
     Vault "vault" "A vault is damaged, or no password opens it.";
     Assertion "assertion-failed" "The project's own `assert`, `fail` or argument specification stops the run.";

@@ -1,23 +1,28 @@
 //! What each host would download, and the rule `forbidden-source`.
 
 mod sources;
+mod tools;
+mod unseen;
 mod variables;
 
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use kjinja_core::source::{Result, Span, Wildcard};
 use kjinja_plugins::LookupHost;
+use kjinja_products::sources::FetchKind;
 use kjinja_run::Request;
 use kjinja_run::executor::{ActionCall, Event, Moment};
 use kjinja_run::vars::Source;
 use rustc_hash::FxHashMap;
 
-use self::sources::{Download, FetchKind};
+use self::sources::Download;
+use self::tools::ToolSources;
+use self::unseen::Unseen;
 use super::findings::{file_and_line, task_place};
 use super::output::Formats;
 use super::{Check, Draft, Ending, Findings, Rule};
-use crate::report::{Fetch, Report, Severity, TaskPlace};
+use crate::report::{Fetch, Note, Report, Severity, TaskPlace};
 
 pub(super) static RULE: Rule = Rule {
     name: "forbidden-source",
@@ -34,6 +39,10 @@ pub(super) struct Fetches {
     /// The first task that asks for each. `None` unless the request wants the list.
     listed: Option<IndexMap<Listing, TaskPlace>>,
     variables_behind: FxHashMap<String, Vec<Source>>,
+    /// By the place of their finding, whose message names the first.
+    forbidden: IndexMap<Span, IndexSet<String>>,
+    tools: ToolSources,
+    unseen: Unseen,
 }
 
 impl Fetches {
@@ -43,13 +52,29 @@ impl Fetches {
             allowed: request.allow_sources.iter().map(|glob| Wildcard::new(glob)).collect(),
             listed: request.keep_files.then(IndexMap::new),
             variables_behind: FxHashMap::default(),
+            forbidden: IndexMap::new(),
+            tools: ToolSources::default(),
+            unseen: Unseen::default(),
         })
     }
 
-    fn is_forbidden(&self, download: &Download) -> bool {
-        let is_checked =
-            !self.allowed.is_empty() && download.kind != FetchKind::Package && !download.has_unknown_server();
-        is_checked && !self.allowed.iter().any(|glob| glob.matches(&download.without_user()))
+    fn downloads(&mut self, at: Moment<'_>, call: &ActionCall) -> Result<Vec<Download>> {
+        let mut downloads = sources::downloads(at, call, &self.formats);
+        for download in self.tools.of_call(at, call, &self.formats)? {
+            let is_repeated = downloads.iter().any(|earlier| earlier.source == download.source);
+            let is_inside = download.kind == FetchKind::File && download.stays_inside(at);
+            if !is_repeated && !is_inside {
+                downloads.push(download);
+            }
+        }
+        Ok(downloads)
+    }
+
+    fn is_forbidden(&self, download: &Download, call: &ActionCall) -> bool {
+        if self.allowed.is_empty() || download.kind == FetchKind::Package || download.has_unknown_server() {
+            return false;
+        }
+        !download.is_health_check(call) && !self.allowed.iter().any(|glob| download.matches(glob))
     }
 
     fn report(&mut self, download: &Download, at: Moment<'_>, call: &ActionCall, findings: &mut Findings) {
@@ -57,6 +82,7 @@ impl Fetches {
         let variables = &*known.or_insert_with(|| variables::behind(download, at.view));
         let set_at = |source: &Source| source.definition.as_ref()?.span.clone();
         let span = variables.first().and_then(set_at).unwrap_or_else(|| written_near(download));
+        self.forbidden.entry(span.clone()).or_default().insert(download.shown(call));
         findings.report(&RULE, Severity::Error, Some(&span), Some(at), || {
             let subject = variables.first().map_or("this task".to_owned(), |source| format!("`{}`", source.name));
             let mut draft =
@@ -80,8 +106,10 @@ fn written_near(download: &Download) -> Span {
 impl Check for Fetches {
     fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
         let &Event::Called { at, call } = event else { return Ok(()) };
-        for download in sources::downloads(at, call, &self.formats) {
-            if self.is_forbidden(&download) {
+        let downloads = self.downloads(at, call)?;
+        self.unseen.see(at, call, &downloads);
+        for download in downloads {
+            if self.is_forbidden(&download, call) {
                 self.report(&download, at, call, findings);
             }
             if let Some(listed) = &mut self.listed {
@@ -93,7 +121,15 @@ impl Check for Fetches {
         Ok(())
     }
 
-    fn finish(&mut self, _: &Ending<'_>, _: &mut Findings, report: &mut Report) -> Result<()> {
+    fn finish(&mut self, _: &Ending<'_>, findings: &mut Findings, report: &mut Report) -> Result<()> {
+        for (span, sources) in &self.forbidden {
+            for source in sources.iter().skip(1) {
+                findings.add_note(&RULE, span, Note::new("and", source));
+            }
+        }
+        if !self.allowed.is_empty() {
+            report.summary.remarks.extend(self.unseen.remark(self.tools.unread));
+        }
         let fetch = |((host, kind, source), task): (Listing, TaskPlace)| Fetch {
             host: host.to_string(),
             kind: kind.name().to_owned(),

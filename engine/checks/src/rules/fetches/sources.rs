@@ -2,8 +2,9 @@
 
 use std::net::IpAddr;
 
-use kjinja_core::source::Span;
+use kjinja_core::source::{Span, Wildcard};
 use kjinja_core::value::Value;
+use kjinja_products::sources::{FetchKind, full_image_name, host_and_port, is_health_check, is_remote};
 use kjinja_run::executor::{ActionCall, Moment};
 
 use crate::rules::files::{WrittenFile, rendered_argument};
@@ -25,23 +26,6 @@ const PACKAGE_MODULES: [&str; 11] =
 const IMAGE_ARGUMENTS: [(&str, &str); 4] =
     [("docker_container", "image"), ("podman_container", "image"), ("docker_image", "name"), ("podman_image", "name")];
 const IMAGE_KEYS: [&str; 3] = ["image", "sandbox_image", "pause_image"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum FetchKind {
-    Url,
-    Package,
-    Image,
-}
-
-impl FetchKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Url => "url",
-            Self::Package => "package",
-            Self::Image => "image",
-        }
-    }
-}
 
 pub(super) struct Download {
     pub kind: FetchKind,
@@ -72,7 +56,25 @@ impl Download {
     }
 
     pub fn has_unknown_server(&self) -> bool {
-        self.server().contains(PLACEHOLDER_START)
+        // A shell or another program fills in the rest.
+        self.server().contains(PLACEHOLDER_START) || self.server().contains(['$', '{'])
+    }
+
+    /// An image without a registry is Docker Hub's, so a glob may name it in either way.
+    pub fn matches(&self, glob: &Wildcard) -> bool {
+        glob.matches(&self.without_user()) || (self.kind.is_image() && glob.matches(&full_image_name(&self.source)))
+    }
+
+    /// Whether it is a request that only asks how a server is.
+    pub fn is_health_check(&self, call: &ActionCall) -> bool {
+        let is_given =
+            |name| call.args.field(name).is_some_and(|value| !matches!(value, Value::None | Value::Bool(false)));
+        if &*call.module != "uri" || is_given("dest") {
+            return false;
+        }
+        let is_head = call.args.field("method").is_some_and(|method| method.to_text().eq_ignore_ascii_case("head"));
+        let only_knocks = matches!(self.address().path, "" | "/") && !is_given("return_content");
+        is_head || only_knocks || is_health_check(&self.source)
     }
 
     pub fn without_user(&self) -> String {
@@ -91,13 +93,9 @@ impl Download {
     }
 
     /// Whether it only asks this host, or another of the inventory, as a health check does.
-    fn stays_inside(&self, at: Moment<'_>) -> bool {
-        let server = self.server();
-        let host = match server.strip_prefix('[') {
-            Some(bracketed) => bracketed.split(']').next(),
-            None => server.split(':').next(),
-        };
-        let (host, state) = (host.unwrap_or(server), &at.view.state);
+    pub fn stays_inside(&self, at: Moment<'_>) -> bool {
+        let (host, _) = host_and_port(self.server());
+        let state = &at.view.state;
         host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified())
             || state.inventory().find(host).is_some()
             || state.machines().is_hosts_address(host)
@@ -106,7 +104,7 @@ impl Download {
 
 pub(super) fn downloads(at: Moment<'_>, call: &ActionCall, formats: &Formats) -> Vec<Download> {
     let mut found = Vec::new();
-    if call.args.field("state").and_then(Value::as_str).is_some_and(|state| matches!(state, "absent" | "removed")) {
+    if is_removal(call) {
         return found;
     }
     let argument =
@@ -137,8 +135,8 @@ pub(super) fn downloads(at: Moment<'_>, call: &ActionCall, formats: &Formats) ->
     found
 }
 
-fn is_remote(source: &str) -> bool {
-    source.contains("://") && !source.starts_with("file:")
+pub(super) fn is_removal(call: &ActionCall) -> bool {
+    matches!(call.args.field("state").and_then(Value::as_str), Some("absent" | "removed"))
 }
 
 fn packages(names: &Value) -> Vec<String> {

@@ -108,11 +108,6 @@ impl Uses {
         collector.limit.map_or(Ok(collector.uses), Err)
     }
 
-    /// The names that some read guards with `default` or `is defined`.
-    pub fn optional_names(&self) -> impl Iterator<Item = Name> {
-        self.names.iter().filter(|(_, reads)| reads.is_optional).map(|(name, _)| *name)
-    }
-
     pub fn plugins(&self, kind: PluginKind) -> impl Iterator<Item = (&str, &Place)> {
         self.plugins[kind as usize].iter().map(|(name, place)| (&**name, place))
     }

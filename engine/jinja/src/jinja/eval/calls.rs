@@ -33,6 +33,9 @@ fn is_failure(value: &Value) -> bool {
     matches!(value, Value::Undefined(it) if matches!(&**it, Undefined::Failed(error) if !error.is_undefined()))
 }
 
+/// Filters that are meant for a list, and take text as a list of its characters.
+const WALKING_FILTERS: [&str; 7] = ["join", "map", "select", "reject", "unique", "sort", "difference"];
+
 impl Evaluator<'_> {
     fn arguments(&mut self, arguments: &[Argument]) -> Result<Arguments> {
         let mut args = Args::default();
@@ -78,6 +81,9 @@ impl Evaluator<'_> {
         if (passes_blank && value.is_blank()) || is_failure(&value) {
             return Ok(value);
         }
+        if let Some(input) = input.filter(|_| matches!(value, Value::Str(_)) && WALKING_FILTERS.contains(&name)) {
+            self.note_walk(&value, input);
+        }
         let blame = |this: &Self, error| this.blame(error, filter.at, input.map(|input| (&value, input)).as_slice());
         let fallback = value.as_unknown().and_then(|_| args.first_undefined().cloned());
         let result = match self.scope.filter(&filter.name, value.clone(), args) {
@@ -101,6 +107,12 @@ impl Evaluator<'_> {
             _ => self.distinct(result, &value),
         };
         self.bounded(result, filter.at)
+    }
+
+    pub(super) fn note_walk(&self, value: &Value, expr: &Expr) {
+        if value.as_str().is_some_and(|text| text.len() > 1) && !matches!(expr.kind, ExprKind::Literal(_)) {
+            self.scope.walked_text(value, self.place(expr.at));
+        }
     }
 
     pub(super) fn test(&mut self, input: &Expr, test: &PluginCall) -> Result<Value> {

@@ -170,6 +170,7 @@ struct Walk {
 impl Evaluator<'_> {
     pub(super) fn each(&mut self, tree: &Rc<ForLoop>, out: &mut Output) -> Result<()> {
         let (value, is_secret) = self.watching_secrets(|this| this.value(&tree.items, Need::Operand))?;
+        self.note_walk(&value, &tree.items);
         let items = items_of(&value, self.budget)
             .map_err(|error| self.blame(error, tree.items.at, &[(&value, &tree.items)]))?;
         let source = self.viewed_dict(&tree.items)?.unwrap_or(value);

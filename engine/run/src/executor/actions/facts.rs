@@ -5,6 +5,7 @@ use std::rc::Rc;
 use kjinja_core::source::{At, Error, ErrorKind, Result, Span};
 use kjinja_core::value::{Dict, Kind, List, Name, Part, Rung, Unknown, Value, has_template_markers};
 use kjinja_plugins::LookupHost;
+use kjinja_products::kubespray;
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::{ActionKind, Key, Shape};
 
@@ -72,9 +73,17 @@ impl Execution<'_, '_> {
     pub(super) fn gather_facts(&mut self, args: &Value) -> Reply {
         let (store, id) = (&self.view.store, self.view.delegate().unwrap_or(self.host));
         let address = |name| View::of_host(store, id).ok()?.get(name).ok()??.as_str().map(str::to_owned);
-        let identity =
-            Identity { id, name: store.host_name(id), ip: address("ip"), ansible_host: address("ansible_host") };
+        let identity = Identity {
+            id,
+            name: store.host_name(id),
+            ip: address(kubespray::NODE_ADDRESS),
+            ansible_host: address("ansible_host"),
+        };
         let args = args.usual().unwrap_or_else(|| Value::record([]));
+        if let Some(Err(error)) = args.as_dict().map(|args| store.machines().check_subsets(args)) {
+            let wording = Reply::wording_of(&error);
+            return Reply::failed(error.at(self.step.task.action.arg_span("gather_subset")), wording);
+        }
         let Some(facts) = args.as_dict().and_then(|args| store.machines().gather(&identity, args)) else {
             if self.runner.store.mode.stops_at_failure {
                 let error = Error::new(ErrorKind::TaskFailed, format!("there are no facts for `{}`", identity.name));

@@ -94,8 +94,13 @@ impl Runner<'_> {
         self.pristine_inventory.get_or_insert_with(|| self.store.inventory().clone());
         let known_hosts = self.store.inventory().host_count();
         let (host, changed) = self.store.change_inventory(change)?;
+        if changed {
+            self.store.machines().adopt(host, &self.store.inventory(), self.project.files())?;
+        }
         if host.index() >= known_hosts {
             self.budget().spend(known_hosts / 8)?;
+        }
+        if changed && !self.play.hosts.contains(&host) {
             self.play.hosts.push(host);
             self.publish_all_hosts();
             self.publish_play_hosts();

@@ -42,6 +42,11 @@ impl Execution<'_, '_> {
             _ => search::find_data(self.view, "vars", name.trim()).map(|file| vec![file]),
         };
         let files = match files.at(span) {
+            Err(_) if self.was_made("vars", name.trim()) => {
+                let unknown = self.view.unsupported("variables that an earlier task may have made");
+                self.keep_variables(&Layer { unread: unknown.as_unknown().cloned(), ..Layer::default() }, args);
+                return Ok(Reply::ok());
+            }
             Err(error) if !error.ends_the_job() => return Ok(unreadable(error)),
             files => files?,
         };
@@ -89,8 +94,11 @@ impl Execution<'_, '_> {
 
     fn files_in_folder(&self, name: &str, args: &Value) -> Result<Vec<String>> {
         let files = self.view.files();
-        let folders =
-            search::data_folders(self.view, "vars", name).into_iter().map(|folder| files.resolve(&folder, name));
+        let bases = match self.step.frame.roles.last() {
+            Some(used) => vec![path::join(&used.role.path, "vars"), used.role.path.to_string()],
+            None => vec![path::parent(&self.step.task.span.file.path).to_owned()],
+        };
+        let folders = bases.iter().map(|folder| files.resolve(folder, name));
         let folder = folders.into_iter().find(|folder| files.is_folder(folder));
         let folder =
             folder.ok_or_else(|| Error::new(ErrorKind::MissingFile, format!("the folder `{name}` was not found")))?;

@@ -32,7 +32,7 @@ impl Execution<'_, '_> {
             self.check_type_of(args, "var", "an expression, without `{{ }}`", may_be_text)?;
         }
         let verbosity = args.field("verbosity").and_then(|level| level.to_text().parse::<i64>().ok()).unwrap_or(0);
-        if verbosity > self.view.store.request.verbosity.into() {
+        if verbosity > self.view.store.verbosity() {
             let reply = Reply { is_skipped: true, ..Reply::ok() };
             return Ok(reply.with("skipped_reason", "Verbosity threshold not met.").with("skipped", true));
         }

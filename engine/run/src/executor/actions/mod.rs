@@ -4,15 +4,18 @@ mod facts;
 mod groups;
 mod include_vars;
 mod messages;
+mod modules;
+mod sources;
 mod template;
 
 use std::rc::Rc;
 
-use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{At, Error, ErrorKind, Result, near_miss};
-use kjinja_core::value::{Kind, Name, Truth, Unknown, Value, ops};
+use kjinja_core::value::{Kind, Truth, Unknown, Value, ops};
+use kjinja_modules::traits_of;
 use kjinja_plugins::to_bool;
-use kjinja_project::playbooks::{ActionKind, Key, Shape};
+use kjinja_project::playbooks::{ActionKind, Key, Shape, check_variable_name};
+pub(super) use sources::LocalWrites;
 
 use super::arguments::check_shape;
 use super::reply::Reply;
@@ -25,7 +28,11 @@ impl Execution<'_, '_> {
     pub(super) fn call(&mut self, module: &str, args: &Value) -> Result<Reply> {
         let action = &self.step.task.action;
         let is_templated = action.name.value.as_str().is_none();
-        let kind = if is_templated { ActionKind::of(module) } else { action.kind };
+        let known = self.known_module(module)?;
+        let kind = match &known {
+            Some(known) if action.kind == ActionKind::Module && known.is_builtin() => ActionKind::of(&known.short_name),
+            _ => action.kind,
+        };
         let short_name =
             if is_templated { module.rsplit('.').next().unwrap_or_default().into() } else { action.short_name.clone() };
         let hidden = self.hidden_arguments(args);
@@ -33,6 +40,7 @@ impl Execution<'_, '_> {
         let delegate = self.delegate.as_ref().and_then(Value::usual).map(|name| name.to_shared_text());
         let call = ActionCall {
             module: short_name,
+            known,
             args: if kind == ActionKind::Assert { messages::without_that(args) } else { args.clone() },
             target: delegate.unwrap_or_else(|| self.view.store.host_name(self.host)),
             is_secret: self.taint().has(Taint::SECRET),
@@ -50,8 +58,17 @@ impl Execution<'_, '_> {
             ActionKind::SetFact => self.set_fact(args),
             ActionKind::SetStats => self.set_stats(args),
             ActionKind::ValidateArguments => self.validate_arguments(args),
-            _ => self.call_machine(module, &call.module, args),
+            _ => self.call_machine(module, &call, args),
         }?;
+        if self.view.store.mode.judges_calls {
+            self.judge_arguments(module, call.known.as_deref(), args)?;
+            if let Some(known) = &call.known {
+                self.check_source(known, args)?;
+            }
+            if matches!(kind, ActionKind::Module | ActionKind::Template) {
+                self.note_local_writes(&call.module, call.known.as_deref(), args);
+            }
+        }
         self.runner.budget().spend(args.holds().weight())?;
         self.tell(&Event::Called { at: self.at(), call: &call })?;
         if self.runner.observer.wants_calls() {
@@ -60,7 +77,11 @@ impl Execution<'_, '_> {
         Ok(reply)
     }
 
-    fn call_machine(&mut self, full_name: &str, module: &str, args: &Value) -> Result<Reply> {
+    fn call_machine(&mut self, full_name: &str, call: &ActionCall, args: &Value) -> Result<Reply> {
+        if let Some(skipped) = call.known.as_ref().and_then(|known| self.skip_in_check_mode(known, args)) {
+            return Ok(skipped);
+        }
+        let module = &*call.module;
         let (task, store, label) = (&self.step.task, &self.view.store, self.label());
         let answer = store.machines().run_module(&ModuleCall {
             host: self.view.delegate().unwrap_or(self.host),
@@ -74,12 +95,14 @@ impl Execution<'_, '_> {
         let target = self.view.delegate().unwrap_or(self.host);
         let is_local = store.inventory().localhost() == target
             || self.step.setting(Key::Connection).is_some_and(|it| it.value.as_str() == Some("local"));
-        if !store.mode.is_deploying_machine
-            && (module == "fetch" || (is_local && !matches!(module, "stat" | "find" | "slurp" | "pause")))
-        {
+        let traits = traits_of(module);
+        if !store.mode.is_deploying_machine && (traits.has("writes-locally") || is_local && !traits.has("reads-only")) {
             store.writes_locally.set(true);
         }
-        let result = answer.result;
+        let result = match &call.known {
+            Some(known) if self.needs_result() => modules::with_documented_fields(&answer.result, known),
+            _ => answer.result,
+        };
         let unknown = |field: &str| Unknown::new(&label, Some(task.span.clone())).member(&field.into());
         let stated = |field| result.field(field).map(ops::truth).transpose();
         let is_tolerated = || {
@@ -118,7 +141,7 @@ impl Execution<'_, '_> {
     }
 
     fn check_shape_of(&self, args: &Value, name: &str, shape: Shape) -> Result<()> {
-        args.field(name).map_or(Ok(()), |value| check_shape(value, shape, name)).at(self
+        args.field(name).map_or(Ok(()), |value| check_shape(value, shape, name, self.runner.dialect())).at(self
             .step
             .task
             .action
@@ -142,20 +165,6 @@ impl Execution<'_, '_> {
         error.help = near_miss(&stray, known).map(|meant| format!("did you mean `{meant}`?"));
         Err(error)
     }
-}
-
-const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
-    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
-const JINJA_KEYWORDS: &str = "False None True false none not true";
-
-pub(super) fn check_variable_name(name: &str, dialect: &Dialect) -> Result<()> {
-    let keywords = if dialect.refuses_python_keywords { PYTHON_KEYWORDS } else { JINJA_KEYWORDS };
-    let help = match Name::is_valid(name) {
-        true if keywords.split(' ').all(|keyword| keyword != name) => return Ok(()),
-        true => "it is a reserved word; choose another",
-        false => "use letters, digits and `_`",
-    };
-    Err(Error::new(ErrorKind::InvalidPlaybook, format!("`{name}` cannot be a variable's name")).help(help))
 }
 
 /// The first of these arguments that is given.
