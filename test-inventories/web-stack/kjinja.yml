@@ -15,7 +15,7 @@ scenarios:
         equals: 16
 
   rocky:
-    os: rocky-8
+    os: rocky-9
     vars:
       app_port: 9090
     expect:

@@ -217,5 +217,4 @@ switches! {
     strict_handlers: 14.., "A handler can neither bring in a role nor be a block within a block.";
     topics_take_role_prefix: 17.., "`role : topic` notifies the handlers of a role that listen to the topic.";
     includes_name_loop_variable: 17.., "The tasks that a loop includes see `ansible_loop_var`.";
-    confines_entry_files: 14.., "`tasks_from` and its like may hold folders, which cannot lead out of the role.";
 }

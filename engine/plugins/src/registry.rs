@@ -87,6 +87,9 @@ pub(super) fn call(
         }
         return check_exists(host, kind, name).map(|()| host.unsupported(&format!("{} {name}", noun(kind))));
     };
+    if name.contains('.') && names::versions_of(kind, name).is_some_and(|it| !host.dialect().is_among(it)) {
+        host.unsupported(&format!("{} {name} (only in other releases of the `ansible` package)", noun(kind)));
+    }
     if kind == PluginKind::Filter {
         fill_blanks(split(name).1, &mut value, &mut args)?;
     }

@@ -139,6 +139,7 @@ fn cluster(second_host: &str, rest: &str) -> String {
         "#- site.yml\n- {{hosts: kube_node, gather_facts: false, tasks: [command: a]}}\n#- cluster.yaml
 apiVersion: kubekey.kubesphere.io/v1alpha2
 kind: Cluster
+metadata: {{name: lab}}
 spec:
   hosts:
     - {{name: n1, address: 192.0.2.1, internalAddress: 198.51.100.1, password: hunter2}}
@@ -153,22 +154,22 @@ spec:
 
 #[test]
 fn a_kubekey_cluster_is_checked_in_itself() {
-    let rest = "roleGroups: {etcd: [n1, n2], worker: ['n[1:4]']}
+    let rest = "roleGroups: {master: [n1], etcd: [n1, n2], worker: ['n[1:4]']}
 controlPlaneEndpoint: {address: 192.0.2.10}
 network: {kubePodsCIDR: 198.51.0.0/16, kubeServiceCIDR: 198.51.7.0/24}";
     assert_snapshot!(cluster("address: 192.0.2.2, internalAddress: 198.51.100.1", rest), @r"
-    cluster.yaml:6:55 error kubekey-cluster [] `n2` has the same `internalAddress` as the earlier host `n1`
-    cluster.yaml:7:41 error kubekey-cluster [] `n3` is in the role group `worker`, but not among the hosts
-    cluster.yaml:9:27 error kubekey-cluster [] the pod network 198.51.0.0/16 holds 198.51.100.1, an address of the nodes' network
-    cluster.yaml:9:59 error kubekey-cluster [] the service network 198.51.7.0/24 overlaps the pod network 198.51.0.0/16
-    cluster.yaml:7:16 warning kubekey-cluster [] etcd has 2 members, which survive no more failures than 1 would
-    cluster.yaml:8:35 warning split-network [] the control-plane endpoint 192.0.2.10 lies outside the hosts' internal network, 198.51.100.0/24
+    cluster.yaml:7:55 error kubekey-cluster [] `n2` has the same `internalAddress` as the earlier host `n1`
+    cluster.yaml:8:55 error kubekey-cluster [] `n3` is in the role group `worker`, but not among the hosts
+    cluster.yaml:10:27 error kubekey-cluster [] the pod network 198.51.0.0/16 holds 198.51.100.1, an address of the nodes' network
+    cluster.yaml:10:59 error kubekey-cluster [] the service network 198.51.7.0/24 overlaps the pod network 198.51.0.0/16
+    cluster.yaml:8:30 warning kubekey-cluster [] etcd has 2 members, which survive no more failures than 1 would
+    cluster.yaml:9:35 warning split-network [] the control-plane endpoint 192.0.2.10 lies outside the hosts' internal network, 198.51.100.0/24
     ");
 }
 
 #[test]
 fn a_sound_kubekey_cluster_is_quiet() {
-    let rest = "roleGroups: {etcd: [n1], worker: ['n[1:2]']}
+    let rest = "roleGroups: {master: [n1], etcd: [n1], worker: ['n[1:2]']}
 controlPlaneEndpoint: {address: 198.51.101.200}
 network: {kubePodsCIDR: 10.233.64.0/18, kubeServiceCIDR: 10.233.0.0/18}";
     assert_eq!(cluster("address: 192.0.2.1, port: 2222, internalAddress: 198.51.101.2", rest), "");

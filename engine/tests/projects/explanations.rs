@@ -49,18 +49,18 @@ mirrors: {"registry.lab:5000": http}
         item.key }}
   with_items: "{{ mirrors }}""#;
     assert_snapshot!(explained(project, json!({"ansible_version": "2.18"})), @r#"
-    error[undefined-attribute]: `item` is a string, so it has no `key`
-     --> roles/mirror/tasks/main.yml:4:9
-      |
-    4 |         item.key }}
-      |         ^^^^^^^^ `item` is "registry.lab:5000"
-    5 |   with_items: "{{ mirrors }}"
-      |               --------------- the loop walks a dict
-      |
-     ::: group_vars/all.yml:1:1
+    error[undefined-attribute]: with this `mirrors`, `item` is a string, so it has no `key`
+     --> group_vars/all.yml:1:1
       |
     1 | mirrors: {"registry.lab:5000": http}
-      | ------- `mirrors` is set here
+      | ^^^^^^^ `mirrors` is set here
+      |
+     ::: roles/mirror/tasks/main.yml:4:9
+      |
+    4 |         item.key }}
+      |         -------- `item` is "registry.lab:5000"
+    5 |   with_items: "{{ mirrors }}"
+      |               --------------- the loop walks a dict
       |
       = host: web1
       = task: file (roles/mirror/tasks/main.yml:1)
@@ -78,11 +78,16 @@ fn a_failed_assertion_shows_the_values_that_it_read() {
   tasks:
     - assert: {that: [replicas | int is odd], fail_msg: "use an odd number"}"#;
     assert_snapshot!(explained(project, json!({"extra_vars": ["replicas=2"]})), @r#"
-    error[assertion-failed]: this assertion fails: use an odd number
-     --> site.yml:3:23
+    error[assertion-failed]: with this `replicas`, this assertion fails: use an odd number
+     --> --extra-vars:1:1
+      |
+    1 | replicas=2
+      | ^^^^^^^^ `replicas` is set here
+      |
+     ::: site.yml:3:23
       |
     3 |     - assert: {that: [replicas | int is odd], fail_msg: "use an odd number"}
-      |                       ^^^^^^^^^^^^^^^^^^^^^
+      |                       ---------------------
       |
       = host: web1
       = task: assert (site.yml:3)

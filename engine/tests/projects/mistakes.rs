@@ -19,7 +19,10 @@ pools: [{hosts: web1}]
     - debug: {msg: '{% for r in ranges %}{{ r }}{% endfor %} {{ servers | join(\",\") }} {{ servers | join }}'}
     - {debug: {msg: '{{ item.hosts | map(\"upper\") | list }}'}, loop: '{{ pools }}'}
     - debug: {msg: '{% for d in drives %}{{ d }}{% endfor %}'}";
-    assert_snapshot!(check(project, json!({})), @"");
+    assert_snapshot!(check(project, json!({})), @r"
+    group_vars/all.yml:1:1 warning text-as-list [web1] `ranges` is text, so it is walked one character at a time
+    group_vars/all.yml:2:1 warning text-as-list [web1] `servers` is text, so it is walked one character at a time
+    ");
 }
 
 #[test]
@@ -28,7 +31,10 @@ fn a_document_is_not_encoded_twice() {
 - copy: {content: "{{ {'a': 1} | to_json | to_nice_json }}", dest: /a.json}
 - copy: {content: "{{ {'a': 1, 'b': 2} | to_nice_yaml | to_nice_yaml }}", dest: /a.yml}
 - copy: {content: "{{ {'policy': {'a': 1} | to_json} | to_json }}", dest: /b.json}
-- copy: {content: "{{ 'plain' | to_json }}", dest: /c.json}"#), @"");
+- copy: {content: "{{ 'plain' | to_json }}", dest: /c.json}"#), @r"
+    site.yml:3:21 warning encoded-twice [web1] JSON is encoded twice, so the file holds one quoted string
+    site.yml:4:21 warning encoded-twice [web1] YAML is encoded twice, so the file holds one quoted string
+    ");
 }
 
 #[test]
@@ -43,7 +49,10 @@ users: [{name: a, shel: zsh}, {name: b, shell: sh, shells: []}]
   tasks:
     - debug: {msg: '{{ database.port | default(5432) }}'}
     - {debug: {msg: '{{ item.name }} {{ item.shell | default(0) }}'}, loop: '{{ users }}'}";
-    assert_snapshot!(check(project, json!({})), @"");
+    assert_snapshot!(check(project, json!({})), @r"
+    group_vars/all.yml:2:3 warning misspelt-key [] nothing reads the key `prot` of `database`
+    group_vars/all.yml:4:19 warning misspelt-key [] nothing reads the key `shel` of `users`
+    ");
 }
 
 #[test]
@@ -59,7 +68,13 @@ web1
 - {hosts: databases, tasks: [debug: ]}
 - {hosts: 'spare:bastion', tasks: [debug: ]}";
     let settings = json!({"extra_vars": ["node=web9"], "tags": ["drian,drain"], "limit": "web1,web2"});
-    assert_snapshot!(check(project, settings), @"");
+    assert_snapshot!(check(project, settings), @r"
+    --tags:1:1 warning matches-nothing [] no task has the tag `drian`
+    --limit:1:6 warning matches-nothing [] `web2` matches no host or group
+    site.yml:2:11 warning matches-nothing [] `web9` matches no host or group
+    site.yml:3:11 warning matches-nothing [] `webservrs` matches no host or group
+    site.yml:4:11 warning matches-nothing [] `databases` matches no host or group
+    ");
 }
 
 #[test]
@@ -78,7 +93,10 @@ tier: live
 SPDX-License-Identifier: MIT
 #- site.yml
 - {hosts: web, tasks: [debug: {msg: '{{ tier }} {{ ip | default(0) }}'}]}";
-    assert_snapshot!(check(project, json!({})), @"");
+    assert_snapshot!(check(project, json!({})), @r"
+    hosts.ini:1:6 warning inventory-structure [] `web1` is in no group: its address `192.0.2.1` is listed instead, as another host
+    hosts.ini:7:1 warning ineffective-setting [] this value of `tier` has no effect: the one at group_vars/all.yml:1 wins on every host
+    ");
 }
 
 #[test]
@@ -98,7 +116,7 @@ use_tls: false
 {{% if use_tls %}}{{{{ tls_port }}}} {{{{ tls_floor }}}}{{% endif %}}"
         )
     };
-    assert_snapshot!(check(&project(""), json!({})), @"");
+    assert_snapshot!(check(&project(""), json!({})), @"group_vars/all.yml:1:1 warning ineffective-setting [] `tls_port`, `tls_floor` have no effect while `use_tls` is off");
     assert_eq!(check(&project("use_tls: true"), json!({})), "");
 }
 

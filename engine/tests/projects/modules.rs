@@ -14,7 +14,7 @@ web1 wanted=presnt
   tasks:
     - apt: {name: haproxy, state: "{{ wanted }}"}"#;
     let finding = &report(project, json!({})).findings[0];
-    assert_eq!(finding.message, "the argument `state` of `apt` is not one of its choices");
+    assert_eq!(finding.message, "with this `wanted`, the argument `state` of `apt` is not one of its choices");
     assert_eq!(finding.help.as_deref(), Some("did you mean `present`?"));
     assert!(finding.notes.iter().any(|note| note.text.contains("hosts.ini:1")));
 }
@@ -159,7 +159,7 @@ fn in_code_that_may_run_only_a_fault_as_written_is_an_error() {
 
 #[test]
 fn a_task_for_another_version_is_not_judged() {
-    assert_snapshot!(tasks("\n- {command: ls warn=no, when: ansible_version.minor < 14}"), @"");
+    assert_snapshot!(tasks("\n- {command: ls warn=no, when: ansible_version.minor < 14}\n- ping:"), @"");
 }
 
 #[test]

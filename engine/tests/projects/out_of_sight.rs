@@ -49,7 +49,10 @@ fn a_close_misspelling_stays_an_error() {
 
 #[test]
 fn naming_what_a_vault_holds_restores_every_check() {
-    assert_snapshot!(check(&format!("{VAULT}\n{READS}"), json!({"vault_names": ["vault_*"]})), @"");
+    assert_snapshot!(check(&format!("{VAULT}\n{READS}"), json!({"vault_names": ["vault_*"]})), @r"
+    site.yml:4:48 error undefined-variable [web1] `listen_port2` is undefined
+    site.yml:5:24 error undefined-variable [web1] `listen_prot` is undefined
+    ");
 }
 
 #[test]
@@ -110,5 +113,5 @@ fn a_file_that_the_run_makes_may_be_read() {
 - {copy: {content: "owner: nobody", dest: /project/state.yml}, delegate_to: localhost}
 - include_vars: state.yml
 - debug: {msg: "{{ owner }}"}
-- include_vars: other.yml"#), @"");
+- include_vars: other.yml"#), @"site.yml:6:19 error missing-file [web1] the file `other.yml` was not found in .");
 }

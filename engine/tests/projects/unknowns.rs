@@ -112,7 +112,7 @@ fn handlers_and_rescues_that_may_run_are_evaluated() {
 #- site.yml
 - hosts: all
   tasks:
-    - block: [{copy: {src: a, dest: /a}, notify: restart}]
+    - block: [{copy: {content: a, dest: /a}, notify: restart}]
       rescue: [{debug: {msg: "{{ ansible_failed_result.msg }} {{ advice }}"}}]
   handlers:
     - {name: restart, service: {name: "{{ unit }}"}}"#;

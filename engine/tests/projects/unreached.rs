@@ -34,7 +34,16 @@ fn a_misspelt_name_is_found_wherever_it_is_read() {
 #- roles/app/templates/a.j2
 {% for host in groups.all %}{{ hots }}{% endfor %}"#,
     );
-    assert_snapshot!(check(&project, json!({})), @"");
+    assert_snapshot!(check(&project, json!({})), @r"
+    roles/app/tasks/backup.yml:4:60 warning misspelt-name [] nothing sets `backup_enbled`
+    roles/app/tasks/backup.yml:1:20 warning misspelt-name [] nothing sets `backup_fodler`
+    roles/app/tasks/backup.yml:2:41 warning misspelt-name [] nothing sets `ansible_os_famly`
+    roles/app/tasks/backup.yml:3:75 warning misspelt-name [] nothing sets `reslt`
+    roles/app/tasks/backup.yml:3:21 warning misspelt-name [] nothing sets `itme`
+    roles/app/tasks/backup.yml:3:32 warning misspelt-name [] nothing sets `backup_foldr`
+    roles/app/tasks/backup.yml:4:25 warning misspelt-name [] nothing sets `distributon`
+    roles/app/templates/a.j2:1:32 warning misspelt-name [] nothing sets `hots`
+    ");
     let findings = report(&project, json!({})).findings;
     assert!(findings.iter().any(|it| it.help.as_deref() == Some("did you mean `backup_folder`?")));
 }
@@ -73,7 +82,12 @@ fn unknown_plugins_are_found_also_in_strings() {
 #- roles/app/filter_plugins/own.py
 def filters(self): return {'own_filter': str}"#,
     );
-    assert_snapshot!(check(&project, json!({})), @"");
+    assert_snapshot!(check(&project, json!({})), @r"
+    roles/app/tasks/backup.yml:1:36 warning unknown-plugin [] there is no filter named `basname`
+    roles/app/tasks/backup.yml:1:89 warning unknown-plugin [] there is no filter named `strig`
+    roles/app/tasks/backup.yml:1:67 warning unknown-plugin [] there is no test named `strng`
+    roles/app/tasks/backup.yml:2:27 warning unknown-plugin [] there is no lookup named `fiel`
+    ");
 }
 
 #[test]
@@ -91,7 +105,15 @@ fn missing_files_roles_and_handlers_are_found() {
 #- roles/app/templates/cron.j2
 {% include 'header.j2' %}{% include 'footer.j2' ignore missing %}"#,
     );
-    assert_snapshot!(check(&project, json!({})), @"");
+    assert_snapshot!(check(&project, json!({})), @r"
+    roles/app/tasks/backup.yml:1:18 warning missing-file [] the file `restore.yml` was not found in roles/app/tasks, roles/app, ., roles/app/handlers
+    roles/app/tasks/backup.yml:3:19 warning missing-file [] the file `corn.j2` was not found in roles/app/templates, roles/app, roles/app/tasks, ., roles/app/handlers
+    roles/app/tasks/backup.yml:4:15 warning missing-file [] the file `key.pem` was not found in roles/app, roles/app/tasks, ., roles/app/handlers
+    roles/app/templates/cron.j2:1:12 warning missing-file [] the file `header.j2` was not found in roles/app/templates, roles/app, ., roles/app/tasks, roles/app/handlers
+    roles/app/tasks/backup.yml:6:24 warning missing-file [] the role `backups` was not found in roles, .
+    roles/app/tasks/backup.yml:7:41 warning missing-file [] the role `app` has no `tasks/clean`
+    roles/app/tasks/backup.yml:2:48 warning invalid-playbook [] no handler is named `Restart ap` or listens to it
+    ");
     assert!(report(&project, json!({})).summary.remarks.iter().any(|remark| remark.contains("acme.backup")));
 }
 

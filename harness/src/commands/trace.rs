@@ -45,6 +45,9 @@ impl Trace {
 }
 
 fn write_line(output: &mut impl Write, task: &TaskRun) -> io::Result<()> {
-    serde_json::to_writer(&mut *output, task)?;
-    output.write_all(b"\n")
+    let line = serde_json::to_string(task)?;
+    if line.is_ascii() && !line.contains('\u{7f}') {
+        return writeln!(output, "{line}");
+    }
+    writeln!(output, "{}", crate::formats::json::escaped(&line))
 }

@@ -18,6 +18,10 @@ fn line(Placed { outcome, finding, lead, .. }: &Placed) -> String {
         line += &format!("{prefix}{file}:{}:{}: ", lead.line, lead.column);
     }
     line += &format!("{}[{}]: {}", severity_name(finding.severity), finding.rule, finding.message);
+    if finding.cause.is_some() && !finding.place.file.is_empty() {
+        let file = outcome.path_from(&outcome.job.started_in, &finding.place.file);
+        line += &format!(" (breaks {file}:{})", finding.place.line);
+    }
     if !finding.hosts.is_empty() {
         line += &format!(" (on {})", listed(&finding.hosts));
     }

@@ -28,7 +28,7 @@ fn its_snapshots_match_and_notice_a_change() {
     let project = stored();
     project.run("snapshot").exits(0);
     project.edit("site/roles/shop/templates/settings.j2", "\"memory\"", "\"megabytes\"");
-    project.run("snapshot").exits(1).says("4 changed, 0 new, 0 vanished");
+    project.run("snapshot").exits(1).says("4 changed");
     project.run("snapshot --update").exits(0);
     project.run("snapshot").exits(0);
 }

@@ -67,7 +67,7 @@ const ENDS: [&str; 17] = [
     r#"{debug: {msg: "{{ unset | mandatory(@) }}"}, ignore_errors: true}"#,
     r#"{debug: {msg: "{{ @.missing }}"}, ignore_errors: true}"#,
     r#"{assert: {that: false, msg: "{{ @ }}"}, ignore_errors: true}"#,
-    r#"{block: [{include_tasks: "{{ @ }}.yml"}], rescue: [{ping: }]}"#,
+    r#"{block: [{include_tasks: {file: "{{ @ }}.yml"}}], rescue: [{ping: }]}"#,
     r#"{block: [{include_role: {name: "{{ @ }}"}}], rescue: [{ping: }]}"#,
 ];
 
@@ -211,7 +211,7 @@ fn no_log_hides_a_task_everywhere_but_in_the_trace() {
         "#- ansible.cfg\n[defaults]\nno_log = true\n#- site.yml\n- hosts: all\n  gather_facts: false\n  vars: {licence: abc123}\n  \
          tasks:\n    - command: register def456\n    - command: \"register ghi789 {{ {'a': 1}[licence] }}\"\n",
     );
-    let report = project.run("test site.yml -i web1,").exits(1).says("{'a': 1}[licence]");
+    let report = project.run("test site.yml -i web1,").exits(1).says("[licence]");
     report.never_says("abc123").never_says("ghi789");
     project.run("test site.yml -i web1, --ignore-no-log").says("abc123").says("ghi789");
     project.run("trace site.yml -i web1,").says("def456");

@@ -112,7 +112,7 @@ impl<'a> Checks<'a> {
     /// without.
     pub fn advise_authors(&mut self, state: &RunState, survey: &'a Survey) -> Result<()> {
         self.add(authors::Authors::new(state, survey)?);
-        self.add(unreached::Unreached);
+        self.add(unreached::Unreached::default());
         self.add(modules::UnreachedCalls::default());
         self.add(modules::ResultFields::default());
         Ok(())

@@ -125,7 +125,11 @@ impl Files {
         if self.is_allowed(path) {
             return Ok(());
         }
-        let real = self.world.real_path(path);
+        let mut real = self.world.real_path(path);
+        // A run needs more of a collection than one file.
+        if let Some((before, _)) = real.split_once("/ansible_collections/") {
+            real = format!("{before}/ansible_collections");
+        }
         Err(Error::new(
             ErrorKind::Refused,
             format!("`{}` lies outside the project, so it is not read", self.display(path)),

@@ -30,6 +30,9 @@ pub fn is_slip_of(name: &str, other: &str) -> bool {
         return false;
     }
     let is_digit = |c: char| c.is_ascii_digit();
+    if name.ends_with(is_digit) && !other.ends_with(is_digit) {
+        return false;
+    }
     let without_numbers = |name: &str| {
         let words =
             name.trim_matches('_').split('_').map(|word| word.trim_end_matches(is_digit).replace(is_digit, "0"));

@@ -267,10 +267,14 @@ fn vault_identities(files: &Files, settings: &ConfigSettings) -> Vec<String> {
 fn collections_paths(files: &Files, configured: Vec<String>, settings: &ConfigSettings) -> Vec<String> {
     let mut paths: Vec<_> =
         configured.iter().map(|path| path.trim_end_matches("/ansible_collections").to_owned()).collect();
+    let environment = files.world.env("VIRTUAL_ENV").or_else(|| files.world.env("CONDA_PREFIX"));
+    for folder in paths.iter().filter(|folder| environment.as_ref().is_some_and(|root| path::is_within(folder, root))) {
+        files.allow(&path::join(folder, "ansible_collections"));
+    }
     if !settings.flag("COLLECTIONS_SCAN_SYS_PATH") {
         return paths;
     }
-    let prefixes = match files.world.env("VIRTUAL_ENV").or_else(|| files.world.env("CONDA_PREFIX")) {
+    let prefixes = match environment {
         Some(environment) => vec![environment],
         None => ["~/.local", "/usr/local", "/usr"].map(str::to_owned).into(),
     };

@@ -197,13 +197,20 @@ impl Project {
         if self.role_hints.would_install(name) {
             return Ok(at(path::join(&homes[0], name)));
         }
-        // Once it is installed, a collection's playbooks find its roles by their short names.
-        let checkout = &self.files().working_dir;
-        let own = path::is_within(search.playbook_dir, &path::join(checkout, "playbooks"))
-            .then(|| self.collection_in(checkout));
-        own.flatten()
+        self.collection_of_playbooks(search.playbook_dir)
             .and_then(|collection| in_collection(&collection, name))
             .ok_or_else(|| self.missing_role(name, search, &homes[..homes.len() - 1]))
+    }
+
+    /// A collection's playbooks find its roles by their short names, also in its checkout once that is installed.
+    fn collection_of_playbooks(&self, folder: &str) -> Option<String> {
+        if let Some((_, below)) = folder.rsplit_once("/ansible_collections/")
+            && let [namespace, name, "playbooks", ..] = below.split('/').collect::<Vec<_>>()[..]
+        {
+            return Some(format!("{namespace}.{name}"));
+        }
+        let checkout = &self.files().working_dir;
+        self.collection_in(checkout).filter(|_| path::is_within(folder, &path::join(checkout, "playbooks")))
     }
 
     #[cold]
@@ -320,10 +327,8 @@ impl Project {
     /// The files of one part of a role. A file that was asked for by name must exist.
     fn entry_files(&self, role: &RoleLocation, part: &str, from: Option<&str>) -> Result<Vec<String>> {
         let folder = path::join(&role.path, part);
-        let mut name = from.unwrap_or("main");
-        if !self.config.dialect.confines_entry_files {
-            name = path::file_name(name);
-        } else if !path::is_within(&path::join(&folder, name), &role.path) {
+        let name = from.unwrap_or("main");
+        if !path::is_within(&path::join(&folder, name), &role.path) {
             return Err(Error::new(
                 ErrorKind::InvalidPlaybook,
                 format!("`{name}` leads out of the role `{}`", role.name),

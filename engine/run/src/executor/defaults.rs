@@ -3,7 +3,7 @@
 use kjinja_core::source::Result;
 use kjinja_core::value::Value;
 use kjinja_modules::KnownModule;
-use kjinja_project::playbooks::{Keywords, Setting};
+use kjinja_project::playbooks::{ActionKind, Keywords, Setting};
 
 use super::Runner;
 use super::arguments::{entries, overlaid};
@@ -76,6 +76,9 @@ impl Execution<'_, '_> {
 
     /// Where kjinja does not know both modules, it goes by their short names.
     fn is_same_module(&self, key: &str, name: &str, module: Option<&KnownModule>) -> bool {
+        if self.step.task.action.kind == ActionKind::GatherFacts && ActionKind::of(key) == ActionKind::Setup {
+            return true;
+        }
         let has_same_short_name = key.rsplit('.').next() == name.rsplit('.').next();
         match (self.runner.project.modules().resolve(key, &[]), module) {
             // A short name also stands for the built-in module that the project's own hides.

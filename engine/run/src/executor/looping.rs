@@ -108,11 +108,11 @@ impl Execution<'_, '_> {
                 Some(_) => Err(items.wrong_type("loop", "a list")),
             };
         };
-        self.view.preferred_folder.set(match self.step.task.action.kind {
+        self.view.preferred_folder.set(Some(match self.step.task.action.kind {
             ActionKind::Template => "templates",
             ActionKind::IncludeVars => "vars",
             _ => "files",
-        });
+        }));
         let terms = match self.view.template(
             &looping.items.value,
             if lookup == "first_found" { OnUndefined::Terms } else { OnUndefined::Strict },

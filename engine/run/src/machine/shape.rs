@@ -1,7 +1,7 @@
 //! Values that are only partly known, written as tagged YAML in the built-in data.
 //!
 //! - `!text`, `!int`, `!bool`, `!list`, `!dict` and `!any` are unknowns of that type. What follows is the usual value.
-//! - `!maybe` is an unknown that may not exist at all.
+//! - `!maybe` is an unknown that may not exist at all, and `!maybe-bool` a boolean of that sort.
 //! - `!arg NAME` is unknown text, usually the module's argument of that name.
 //! - A dict with the key `...` is open, and so is a list that ends in `!rest`.
 
@@ -47,6 +47,7 @@ impl ShapeBuilder<'_> {
                     ("arg", Kind::Text),
                     ("int", Kind::Int),
                     ("bool", Kind::Bool),
+                    ("maybe-bool", Kind::Bool),
                     ("list", Kind::List),
                     ("dict", Kind::Dict),
                 ];
@@ -57,7 +58,8 @@ impl ShapeBuilder<'_> {
                 };
                 let kind = kinds.into_iter().find(|(tag, _)| tagged.tag == *tag).map(|(_, kind)| kind);
                 let unknown = self.unknown(label).of_kind(kind).usually(usual);
-                if tagged.tag == "maybe" { unknown.or_undefined() } else { unknown }.into()
+                if tagged.tag == "maybe" || tagged.tag == "maybe-bool" { unknown.or_undefined() } else { unknown }
+                    .into()
             }
         }
     }

@@ -37,7 +37,9 @@ fn layer(argument: &str, loader: &Loader) -> Result<Rc<Layer>> {
 /// A whole file, or with `FILE#/key/key` the dict at those keys.
 fn from_file(name: &str, loader: &Loader) -> Result<Rc<Layer>> {
     let files = &loader.files;
-    let part = name.split_once("#/").filter(|_| !files.is_file(&files.absolute(name)));
+    let is_file = |name: &str| files.is_file(&files.absolute(name));
+    let mut splits = name.match_indices("#/").map(|(at, _)| (&name[..at], &name[at + 2..]));
+    let part = splits.find(|(file, _)| is_file(file)).filter(|_| !is_file(name));
     let file = files.absolute(part.map_or(name, |(file, _)| file));
     files.allow(&file);
     let (Some((_, keys)), Some(document)) = (part, loader.node(&file)?) else {

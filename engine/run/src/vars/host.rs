@@ -62,11 +62,12 @@ impl Write {
     }
 }
 
-/// The last write of a name and, while that is in doubt, the one that would stand otherwise.
+/// The last write of a name and, while that is in doubt, those that would stand otherwise.
 #[derive(Clone)]
 pub(super) struct WriteSlot {
     pub last: Write,
-    pub earlier: Option<Box<Write>>,
+    /// The last one that usually happened, and then the last certain one.
+    pub earlier: Box<[Write]>,
 }
 
 #[derive(Clone, Default)]
@@ -101,15 +102,15 @@ impl HostState {
             Rung::IncludeVars => &mut self.included,
             _ => &mut self.set,
         };
-        let earlier = write.doubts.as_ref().and_then(|_| slots.get(&name)).and_then(|slot| {
-            let last_is_usual = slot.last.doubts.as_ref().is_none_or(|doubts| doubts.is_usual == Some(true));
-            if last_is_usual || slot.earlier.is_none() {
-                Some(Box::new(slot.last.clone()))
-            } else {
-                slot.earlier.clone()
-            }
-        });
-        slots.insert(name, WriteSlot { last: write, earlier });
+        let mut earlier = Vec::new();
+        if let Some(slot) = slots.get(&name).filter(|_| write.doubts.is_some()) {
+            let before = || std::iter::once(&slot.last).chain(&slot.earlier);
+            let is_usual = |write: &&Write| write.doubts.as_ref().is_none_or(|doubts| doubts.is_usual == Some(true));
+            let usual = before().find(is_usual).unwrap_or(slot.earlier.first().unwrap_or(&slot.last));
+            earlier.push(usual.clone());
+            earlier.extend(before().find(|write| write.doubts.is_none() && usual.doubts.is_some()).cloned());
+        }
+        slots.insert(name, WriteSlot { last: write, earlier: earlier.into() });
     }
 
     pub fn clear_facts(&mut self) {
@@ -138,7 +139,7 @@ impl HostState {
                 let value = &slot.last.definition.value;
                 let in_doubt =
                     |doubts: &Rc<Doubts>| Unknown::from_cause(doubts.cause.clone()).usually(Some(value.clone()));
-                let doubts = slot.last.doubts.as_ref().filter(|_| slot.earlier.is_none());
+                let doubts = slot.last.doubts.as_ref().filter(|_| slot.earlier.is_empty());
                 (short.into(), doubts.map_or_else(|| value.clone(), |doubts| in_doubt(doubts).or_undefined().into()))
             });
             let rest = self.has_open_facts.then(|| Rc::new(Unknown::new("ansible_facts", None).or_undefined()));

@@ -97,9 +97,7 @@ impl View {
                 Tier::Inputs(inputs) => all.extend(inputs.get(name).cloned().map(written)),
                 Tier::Slots(slots) => {
                     let slot = slots.get(&name).into_iter();
-                    all.extend(
-                        slot.flat_map(|slot| std::iter::once(&slot.last).chain(slot.earlier.as_deref())).cloned(),
-                    );
+                    all.extend(slot.flat_map(|slot| std::iter::once(&slot.last).chain(&slot.earlier)).cloned());
                 }
             }
             Continue(())

@@ -93,7 +93,7 @@ impl Scope for View {
     }
 
     fn entered(&self, body: &Rc<Snippet>, range: Range<usize>) {
-        if let Some(span) = body.span.as_ref().filter(|_| self.store.request.keep_lines) {
+        if let Some(span) = body.span.as_ref().filter(|span| span.start == 0) {
             self.store.entered.borrow_mut().insert((span.file.path.clone(), range.start));
         }
     }
@@ -207,7 +207,7 @@ impl LookupHost for View {
 
     fn preferred_folder(&self) -> &'static str {
         self.store.memory.add_taint(Taint::UNTRACKED);
-        self.preferred_folder.get()
+        self.preferred_folder.get().unwrap_or(if self.dialect().first_found_lookup_skips_files { "" } else { "files" })
     }
 
     fn read_text(&self, file: &str) -> Result<Value> {

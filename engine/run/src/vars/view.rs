@@ -19,8 +19,8 @@ pub struct View {
     /// A play's keywords and an import's path are templated for no host.
     pub host: Option<HostId>,
     pub(super) delegate: Cell<Option<HostId>>,
-    /// The folder that `first_found` prefers for the running action.
-    pub preferred_folder: Cell<&'static str>,
+    /// The folder that `with_first_found` prefers for the running action.
+    pub preferred_folder: Cell<Option<&'static str>>,
     /// None behind `hostvars`, which shows a host outside any play.
     pub(super) stack: Option<Rc<Stack>>,
     /// The play's `vars_files`, when there is no host to hold them.
@@ -48,7 +48,7 @@ impl View {
             state: RunState::of(store),
             host,
             delegate: Cell::new(None),
-            preferred_folder: Cell::new("files"),
+            preferred_folder: Cell::new(None),
             stack,
             vars_files,
             reads_vars_files: Cell::new(false),
@@ -344,7 +344,7 @@ fn with_plain_lists(value: &Value) -> Value {
 
 /// The value of a name that is `new` if some code ran, and else `old`.
 pub fn either(name: Name, new: Value, old: Option<Value>, doubts: &Doubts) -> Value {
-    if old.as_ref().is_some_and(|old| old.kind() == new.kind() && *old == new) {
+    if old.as_ref().is_some_and(|old| old.is_same(&new) || old.kind() == new.kind() && *old == new) {
         return new;
     }
     let may_be_undefined = old.as_ref().is_none_or(|old| old.as_unknown().is_some_and(|old| old.may_be_undefined));

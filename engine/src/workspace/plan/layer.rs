@@ -183,7 +183,7 @@ impl<'a> SettingsLayer<'a> {
 
     fn guard_input(&self, key: &str, path: &str, project: &WorldView) -> Result<()> {
         // The engine reads `FILE#/KEY` as a part of FILE.
-        for (end, _) in path.match_indices('#') {
+        for (end, _) in path.match_indices('#').filter(|(end, _)| self.world.exists(&path[..*end])) {
             self.guard(key, &path[..end], Some(&project.folder))?;
         }
         self.guard(key, path, Some(&project.folder))

@@ -42,7 +42,7 @@ impl Samples {
         for file in inventories.flat_map(|folder| below(folder)).collect::<BTreeSet<_>>() {
             // Any other inventory describes real machines, and may hold their passwords.
             let shown = files.display(&file);
-            let is_sample = !shown.starts_with('/') && (shown.contains("sample") || shown.contains("example"));
+            let is_sample = !shown.starts_with('/') && shown.split('/').any(names_a_sample);
             if file.contains("/group_vars/") || file.contains("/host_vars/") {
                 samples.read(files, &file, is_sample, is_sample);
             }
@@ -166,4 +166,11 @@ mod tests {
     fn entries_below_an_empty_variable_belong_to_it() {
         assert_eq!(commented_out("users: []\n# - name: a\n#   id: 1\nother: []\n"), ["users:\n- name: a\n  id: 1"]);
     }
+}
+
+/// `prod.example.org` is a real site, and `inventory.sample` is none.
+fn names_a_sample(name: &str) -> bool {
+    let is_sample = |word| matches!(word, "sample" | "samples" | "example" | "examples");
+    let last = name.rsplit(['.', '-', '_']).next().unwrap_or(name);
+    is_sample(last) || name.split_once(['-', '_']).is_some_and(|(first, _)| is_sample(first))
 }

@@ -1,5 +1,6 @@
 //! `old-python`: a system's own Python is older than the version of Ansible runs modules on.
 
+use kjinja_core::source::Span;
 use kjinja_core::value::Name;
 use kjinja_project::playbooks::ActionKind;
 use kjinja_run::executor::Moment;
@@ -28,7 +29,8 @@ pub(super) fn check(at: Moment<'_>, findings: &mut Findings) {
         return;
     }
     let Some([oldest_major, oldest_minor]) = supported.last() else { return };
-    findings.report(&RULE, Severity::Warning, Some(&task.span), Some(at), || Draft {
+    let first_line = Span::new(&task.span.file, task.span.file.line_range(task.span.line()));
+    findings.report(&RULE, Severity::Warning, Some(&first_line), Some(at), || Draft {
         help: Some(format!(
             "install Python {oldest_major}.{oldest_minor} or later there, and name it in `ansible_python_interpreter`"
         )),

@@ -17,6 +17,7 @@ use rescues::{Caught, Rescues};
 pub(super) use rules::{RULES, rule_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::uses::Uses;
 use super::{Check, Draft, Findings};
 use crate::report::{Finding, Refusal, Severity};
 
@@ -26,6 +27,7 @@ pub(super) struct Failures<'a> {
     survey: &'a Survey,
     /// Every name that some file of the project sets.
     set_somewhere: OnceCell<FxHashSet<Name>>,
+    uses: OnceCell<Option<Uses>>,
     /// Whether the name that is missing at a place is a typo. Each host would otherwise search all names again.
     typos: RefCell<FxHashMap<Missing, bool>>,
     rescues: Rescues,
@@ -33,7 +35,13 @@ pub(super) struct Failures<'a> {
 
 impl<'a> Failures<'a> {
     pub fn new(survey: &'a Survey) -> Self {
-        Self { survey, set_somewhere: OnceCell::new(), typos: RefCell::default(), rescues: Rescues::default() }
+        Self {
+            survey,
+            set_somewhere: OnceCell::new(),
+            uses: OnceCell::new(),
+            typos: RefCell::default(),
+            rescues: Rescues::default(),
+        }
     }
 
     /// What a failure counts as, unless the project ignores or rescues it.
@@ -46,7 +54,14 @@ impl<'a> Failures<'a> {
                 })
             };
             let is_variable = failure.error.kind == ErrorKind::UndefinedVariable;
-            explanation.near_miss().is_some() && !(is_variable && failure.error.missing.as_deref().is_some_and(is_set))
+            let is_optional = |name: &str| {
+                let uses =
+                    failure.view.map(|view| self.uses.get_or_init(|| Uses::collect(&view.state, self.survey).ok()));
+                uses.into_iter().flatten().any(|uses| uses.names.get(&Name::new(name)).is_some_and(|it| it.is_optional))
+            };
+            let is_meant = |name| is_set(name) || is_optional(name);
+            explanation.near_miss().is_some()
+                && !(is_variable && failure.error.missing.as_deref().is_some_and(is_meant))
         };
         let is_error = match failure.doubts {
             _ if explanation.is_version_guard() || failure.error.kind == ErrorKind::DoubtfulArgument => false,

@@ -176,7 +176,8 @@ impl ResultFields {
             } else if module.is_builtin() && step.needs_the_path() && !self.settled.contains(&step.origin) {
                 findings.report(&UNCHECKED, Severity::Warning, Some(&span), Some(at), || {
                     let message = format!("`stat` gives `{}` only if the path exists", step.key);
-                    step.draft(message, "ask for `exists` first, or add `| default(...)`".to_owned())
+                    let help = "ask for `exists` first, or add `| default(...)`".to_owned();
+                    Draft { may_fold: true, ..step.draft(message, help) }
                 });
             }
         }

@@ -22,11 +22,12 @@ pub(super) fn flaw(file: &OutputFile, format: Format, found: &Break) -> Flaw {
     // A parser's reason may quote the line.
     let reason = if file.has_secret_in(&line) { String::new() } else { format!(": {}", found.reason) };
     let message = format!("`{}` is not {}{reason}", file.dest, format.describe());
+    let severity = if found.is_often_allowed { Severity::Warning } else { Severity::Error };
     Flaw {
         help: repair(file, format, found.offset),
         places: vec![line],
         further: Vec::from_iter(broken_toml_value(file, format, found.offset)),
-        ..Flaw::new(&RULE, Severity::Error, message, file, found.offset, "it breaks here")
+        ..Flaw::new(&RULE, severity, message, file, found.offset, "it breaks here")
     }
 }
 

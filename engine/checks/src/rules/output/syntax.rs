@@ -12,6 +12,14 @@ use super::format::Format;
 pub(super) struct Break {
     pub offset: usize,
     pub reason: String,
+    /// Many programs that read the format let it pass.
+    pub is_often_allowed: bool,
+}
+
+impl Break {
+    fn new(offset: usize, reason: impl Into<String>) -> Self {
+        Self { offset, reason: reason.into(), is_often_allowed: false }
+    }
 }
 
 /// What a text that parses holds.
@@ -58,10 +66,7 @@ fn parse_yaml(text: &str, gaps: &Gaps, budget: &Budget) -> Result<ParseOutcome> 
         Err(error) if error.is_fatal() => Err(error),
         Err(error) => {
             let offset = error.place.as_ref().and_then(|place| place.span()).map_or(0, |span| span.range().start);
-            Ok(ParseOutcome::Breaks(Break {
-                offset,
-                reason: error.message.trim_start_matches("invalid YAML: ").to_owned(),
-            }))
+            Ok(ParseOutcome::Breaks(Break::new(offset, error.message.trim_start_matches("invalid YAML: "))))
         }
     }
 }
@@ -71,16 +76,46 @@ fn line_start(text: &str, line: usize) -> usize {
 }
 
 fn json_break(text: &str) -> Option<Break> {
+    let strict = strict_json_break(text)?;
+    let comment = Break { is_often_allowed: true, ..Break::new(strict.offset, "only some programs allow comments") };
+    strict_json_break(&without_comments(text)).or(Some(comment))
+}
+
+fn strict_json_break(text: &str) -> Option<Break> {
     let error = serde_json::from_str::<IgnoredAny>(text).err()?;
     let offset = (line_start(text, error.line()) + error.column()).saturating_sub(1);
-    Some(Break { offset, reason: error.to_string().split(" at line ").next()?.to_owned() })
+    Some(Break::new(offset, error.to_string().split(" at line ").next()?))
+}
+
+/// Each `//`, `#` and `/* */` comment becomes spaces, so that all else keeps its offset.
+fn without_comments(json: &str) -> String {
+    let mut plain = String::with_capacity(json.len());
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    while let Some(next) = json[plain.len()..].chars().next() {
+        let rest = &json[plain.len()..];
+        let comment = match next {
+            _ if is_in_string => None,
+            '/' if rest.starts_with("/*") => rest.split_inclusive("*/").next(),
+            '/' if rest.starts_with("//") => rest.lines().next(),
+            '#' => rest.lines().next(),
+            _ => None,
+        };
+        if let Some(comment) = comment {
+            plain.push_str(&" ".repeat(comment.len()));
+            continue;
+        }
+        is_in_string ^= next == '"' && !is_escaped;
+        is_escaped = next == '\\' && !is_escaped;
+        plain.push(next);
+    }
+    plain
 }
 
 fn parse_toml(text: &str, gaps: &Gaps) -> ParseOutcome {
     let (table, errors) = toml::de::DeTable::parse_recoverable(text);
     let placed = errors.iter().map(|error| (error.span().map_or(0, |span| span.start), error.message()));
     if let Some((offset, reason)) = placed.min_by_key(|&(offset, _)| offset) {
-        return ParseOutcome::Breaks(Break { offset, reason: reason.to_owned() });
+        return ParseOutcome::Breaks(Break::new(offset, reason));
     }
     let documents = vec![Document::from_toml(table.get_ref(), gaps)];
     ParseOutcome::Parses(ParsedText { documents, repeated_keys: Vec::new() })
@@ -109,7 +144,7 @@ fn xml_break(text: &str, budget: &Budget) -> Result<Option<Break>> {
             start + before.map(char::len_utf8).sum::<usize>()
         }
     };
-    Ok(Some(Break { offset, reason: error.to_string().replace(&format!(" at {}", error.pos()), "") }))
+    Ok(Some(Break::new(offset, error.to_string().replace(&format!(" at {}", error.pos()), ""))))
 }
 
 fn unit_break(text: &str) -> Option<Break> {
@@ -132,7 +167,7 @@ fn unit_break(text: &str) -> Option<Break> {
             _ if line.starts_with('=') || !line.contains('=') => "this line is not `Key=value`",
             _ => continue,
         };
-        return Some(Break { offset, reason: reason.to_owned() });
+        return Some(Break::new(offset, reason));
     }
     None
 }

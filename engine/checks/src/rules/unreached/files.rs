@@ -2,9 +2,12 @@
 //!
 //! Where a run looks depends on how it got to the task. So a file counts as missing only if no role or playbook has it.
 
+use std::rc::Rc;
+
 use indexmap::IndexSet;
 use kjinja_core::source::{Error, Place, Result, Span, path};
 use kjinja_core::value::Value;
+use kjinja_modules::traits_of;
 use kjinja_plugins::{missing_file, to_bool};
 use kjinja_project::playbooks::{ActionKind, Key, Task};
 
@@ -24,8 +27,14 @@ const REQUIREMENTS: [&str; 6] = [
     "meta/requirements.yml",
 ];
 
-pub(super) fn check(ending: &Ending<'_>, uses: &Uses, findings: &mut Findings, report: &mut Report) -> Result<()> {
-    let of_tasks: Vec<_> = ending.survey.tasks.iter().filter_map(|task| file_of(task)).collect();
+pub(super) fn check(
+    ending: &Ending<'_>,
+    tasks: &[&Rc<Task>],
+    uses: &Uses,
+    findings: &mut Findings,
+    report: &mut Report,
+) -> Result<()> {
+    let of_tasks: Vec<_> = tasks.iter().filter_map(|task| file_of(task)).collect();
     for named in of_tasks.iter().chain(&uses.files) {
         if let Some(error) = missing(ending, named)? {
             warn_of(&error, findings)?;
@@ -74,7 +83,7 @@ fn file_of(task: &Task) -> Option<NamedFile> {
         ActionKind::IncludeTasks | ActionKind::ImportTasks | ActionKind::Include => ("tasks", &["file", "_raw_params"]),
         ActionKind::IncludeVars => ("vars", &["file", "_raw_params"]),
         ActionKind::Template => ("templates", &["src"]),
-        ActionKind::Module if &*action.short_name == "copy" && !is_remote => ("files", &["src"]),
+        ActionKind::Module if traits_of(&action.short_name).has("content=content") && !is_remote => ("files", &["src"]),
         _ => return None,
     };
     if task.keywords.settings.iter().any(|(key, _)| *key == Key::IgnoreErrors) {

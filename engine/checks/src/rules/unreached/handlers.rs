@@ -1,8 +1,10 @@
 //! A literal `notify` that no handler of any role or play answers.
 
+use std::rc::Rc;
+
 use kjinja_core::source::{Error, ErrorKind, Result, Span, near_miss, path};
 use kjinja_core::value::Value;
-use kjinja_project::playbooks::{Key, Survey, Task, each_task};
+use kjinja_project::playbooks::{ActionKind, Key, Survey, Task, each_task};
 use rustc_hash::FxHashSet;
 
 use super::warn_of;
@@ -14,6 +16,12 @@ pub(super) fn check(ending: &Ending<'_>, findings: &mut Findings) -> Result<()> 
         return Ok(());
     }
     let names = HandlerNames::of(survey);
+    let has_computed_name = |task: &Rc<Task>| {
+        task.action.kind == ActionKind::IncludeRole
+            && task.action.arg(&["name", "role"]).is_some_and(|(_, name)| name.as_str().is_none())
+    };
+    let may_lack_roles =
+        !survey.missing_roles.is_empty() || !survey.faults.is_empty() || survey.tasks.iter().any(has_computed_name);
     let all_keywords = survey.tasks.iter().map(|task| &task.keywords).chain(&survey.keywords);
     for (_, setting) in all_keywords.flat_map(|keywords| &keywords.settings).filter(|(key, _)| *key == Key::Notify) {
         for notice in setting.value.one_or_many().iter().filter_map(Value::as_str) {
@@ -23,7 +31,7 @@ pub(super) fn check(ending: &Ending<'_>, findings: &mut Findings) -> Result<()> 
             ending.state.files().budget.spend(names.literal.len())?;
             let meant = names.nearest(notice);
             // A role that is missing may bring any handler.
-            if meant.is_none() && !(survey.missing_roles.is_empty() && survey.faults.is_empty()) {
+            if meant.is_none() && may_lack_roles {
                 continue;
             }
             warn_of(&unanswered(notice, meant, &setting.span), findings)?;

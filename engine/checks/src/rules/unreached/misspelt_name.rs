@@ -19,6 +19,8 @@ pub(in crate::rules) static RULE: Rule = Rule {
 
 /// A name that is read more often is one of the project's inputs.
 const MOST_READS: usize = 3;
+/// Shorter names are all one edit from each other.
+const SHORTEST_NAME: usize = 3;
 /// From this length on, two slips still leave no doubt.
 const LONG_NAME: usize = 16;
 
@@ -43,7 +45,7 @@ pub(super) fn check(ending: &Ending<'_>, uses: &Uses, findings: &mut Findings) -
             continue;
         }
         let name = name.text();
-        if ending.state.machines().may_be_fact(&name) {
+        if name.len() < SHORTEST_NAME || ending.state.machines().may_be_fact(&name) {
             continue;
         }
         let vocabulary = vocabulary.get_or_insert_with(|| Vocabulary::new(uses, &set));
@@ -110,7 +112,7 @@ impl<'a> Vocabulary<'a> {
             let count = other_reads.map_or(0, |reads| reads.count);
             // An input that the user must give is set nowhere, but the project's other reads spell it alike.
             let is_input = count > reads.count || other_reads.is_some_and(|reads| reads.is_optional);
-            let rank = (is_one_slip, count);
+            let rank = (is_one_slip, count, text);
             if (set.contains_key(other) || is_input && is_one_slip) && best.is_none_or(|(_, best)| rank > best) {
                 best = Some((*other, rank));
             }

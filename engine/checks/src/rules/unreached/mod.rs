@@ -10,18 +10,31 @@ use std::rc::Rc;
 
 use kjinja_core::source::{Error, Result};
 use kjinja_plugins::PluginKind;
+use kjinja_run::executor::Event;
 use kjinja_run::vars::View;
 pub(super) use loading::Unloadable;
 pub(super) use misspelt_name::RULE;
+use rustc_hash::FxHashSet;
 
 use super::failure::{plain_draft, rule_of, span_of};
 use super::uses::Uses;
 use super::{Check, Draft, Ending, Findings};
 use crate::report::{Report, Severity};
 
-pub(super) struct Unreached;
+#[derive(Default)]
+pub(super) struct Unreached {
+    /// By their addresses.
+    reached: FxHashSet<usize>,
+}
 
 impl Check for Unreached {
+    fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
+        if let Event::Reached(at) = event {
+            self.reached.insert(Rc::as_ptr(&at.step.task).addr());
+        }
+        Ok(())
+    }
+
     fn finish(&mut self, ending: &Ending<'_>, findings: &mut Findings, report: &mut Report) -> Result<()> {
         let uses = ending.uses()?;
         for fault in &uses.faults {
@@ -29,7 +42,9 @@ impl Check for Unreached {
         }
         misspelt_name::check(ending, uses, findings)?;
         check_plugins(ending, uses, findings)?;
-        files::check(ending, uses, findings, report)?;
+        let mut tasks: Vec<_> = ending.survey.tasks.iter().collect();
+        tasks.retain(|task| !self.reached.contains(&Rc::as_ptr(task).addr()));
+        files::check(ending, &tasks, uses, findings, report)?;
         handlers::check(ending, findings)
     }
 }

@@ -122,7 +122,14 @@ impl Evaluator<'_> {
         for (key_expr, value) in entries {
             let key = self.value(key_expr, Need::Operand)?;
             ops::check_key(&key).map_err(|error| self.blame(error, key_expr.at, &[(&key, key_expr)]))?;
-            pairs.push((key, self.value(value, Need::Anything)?));
+            let value = match self.value(value, Need::Anything)? {
+                // The key is there, whatever a real host gives it.
+                Value::Unknown(unknown) if unknown.may_be_undefined && unknown.is_defined().usual() != Some(false) => {
+                    Rc::unwrap_or_clone(unknown).certainly_defined().into()
+                }
+                value => value,
+            };
+            pairs.push((key, value));
         }
         let Some(unknown) = pairs.iter().find_map(|(key, _)| key.first_unknown()).cloned() else {
             return self.bounded(Value::dict(pairs.into_iter().collect()), at);

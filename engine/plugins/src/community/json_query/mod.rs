@@ -28,7 +28,13 @@ fn json_query(call: &BuiltinCall) -> Result<Value> {
         refusal
             .help("numbers go in backticks, strings in single quotes, and keys with `-`, `.` or `/` in double quotes")
     })?;
-    Query { call }.evaluate(&tree, &call.value)
+    Query { call }.evaluate(&tree, &call.value).map_err(|mut error| {
+        // The filter reports it as a failure of its own, which nothing forgives as undefined.
+        if error.is_undefined() && !call.dialect().undefined_flows && !call.value.is_undefined() {
+            error.kind = kjinja_core::source::ErrorKind::Value;
+        }
+        error
+    })
 }
 
 /// Python's JMESPath reads a word in backticks as a string; the crate wants JSON there.

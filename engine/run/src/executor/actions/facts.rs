@@ -119,7 +119,7 @@ impl Execution<'_, '_> {
             let value = match &value {
                 _ if is_word(["true", "yes"]) => true.into(),
                 _ if is_word(["false", "no"]) => false.into(),
-                Value::Unknown(unknown) => self.overwriting(&name, unknown, converts),
+                Value::Unknown(unknown) => as_fact(unknown, converts),
                 _ => value,
             };
             facts.push((name, value, span));
@@ -136,17 +136,6 @@ impl Execution<'_, '_> {
         let is_read = self.needs_result() || !self.step.task.changed_when.is_empty();
         let listed = || Value::dict(facts.into_iter().map(|(name, value, _)| (name.into(), value)).collect());
         Ok(if is_read { Reply::ok().with("ansible_facts", listed()) } else { Reply::ok() })
-    }
-
-    /// An unknown that replaces a value usually is that value. Where text becomes a boolean, its type is not certain.
-    fn overwriting(&self, name: &str, unknown: &Unknown, converts: bool) -> Value {
-        let is_wholly_unknown = unknown.parts.iter().all(|part| matches!(part, Part::Hole(_)));
-        let before = || self.view.get(name).ok().flatten().filter(|_| is_wholly_unknown);
-        let kind = unknown.kind.filter(|kind| !(converts && *kind == Kind::Text && is_wholly_unknown));
-        Unknown { may_be_undefined: false, ..unknown.clone() }
-            .of_kind(kind)
-            .usually(unknown.usual.clone().or_else(before))
-            .into()
     }
 
     /// In the older versions, stored text that looks like a template is templated again when it is read.
@@ -207,6 +196,13 @@ impl Execution<'_, '_> {
         }
         self.view.set_doubts(before);
     }
+}
+
+/// Where text becomes a boolean, the type of unknown text is not certain.
+fn as_fact(unknown: &Unknown, converts: bool) -> Value {
+    let is_wholly_unknown = unknown.parts.iter().all(|part| matches!(part, Part::Hole(_)));
+    let kind = unknown.kind.filter(|kind| !(converts && *kind == Kind::Text && is_wholly_unknown));
+    unknown.clone().certainly_defined().of_kind(kind).into()
 }
 
 fn as_templates(value: &Value) -> Value {

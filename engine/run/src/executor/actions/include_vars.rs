@@ -140,6 +140,10 @@ impl Execution<'_, '_> {
     /// Any file that a name with unknown parts could be may have been read.
     pub(super) fn doubt_variable_files(&mut self, name: &Unknown) {
         let files = search::could_be(self.view.files(), &search::data_folders(self.view, "vars", ""), name);
+        // None is there yet, so the run makes it.
+        if files.is_empty() && self.view.may_have_written_files() {
+            self.outcome.unread = Some(Rc::new(name.clone()));
+        }
         let layers = files.iter().filter_map(|file| self.runner.project.loader.layer(file, Rung::IncludeVars).ok());
         let mut names: Vec<_> =
             layers.flat_map(|layer| layer.definitions.keys().copied().collect::<Vec<_>>()).collect();

@@ -119,6 +119,7 @@ impl Execution<'_, '_> {
             None if is_tolerated() => unknown("failed").maybe(Some(false)),
             None => Truth::No,
         };
+        let may_have_failed = failed.known().is_none();
         let changed = stated("changed")?
             .unwrap_or_else(|| if answer.is_mocked { Truth::No } else { unknown("changed").maybe(None) });
         let error = matches!(failed, Truth::Yes).then(|| {
@@ -132,6 +133,9 @@ impl Execution<'_, '_> {
             self.doubt_facts_of(full_name, &unknown("ansible_facts"));
         }
         let is_skipped = matches!(stated("skipped")?, Some(Truth::Yes));
+        // A command tells its output even when it fails.
+        let result =
+            if may_have_failed && !traits.has("command") { modules::of_possible_failure(&result) } else { result };
         Ok(Reply { returned: result, changed, failed, error, is_skipped, ..Reply::ok() })
     }
 

@@ -108,3 +108,15 @@ pub(super) fn with_documented_fields(result: &Value, module: &KnownModule) -> Va
     }
     Dict::new(fields, Some(rest.clone())).into()
 }
+
+/// A module that fails leaves out the fields that it would have worked out.
+pub(super) fn of_possible_failure(result: &Value) -> Value {
+    let Some(known) = result.as_dict() else { return result.clone() };
+    let mut fields = Map::clone(known);
+    for value in fields.values_mut() {
+        if let Some(unknown) = value.as_unknown() {
+            *value = Unknown::clone(unknown).or_undefined().into();
+        }
+    }
+    Dict::new(fields, known.rest().cloned()).into()
+}

@@ -13,12 +13,12 @@ stat win_stat:
   stat:
     exists: !bool
     path: !arg path
-    isdir: !bool
-    isreg: !bool
-    islnk: !bool
-    readable: !bool
-    writeable: !bool
-    executable: !bool
+    isdir: !maybe-bool
+    isreg: !maybe-bool
+    islnk: !maybe-bool
+    readable: !maybe-bool
+    writeable: !maybe-bool
+    executable: !maybe-bool
     checksum: !maybe
     mode: !maybe
     size: !maybe

@@ -1,4 +1,6 @@
-//! Holds `kjinja trace` against the traces that real Ansible recorded for the cases in `conformance/`.
+//! Holds `kjinja trace` against the traces that real Ansible recorded for the cases in this folder.
+
+mod verdicts;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -66,15 +68,13 @@ fn parse(trace: &str) -> Vec<Record> {
     records
 }
 
-fn trace(folder: &Path, version: &str) -> Vec<Record> {
+/// The output of a command on a case.
+fn run(words: &[&str], folder: &Path, version: &str) -> String {
     let case: Case = serde_json::from_slice(&fs::read(folder.join("case.json")).unwrap()).unwrap();
     let (root, home) = (folder.to_str().unwrap(), tempfile::tempdir().unwrap());
     let args = case.args.unwrap_or_else(|| vec!["playbook.yml".into()]);
     let mut command = Command::new(env!("CARGO_BIN_EXE_kjinja"));
-    command
-        .args(["trace", "--show-secrets"])
-        .args(args.iter().map(|arg| arg.replace("$CASE", root)))
-        .args(["--ansible-version", version]);
+    command.args(words).args(args.iter().map(|arg| arg.replace("$CASE", root))).args(["--ansible-version", version]);
     for path in sorted_entries(folder) {
         let flag = match path.file_name().unwrap().to_str().unwrap() {
             name if name.starts_with("inventory") => "-i",
@@ -89,8 +89,30 @@ fn trace(folder: &Path, version: &str) -> Vec<Record> {
     command.current_dir(folder).env_clear().env("HOME", home.path());
     command.envs([("USER", "deploy"), ("PATH", "/usr/bin:/bin"), ("LANG", "C.UTF-8"), ("TZ", "UTC")]).envs(case.env);
     let output = command.output().unwrap();
-    assert!(matches!(output.status.code(), Some(0 | 1)), "{root}: {}", String::from_utf8_lossy(&output.stderr));
-    parse(&String::from_utf8(output.stdout).unwrap().replace(root, "$ROOT"))
+    let may_refuse = words[0] == "test";
+    assert!(
+        may_refuse || matches!(output.status.code(), Some(0 | 1)),
+        "{root}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout).unwrap().replace(root, "$ROOT")
+}
+
+fn trace(folder: &Path, version: &str) -> Vec<Record> {
+    parse(&run(&["trace", "--show-secrets"], folder, version))
+}
+
+/// Each case that is recorded for a minor version: its name, its folder and the recording.
+fn recordings(minor: &str) -> Vec<(String, PathBuf, Vec<Record>)> {
+    let cases = Path::new(CASES).canonicalize().unwrap();
+    let mut found = Vec::new();
+    for folder in sorted_entries(&cases).iter().filter(|kind| kind.is_dir()).flat_map(|kind| sorted_entries(kind)) {
+        if let Ok(expected) = fs::read_to_string(folder.join(format!("expected/{minor}.jsonl"))) {
+            found.push((folder.strip_prefix(&cases).unwrap().display().to_string(), folder, parse(&expected)));
+        }
+    }
+    assert!(!found.is_empty(), "no case is recorded for {minor}");
+    found
 }
 
 /// Each `file:line` at which the traces disagree, with what each side has there.
@@ -114,18 +136,13 @@ fn differences(expected: &[Record], actual: &[Record]) -> Vec<(String, String)> 
 
 /// `minor` names the recorded files, and `exact` is the release that recorded them.
 fn check(minor: &str, exact: &str) {
-    let cases = Path::new(CASES).canonicalize().unwrap();
-    let (mut found, mut records) = (BTreeMap::new(), 0);
-    for folder in sorted_entries(&cases).iter().filter(|kind| kind.is_dir()).flat_map(|kind| sorted_entries(kind)) {
-        let Ok(expected) = fs::read_to_string(folder.join(format!("expected/{minor}.jsonl"))) else { continue };
-        let (name, expected) = (folder.strip_prefix(&cases).unwrap().display(), parse(&expected));
-        records += expected.len();
+    let mut found = BTreeMap::new();
+    for (name, folder, expected) in recordings(minor) {
         let wrong = differences(&expected, &trace(&folder, exact));
         found.extend(wrong.into_iter().map(|(place, sides)| (format!("{minor} {name}/{place}"), sides)));
     }
-    assert!(records > 0, "no case is recorded for {minor}");
 
-    let listed = fs::read_to_string(cases.join("known-differences.txt")).unwrap();
+    let listed = fs::read_to_string(Path::new(CASES).join("known-differences.txt")).unwrap();
     let known: BTreeSet<_> = listed.lines().filter(|line| line.split(' ').next() == Some(minor)).collect();
     let new = found.iter().filter(|(place, _)| !known.contains(place.as_str()));
     let mut complaints: Vec<_> = new.map(|(place, sides)| format!("{place} differs\n{sides}")).collect();
@@ -134,17 +151,25 @@ fn check(minor: &str, exact: &str) {
     assert!(complaints.is_empty(), "{}", complaints.join("\n"));
 }
 
-#[test]
-fn agrees_with_ansible_2_12() {
-    check("2.12", "2.12.5");
+macro_rules! versions {
+    ($($test:ident $minor:literal $exact:literal,)*) => {
+        $(
+            #[test]
+            fn $test() {
+                check($minor, $exact);
+            }
+        )*
+    };
 }
 
-#[test]
-fn agrees_with_ansible_2_18() {
-    check("2.18", "2.18.19");
-}
-
-#[test]
-fn agrees_with_ansible_2_22() {
-    check("2.22", "2.22.0");
+versions! {
+    agrees_with_ansible_2_12 "2.12" "2.12.5",
+    agrees_with_ansible_2_14 "2.14" "2.14.18",
+    agrees_with_ansible_2_15 "2.15" "2.15.13",
+    agrees_with_ansible_2_16 "2.16" "2.16.20",
+    agrees_with_ansible_2_17 "2.17" "2.17.14",
+    agrees_with_ansible_2_18 "2.18" "2.18.19",
+    agrees_with_ansible_2_19 "2.19" "2.19.15",
+    agrees_with_ansible_2_20 "2.20" "2.20.10",
+    agrees_with_ansible_2_22 "2.22" "2.22.0",
 }
