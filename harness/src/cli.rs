@@ -41,7 +41,7 @@ pub enum Command {
     Render(render::Render),
     /// Compare those files with the committed ones
     Snapshot(snapshot::Snapshot),
-    /// Compare two checkouts, inventories or Ansible versions
+    /// Show what a change would do: compare two revisions, checkouts, inventories or Ansible versions
     Diff(diff::Diff),
     /// Print the value of a Jinja expression on a host
     Eval(ask::Eval),

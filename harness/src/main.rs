@@ -10,6 +10,7 @@ mod flags;
 mod formats;
 mod host_files;
 mod progress;
+mod revision;
 mod runner;
 mod threads;
 mod watch;

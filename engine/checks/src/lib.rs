@@ -8,6 +8,7 @@ mod catalog;
 pub mod explore;
 pub mod job;
 mod merging;
+pub mod record;
 pub mod report;
 pub mod rules;
 pub mod secrets;

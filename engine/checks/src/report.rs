@@ -47,6 +47,10 @@ data! {
         #[doc(hidden)]
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub user_variables: Vec<Origin>,
+        /// What the run does and why, if asked for.
+        #[doc(hidden)]
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub record: Option<crate::record::Record>,
     }
 
     /// One cause of failure, with all the hosts that it affects.

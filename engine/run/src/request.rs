@@ -61,6 +61,12 @@ pub struct Request {
     pub allow_sources: Vec<String>,
     /// Formats of rendered files that their names do not tell, each `GLOB=FORMAT`.
     pub file_formats: Vec<String>,
+    /// The version of Kubernetes, for a run whose kubeadm configuration does not tell it. By default the newest.
+    pub kubernetes_version: Option<String>,
+    /// Files or folders with definitions of custom resources that the cluster has already.
+    pub crds: Vec<String>,
+    /// JSON Schemas for rendered files, each `GLOB=FILE`.
+    pub file_schemas: Vec<String>,
     /// Bounds on size and work.
     pub limits: Limits,
     /// Fills `Report::files` and `Report::fetches`.
@@ -73,6 +79,10 @@ pub struct Request {
     #[doc(hidden)]
     #[serde(skip)]
     pub keep_user_variables: bool,
+    /// Fills `Report::record`.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub keep_record: bool,
     /// Where a test tool would put roles.
     #[doc(hidden)]
     #[serde(skip)]

@@ -7,7 +7,9 @@
 
 #![allow(missing_docs)]
 
+pub mod comparison;
 mod failure;
+pub mod host_files;
 mod layout;
 mod outcome;
 pub mod paths;

@@ -58,6 +58,7 @@ impl Init {
             project: self.project.clone(),
             ..Settings::default()
         };
-        first_settings(disk, &given)
+        Ok(first_settings(disk, &given)?
+            + "\n# Snapshots hold the arguments of tasks as well as files.\nsnapshot_tasks: true\n")
     }
 }

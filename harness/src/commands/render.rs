@@ -5,13 +5,13 @@ use std::io::{self, IsTerminal};
 use clap::Args;
 use kjinja_engine::Subject;
 use kjinja_engine::text::{counted, printable};
-use kjinja_engine::workspace::{Failure, Result, Verdict};
+use kjinja_engine::workspace::{Failure, Result, Verdict, host_files};
 
 use super::ask::Viewpoint;
 use crate::flags::RunFlags;
 use crate::formats::human;
+use crate::host_files::fetches;
 use crate::host_files::folder::Folder;
-use crate::host_files::{self, fetches};
 use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
@@ -48,7 +48,10 @@ impl Render {
 
     fn write_all(&self, folder: &str, Context { console, disk }: &Context) -> Result<Verdict> {
         let plan = self.run.plan_all(disk)?;
-        let outcomes = runner::run(&plan, disk, |request| request.keep_files = true)?;
+        let outcomes = runner::run(&plan, disk, |request| {
+            request.keep_files = true;
+            request.keep_record = true;
+        })?;
         human::tell_briefly(&outcomes, *console);
         let folder = Folder::new(disk, folder)?;
         for outcome in outcomes.iter().filter(|outcome| !outcome.is_refused) {

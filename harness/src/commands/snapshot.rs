@@ -3,19 +3,20 @@
 use std::io;
 
 use clap::Args;
+use kjinja_engine::Severity;
 use kjinja_engine::text::{counted, printable};
-use kjinja_engine::workspace::{Failure, Outcome, Result, Verdict, WorldView};
-use kjinja_engine::{Request, Severity};
+use kjinja_engine::workspace::host_files::changes::{self, Change};
+use kjinja_engine::workspace::host_files::{self, Files, MOVED_ROOT, Slot, fetches, names, tasks};
+use kjinja_engine::workspace::{Failure, Outcome, Plan, Result, Verdict, WorldView};
 
 use crate::console::Console;
 use crate::flags::RunFlags;
 use crate::formats::human;
-use crate::host_files::changes::{self, Change, Layout};
 use crate::host_files::folder::Folder;
-use crate::host_files::moved::{MOVED_ROOT, moved};
+use crate::host_files::lines::{Layout, Listing};
+use crate::host_files::moved::moved;
 use crate::host_files::narrowing::Narrowing;
 use crate::host_files::store::{Edition, Store};
-use crate::host_files::{self, Files, Slot, fetches, names};
 use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
@@ -45,14 +46,13 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
-        let plan = self.run.plan_all(disk)?;
+        let plan = plan_snapshots(&self.run, disk)?;
         if self.run.example.is_some() && self.dir.is_none() {
             return Err(Failure::new("a built-in example has no folder for snapshots").help("name one with `--dir`"));
         }
         let folder = Folder::new(disk, self.dir.as_ref().unwrap_or(&plan.snapshots))?;
         let shown = folder.shown.clone();
         let outcomes = runner::run(&plan, disk, |request| {
-            keep_snapshots(request);
             request.keep_tasks = Narrowing::of(&self.run) == Some(Narrowing::Hosts);
         })?;
         human::tell_briefly(&outcomes, *console);
@@ -126,8 +126,8 @@ impl Snapshot {
             return Ok(seen);
         }
         let flags = Narrowing::lifted_from(&self.run);
-        let plan = flags.plan_all(disk)?;
-        let unnarrowed = runner::run(&plan, disk, keep_snapshots)?;
+        let plan = plan_snapshots(&flags, disk)?;
+        let unnarrowed = runner::run(&plan, disk, |_| ())?;
         let whole = if has_errors(&unnarrowed) { None } else { Some(files_of(&unnarrowed, edition, &flags, disk)?) };
         Ok(narrowing.merge(old, seen, whole.as_ref(), outcomes))
     }
@@ -145,7 +145,7 @@ impl Snapshot {
                 console.print(&(printable(&change.to_line()) + "\n"))?;
                 answer
             } else {
-                console.print(&change.to_text(Layout::Unified, console))?;
+                console.print(&listing(change).to_text(Layout::Unified, console))?;
                 self.review && ask(&format!("{}/{}", index + 1, changes.len()), &mut standing, console)?
             };
             if is_accepted { &mut accepted } else { &mut open }.push(change);
@@ -154,8 +154,20 @@ impl Snapshot {
     }
 }
 
-fn keep_snapshots(request: &mut Request) {
-    request.keep_files = true;
+/// Each job keeps what its snapshots hold.
+fn plan_snapshots(flags: &RunFlags, disk: &WorldView) -> Result<Plan> {
+    let mut plan = flags.plan_all(disk)?;
+    for job in &mut plan.jobs {
+        job.request.keep_files = true;
+        job.request.keep_record = job.snapshot_tasks;
+    }
+    Ok(plan)
+}
+
+fn listing<'a>(change: &'a Change) -> Listing<'a> {
+    let first = &change.files[0];
+    let (old, new) = (first.old.unwrap_or_default(), first.new.unwrap_or_default());
+    Listing { heading: change.to_line(), old, new, context: change.context() }
 }
 
 fn has_errors(outcomes: &[Outcome]) -> bool {
@@ -166,7 +178,12 @@ fn has_errors(outcomes: &[Outcome]) -> bool {
 /// The snapshots of some runs, which `flags` made.
 fn files_of(outcomes: &[Outcome], edition: Edition, flags: &RunFlags, disk: &WorldView) -> Result<Files> {
     let gather = |outcomes: &[Outcome]| -> Files {
-        outcomes.iter().flat_map(|outcome| host_files::portable(outcome, outcome.job.scenario.as_deref())).collect()
+        let mut files = Files::new();
+        for outcome in outcomes {
+            files.extend(host_files::portable(outcome, outcome.job.scenario.as_deref()));
+            files.extend(tasks::lists(outcome));
+        }
+        files
     };
     if edition == Edition::First {
         return Ok(fetches::of_first_edition(gather(outcomes)));
@@ -175,13 +192,13 @@ fn files_of(outcomes: &[Outcome], edition: Edition, flags: &RunFlags, disk: &Wor
         return Ok(names::for_any_machine(gather(outcomes)));
     }
     // `/home/ci` may be the host's, or the folder above the project. Only ours moves with the project.
-    let mut plan = flags.plan_all(&moved(disk))?;
+    let mut plan = plan_snapshots(flags, &moved(disk))?;
     for source in plan.jobs.iter_mut().flat_map(|job| &mut job.request.inventories) {
         if source.starts_with('/') && !source.starts_with(MOVED_ROOT) {
             source.insert_str(0, MOVED_ROOT);
         }
     }
-    let moved = runner::run_jobs(&plan.jobs, keep_snapshots);
+    let moved = runner::run_jobs(&plan.jobs, |_| ());
     // A project may insist on where it lies.
     let is_alike = |(moved, own): (&Outcome, &Outcome)| moved.report.files.len() == own.report.files.len();
     let usable = if moved.iter().zip(outcomes).all(is_alike) { &moved } else { outcomes };

@@ -82,6 +82,18 @@ pub struct KeyedFlags {
     #[arg(long = "file-format", value_name = "GLOB=FORMAT", help_heading = "Findings")]
     pub file_formats: Vec<String>,
 
+    /// A JSON Schema for the rendered files that match
+    #[arg(long = "file-schema", value_name = "GLOB=FILE", help_heading = "Findings")]
+    pub file_schemas: Vec<String>,
+
+    /// The version of Kubernetes, unless the run's kubeadm configuration tells it; by default the newest
+    #[arg(long, value_name = "VERSION", help_heading = "Findings")]
+    pub kubernetes_version: Option<String>,
+
+    /// A file or folder with definitions of custom resources that the cluster has already
+    #[arg(long = "crd", value_name = "PATH", help_heading = "Findings")]
+    pub crds: Vec<String>,
+
     /// The least severity that gives exit code 1; by default error
     #[arg(long, value_name = "SEVERITY", value_parser = ["error", "warning"], help_heading = "Findings")]
     pub fail_on: Option<String>,

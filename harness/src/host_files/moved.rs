@@ -3,10 +3,8 @@
 use std::io;
 
 use kjinja_engine::workspace::WorldView;
+use kjinja_engine::workspace::host_files::MOVED_ROOT;
 use kjinja_engine::{EntryKind, World};
-
-/// The working directory and every real path lie below this.
-pub const MOVED_ROOT: &str = "/kjinja-moved-root";
 
 struct MovedWorld(WorldView);
 

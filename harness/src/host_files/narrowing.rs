@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 
 use kjinja_engine::workspace::Outcome;
+use kjinja_engine::workspace::host_files::{Files, fetches, owner, tasks};
 
-use super::{Files, fetches, owner};
 use crate::flags::RunFlags;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +55,7 @@ impl Narrowing {
                     lines.collect::<BTreeSet<_>>().into_iter().collect()
                 }
                 (_, Some(complete)) => complete.clone(),
+                (_, None) if self == Self::Tasks && slot.name == tasks::FILE_NAME => continue,
                 (_, None) => content,
             };
             merged.insert(slot, content);

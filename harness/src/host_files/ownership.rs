@@ -5,11 +5,11 @@
 use std::collections::BTreeSet;
 
 use kjinja_engine::World;
+use kjinja_engine::workspace::host_files::{Files, Slot, owner};
 use kjinja_engine::workspace::{Outcome, paths};
 
 use super::folder::Folder;
 use super::output::is_gits;
-use super::{Files, Slot, owner};
 
 /// What people and their tools leave at the top of any folder.
 const BYSTANDERS: [&str; 6] = [".gitattributes", ".gitignore", ".gitkeep", ".DS_Store", "README", "README.md"];

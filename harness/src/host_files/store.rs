@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use kjinja_engine::workspace::host_files::changes::Change;
+use kjinja_engine::workspace::host_files::{Files, Slot};
 use kjinja_engine::workspace::{Failure, Outcome, Result};
 use serde::{Deserialize, Serialize};
 
-use super::changes::Change;
 use super::folder::Folder;
 use super::ownership::Ownership;
-use super::{Files, Slot};
 use crate::formats::json;
 
 const MANIFEST: &str = "kjinja-manifest.json";

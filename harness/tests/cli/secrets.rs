@@ -153,7 +153,9 @@ fn no_output_shows_a_planted_secret() {
         format!("trace {FLAGS}"),
         format!("render {FLAGS} --out out/rendered"),
         format!("snapshot {FLAGS} --dir out/snapshots --update"),
-        format!("diff {FLAGS} --from empty"),
+        format!("diff {FLAGS} --to-project empty"),
+        format!("diff {FLAGS} --to-extra-vars plain=other --format markdown"),
+        format!("diff {FLAGS} --project empty --to-project . --format json"),
         format!("explain phrase {FLAGS}"),
         format!("eval 'hostvars | to_json' {FLAGS}"),
         format!("eval 'groups' {FLAGS}"),
@@ -162,6 +164,7 @@ fn no_output_shows_a_planted_secret() {
     for seed in seeds() {
         let project = planted(seed, &vault);
         project.write("empty/site.yml", "- {hosts: web1, gather_facts: false, tasks: [{ping: }]}");
+        project.write("kjinja.yml", "snapshot_tasks: true\n");
         std::fs::create_dir(project.path("out")).unwrap();
         let open = project.run(&format!("trace {FLAGS} --show-secrets"));
         let records = open.out.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());

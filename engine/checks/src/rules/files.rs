@@ -91,11 +91,29 @@ pub(super) struct HostFiles {
 /// The blocks of `blockinfile` in one file, by their markers.
 type Blocks = IndexMap<String, String>;
 
+pub(super) fn shown_dest(at: Moment<'_>, call: &ActionCall, dest: &str) -> String {
+    let is_secret = ["dest", "path", "destfile", "name", "src"].iter().any(|name| call.is_secret_argument(name));
+    if is_secret { crate::secrets::shown_name(dest, call, at) } else { dest.to_owned() }
+}
+
+/// A file that the usual path does not write is left out of the report.
+pub(super) fn is_listed(at: Moment<'_>) -> bool {
+    at.view.doubts().is_none_or(|doubts| doubts.is_usual != Some(false))
+}
+
+/// The text of a `blockinfile`, without its markers.
+pub(super) fn block_of(at: Moment<'_>, call: &ActionCall) -> Option<WrittenFile<'static>> {
+    if &*call.module != "blockinfile" {
+        return None;
+    }
+    let dest = ["path", "dest", "destfile", "name"].iter().find_map(|name| call.args.field(name))?.to_text();
+    let rendered = ["block", "content"].iter().find_map(|name| rendered_argument(at, call, name));
+    Some(WrittenFile { dest, rendered: Cow::Owned(rendered.unwrap_or_default()) })
+}
+
 fn host_file(at: Moment<'_>, call: &ActionCall, dest: &str) -> HostFile {
     let task = task_place(&at.step.task, at.view.files());
-    let is_secret = ["dest", "path", "destfile", "name", "src"].iter().any(|name| call.is_secret_argument(name));
-    let dest = if is_secret { crate::secrets::shown_name(dest, call, at) } else { dest.to_owned() };
-    HostFile { host: call.target.to_string(), dest, task, ..HostFile::default() }
+    HostFile { host: call.target.to_string(), dest: shown_dest(at, call, dest), task, ..HostFile::default() }
 }
 
 fn has_placeholders(rendered: &Rendered, shown: &str) -> bool {
@@ -105,9 +123,7 @@ fn has_placeholders(rendered: &Rendered, shown: &str) -> bool {
 impl HostFiles {
     fn add_block(&mut self, at: Moment<'_>, call: &ActionCall) -> Option<()> {
         let text = |name, default: &str| call.args.field(name).map_or_else(|| default.to_owned(), Value::to_text);
-        let dest = ["path", "dest", "destfile", "name"].iter().find_map(|name| call.args.field(name))?.to_text();
-        let rendered =
-            ["block", "content"].iter().find_map(|name| rendered_argument(at, call, name)).unwrap_or_default();
+        let WrittenFile { dest, rendered } = block_of(at, call)?;
         let marker = |mark: String| text("marker", "# {mark} ANSIBLE MANAGED BLOCK").replace("{mark}", &mark);
         let (begin, end) = (marker(text("marker_begin", "BEGIN")), marker(text("marker_end", "END")));
         let key = (call.target.clone(), dest.clone());
@@ -126,7 +142,7 @@ impl HostFiles {
 impl Check for HostFiles {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Called { at, call } = event else { return Ok(()) };
-        if at.view.doubts().is_some_and(|doubts| doubts.is_usual == Some(false)) {
+        if !is_listed(at) {
             return Ok(());
         }
         if let Some(WrittenFile { dest, rendered }) = WrittenFile::of(at, call) {

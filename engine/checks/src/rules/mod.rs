@@ -14,6 +14,7 @@ mod modules;
 mod output;
 mod project_files;
 mod question;
+mod record;
 mod tasks;
 mod units;
 mod unreached;
@@ -90,7 +91,7 @@ impl<'a> Checks<'a> {
         let mut checks = Self::basic(state, survey);
         checks.wants_calls = request.keep_tasks;
         checks.add(unreached::Unloadable);
-        checks.add(output::Outputs::new(request)?);
+        checks.add(output::Outputs::new(state)?);
         checks.add(output::shared_address::SharedAddresses::default());
         checks.add(units::StartedUnits);
         if request.keep_files || !request.allow_sources.is_empty() {
@@ -101,6 +102,9 @@ impl<'a> Checks<'a> {
         }
         if request.keep_files {
             checks.add(files::HostFiles::default());
+        }
+        if request.keep_record {
+            checks.add(record::Recorder::default());
         }
         if let Some(question) = &request.question {
             checks.add(question::Asking::new(question, state)?);

@@ -16,6 +16,7 @@ use fields::{FieldKind, Masker};
 pub(crate) use guard::Guard;
 use kjinja_core::source::{Files, Result, SECRET, Scrutiny, masked};
 use kjinja_run::executor::{ActionCall, Moment};
+pub(crate) use passwords::{blank_url_passwords, is_password_like};
 use rustc_hash::FxHashMap;
 
 use crate::report::{Finding, HostFile, Refusal, Report, TaskRun};

@@ -62,7 +62,7 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
-fn is_password_like(name: &str) -> bool {
+pub(crate) fn is_password_like(name: &str) -> bool {
     let words = words(name);
     if INNOCENT.contains(&name) || words.last().is_none_or(|last| ABOUT.contains(&last.as_str())) {
         return false;
@@ -167,6 +167,10 @@ fn in_urls(text: &str) -> Vec<Range<usize>> {
         }
     }
     found
+}
+
+pub(crate) fn blank_url_passwords(text: &mut String) {
+    *text = kjinja_core::source::masked(text, &in_urls(text));
 }
 
 /// The passwords in some lines of YAML, INI or JSON. `before` precedes them in their file.

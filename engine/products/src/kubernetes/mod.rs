@@ -15,6 +15,7 @@ pub(crate) mod scalars;
 mod table;
 #[cfg(test)]
 mod tests;
+pub mod upgrade;
 
 pub use api::Definitions;
 pub use release::Release;

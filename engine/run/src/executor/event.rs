@@ -100,6 +100,8 @@ pub struct ActionCall {
     pub is_secret: bool,
     pub hidden: HiddenArguments,
     pub output: Option<Rc<TemplateOutput>>,
+    /// The handlers and topics that it notifies if it changes something.
+    pub notices: Vec<String>,
 }
 
 /// What the `template` module rendered.

@@ -55,6 +55,18 @@ impl Planned {
         Self { task: task.clone(), frame: frame.clone(), stack, specification: None }
     }
 
+    /// All its `environment` keywords as one dict, and whether that holds a secret. `None` if it would be empty.
+    pub fn environment(&self, view: &crate::vars::View) -> Option<(Value, bool)> {
+        let mut entries = kjinja_core::value::Map::default();
+        let mut is_secret = false;
+        for written in self.frame.environment.iter().chain(&self.task.keywords.environment) {
+            let Some((Value::Dict(dict), has_secret)) = view.template_unnoticed(&written.value) else { continue };
+            is_secret |= has_secret;
+            entries.extend(dict.iter().map(|(name, value)| (name.clone(), value.clone())));
+        }
+        (!entries.is_empty()).then(|| (Value::dict(entries), is_secret))
+    }
+
     /// The innermost value of a keyword.
     pub fn setting(&self, key: Key) -> Option<&Setting> {
         let mut settings = self.task.keywords.settings.iter().chain(&self.frame.settings);

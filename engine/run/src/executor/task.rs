@@ -363,7 +363,7 @@ impl<'r> Execution<'r, '_> {
         self.check_keywords()?;
         self.check_connection()?;
         let notices = self.notices()?;
-        let reply = self.call(&module, &args)?;
+        let reply = self.call(&module, &args, &notices)?;
         if let Some(error) = &task.unfit_register {
             return Err(error.clone());
         }

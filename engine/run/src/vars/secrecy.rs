@@ -1,7 +1,7 @@
 //! Which values are built from a secret.
 
 use kjinja_core::source::{Result, Scrutiny, Secrecy, Secrets};
-use kjinja_core::value::Value;
+use kjinja_core::value::{Name, Rung, Value};
 use rustc_hash::FxHashSet;
 
 use super::{OnUndefined, Source, Taint, View};
@@ -31,6 +31,19 @@ impl View {
     pub(crate) fn reads_secret(&self, written: &Value) -> bool {
         let (outcome, taint) = self.unnoticed(|| self.tainted(|| self.template(written, OnUndefined::Strict)));
         outcome.is_err() || taint.has(Taint::SECRET)
+    }
+
+    /// A written value as a variable would have it, and whether it holds a secret.
+    pub(crate) fn template_unnoticed(&self, written: &Value) -> Option<(Value, bool)> {
+        let (value, taint) = self.unnoticed(|| self.tainted(|| self.template(written, OnUndefined::Variable)));
+        Some((value.ok()?, taint.has(Taint::SECRET)))
+    }
+
+    /// The value of a role's default, whatever hides it, unless that is a secret.
+    pub fn default_of(&self, name: Name) -> Option<Value> {
+        let default = self.definitions(name).into_iter().find(|write| write.definition.rung == Rung::RoleDefaults)?;
+        let (value, has_secret) = self.template_unnoticed(&default.definition.value)?;
+        (!has_secret && !default.definition.is_secret()).then_some(value)
     }
 
     /// The variables that the evaluation has read, and those that they are built from.

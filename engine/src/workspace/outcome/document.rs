@@ -1,42 +1,44 @@
 //! Reads the value at a path such as `spec.containers[0].image` in a rendered YAML, JSON or TOML file.
 
-use kjinja_core::source::{Budget, File};
-use kjinja_core::yaml;
-use serde::Deserialize;
+use kjinja_products::document::{Content, Field};
 use serde_json::Value;
+
+use crate::workspace::host_files::fields::parse;
 
 /// The value in each of the file's documents that has the path. It is an error if none has.
 pub fn values_at(name: &str, text: &str, path: &str) -> Result<Vec<Value>, String> {
     let keys = keys(path);
-    let documents = parse(name, text)?;
-    let found: Vec<_> = documents.iter().filter_map(|document| descend(document, &keys)).cloned().collect();
+    let mut found = Vec::new();
+    for document in parse(name, text)? {
+        found.extend(descend(document.root(), &keys).map(|field| to_json(field, text)));
+    }
     if found.is_empty() {
         return Err(format!("has no `{path}`"));
     }
     Ok(found)
 }
 
-fn descend<'a>(mut value: &'a Value, keys: &[&str]) -> Option<&'a Value> {
+fn descend<'a>(mut field: Field<'a>, keys: &[&str]) -> Option<Field<'a>> {
     for key in keys {
-        value = match value {
-            Value::Array(items) => items.get(key.parse::<usize>().ok()?)?,
-            other => other.get(key)?,
+        field = match field.content() {
+            Content::List => field.items().nth(key.parse().ok()?)?,
+            _ => field.entries().find(|(name, _)| name == key)?.1,
         };
     }
-    Some(value)
+    Some(field)
 }
 
-/// JSON is YAML too. A file of another name is TOML if it parses so.
-fn parse(name: &str, text: &str) -> Result<Vec<Value>, String> {
-    let is_yaml = [".yml", ".yaml", ".json"].iter().any(|extension| name.ends_with(extension));
-    match toml::from_str(text) {
-        Ok(table) if !is_yaml => return Ok(vec![table]),
-        Err(error) if name.ends_with(".toml") => return Err(format!("is not valid TOML: {}", error.message())),
-        _ => {}
+/// `kjinja.yml` is YAML 1.2, where `no` and `0644` are text. A value that is spelt alike must compare as equal.
+fn to_json(field: Field<'_>, text: &str) -> Value {
+    let written = || text.get(field.extent()).unwrap_or_default();
+    match field.content() {
+        Content::List => field.items().map(|item| to_json(item, text)).collect(),
+        Content::Map => field.entries().map(|(name, value)| (name, to_json(value, text))).collect(),
+        Content::Text => field.text().into(),
+        Content::Null | Content::Absent => Value::Null,
+        Content::Integer(number) if written().contains('_') => number.into(),
+        _ => serde_yaml::from_str(written()).unwrap_or_else(|_| written().into()),
     }
-    yaml::check_limits(&File::new(name, text), &Budget::default()).map_err(|error| format!("is {}", error.message))?;
-    let documents = serde_yaml::Deserializer::from_str(text).map(Value::deserialize);
-    documents.collect::<Result<_, _>>().map_err(|error| format!("cannot be read as YAML, JSON or TOML: {error}"))
 }
 
 /// Dots and brackets part the keys, except inside double quotes.
@@ -64,6 +66,7 @@ mod tests {
         assert_eq!(values_at("crio.conf", toml, "plugins.\"io.x\".ports[1]"), Ok(vec![json!(2)]));
         assert_eq!(values_at("a.json", r#"{"a": [{"b": null}]}"#, "a[0].b"), Ok(vec![json!(null)]));
         assert_eq!(values_at("a.yaml", "a: 1\n---\nb: 2\n---\na: x\n", "a"), Ok(vec![json!(1), json!("x")]));
+        assert_eq!(values_at("a.yaml", "a: [no, 0644, true]\n", "a"), Ok(vec![json!(["no", "0644", true])]));
     }
 
     #[test]

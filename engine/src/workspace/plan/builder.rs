@@ -159,6 +159,7 @@ impl<'a> PlanBuilder<'a> {
             request: self.request.clone(),
             fail_on: FailOn::default(),
             all_warnings: false,
+            snapshot_tasks: false,
             rules: BTreeMap::new(),
             expectations: Vec::new(),
         };

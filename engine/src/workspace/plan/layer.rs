@@ -99,6 +99,10 @@ impl<'a> SettingsLayer<'a> {
         if settings.ansible_version.is_some() {
             request.ansible_version.clone_from(&settings.ansible_version);
         }
+        if settings.kubernetes_version.is_some() {
+            request.kubernetes_version.clone_from(&settings.kubernetes_version);
+        }
+        job.snapshot_tasks = settings.snapshot_tasks.unwrap_or(job.snapshot_tasks);
         job.fail_on = settings.fail_on.unwrap_or(job.fail_on);
         job.all_warnings = settings.all_warnings.unwrap_or(job.all_warnings);
         job.rules.extend(settings.rules.clone());
@@ -130,6 +134,13 @@ impl<'a> SettingsLayer<'a> {
             request.vault_ids.push(self.vault_id(id, project)?);
         }
         request.facts.extend(self.inputs("facts", &settings.facts, project)?);
+        request.crds.extend(self.inputs("crds", &settings.crds, project)?);
+        for text in settings.file_schemas.iter() {
+            request.file_schemas.push(match text.rsplit_once('=') {
+                Some((glob, named)) => format!("{glob}={}", self.input("file_schemas", named.trim(), project)?),
+                None => text.clone(),
+            });
+        }
         // The first mock that matches answers, so the later layer's go in front.
         request.mocks.splice(..0, self.inputs("mocks", &settings.mocks, project)?);
         Ok(())

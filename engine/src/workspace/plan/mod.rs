@@ -48,6 +48,8 @@ pub struct PlannedJob {
     pub fail_on: FailOn,
     /// Whether to show the warnings that are otherwise only counted.
     pub all_warnings: bool,
+    /// Whether its snapshots hold the arguments of tasks.
+    pub snapshot_tasks: bool,
     pub rules: BTreeMap<String, RuleLevel>,
     /// Each with the line where it is written.
     pub expectations: Vec<(Expectation, Excerpt)>,

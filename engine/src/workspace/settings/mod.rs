@@ -84,6 +84,16 @@ pub struct Settings {
     /// The format of rendered files whose names do not tell it
     pub file_formats: OneOrMany,
 
+    /// A JSON Schema for the rendered files that match, as GLOB=FILE
+    pub file_schemas: OneOrMany,
+
+    /// The version of Kubernetes, unless the run's kubeadm configuration tells it; by default the newest
+    #[cfg_attr(test, schemars(extend("type" = ["string", "number", "null"])))]
+    pub kubernetes_version: Option<String>,
+
+    /// A file or folder with definitions of custom resources that the cluster has already
+    pub crds: OneOrMany,
+
     /// The least severity that gives exit code 1; by default error
     pub fail_on: Option<FailOn>,
 
@@ -98,6 +108,9 @@ pub struct Settings {
 
     /// The folder of `kjinja snapshot`
     pub snapshots: Option<String>,
+
+    /// Whether snapshots hold the arguments of each task too
+    pub snapshot_tasks: Option<bool>,
 
     /// What must be true of the run
     pub expect: Vec<Expectation>,

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use kjinja_core::source::{File, Files, Span, path, placed_identifiers, word_offsets};
+use kjinja_core::value::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::rules::Ending;
@@ -170,6 +171,14 @@ impl<'a> Mentions<'a> {
             Some(WordPlaces { near_files: self.near().files.clone(), ..found })
         };
         self.far.get_or_init(search).as_ref()
+    }
+
+    /// Whether the run has read a name, or any file of the project may.
+    pub fn may_read(&self, name: Name) -> bool {
+        let text = name.text();
+        self.ending.state.was_read(name)
+            || self.near().may_read(&text)
+            || self.far().is_none_or(|far| far.may_read(&text))
     }
 
     /// Whether a line was copied unchanged from the file of that name in the project's sample inventory.

@@ -20,6 +20,7 @@ mod vars_folders;
 
 use inventory_structure::Structure;
 use kjinja_core::source::{Result, Span, path};
+use kjinja_core::value::Name;
 use kjinja_project::playbooks::Survey;
 use kjinja_run::RunState;
 use kjinja_run::executor::Event;
@@ -103,6 +104,13 @@ impl Check for Authors {
             }
         }
         let mentions = Mentions::new(ending, self.settings.by_name.keys().map(|name| name.text()));
+        for variable in report.record.iter_mut().flat_map(|record| &mut record.variables) {
+            let name = Name::new(&variable.name);
+            if !variable.settings.is_empty() {
+                // Ansible's own variables are not among the settings.
+                variable.is_mentioned = !self.settings.by_name.contains_key(&name) || mentions.may_read(name);
+            }
+        }
         self.structure.finish(ending, &self.settings, &mentions, findings)?;
         self.patterns.finish(ending, ending.uses()?, &mentions, findings, report)?;
         // A role or file that is missing might read any name.

@@ -18,18 +18,15 @@ pub(super) static RULE: Rule = Rule {
 const MOST_SUGGESTIONS: usize = 200;
 
 pub(super) fn check(ending: &Ending<'_>, settings: &UserSettings, mentions: &Mentions<'_>, findings: &mut Findings) {
-    let state = ending.state;
     // A file that could not be read may hold the missing use.
     if !ending.survey.faults.is_empty() {
         return;
     }
     let unread = settings.by_name.iter().filter(|(name, places)| {
         let text = name.text();
-        !state.was_read(**name)
-            && !places.iter().any(is_anchor)
+        !places.iter().any(is_anchor)
             && identifiers(&text).eq([&*text])
-            && !mentions.near().may_read(&text)
-            && mentions.far().is_some_and(|far| !far.may_read(&text))
+            && !mentions.may_read(**name)
             && !places.iter().all(|setting| mentions.is_in_a_sample(&setting.span))
     });
     let mut vocabulary = None;

@@ -4,6 +4,7 @@ use std::net::IpAddr;
 
 use kjinja_core::source::{Span, Wildcard};
 use kjinja_core::value::Value;
+use kjinja_modules::traits_of;
 use kjinja_products::sources::{FetchKind, full_image_name, host_and_port, is_health_check, is_remote};
 use kjinja_run::executor::{ActionCall, Moment};
 
@@ -12,19 +13,6 @@ use crate::rules::findings::SECRET;
 use crate::rules::output::{Formats, OutputFile, PLACEHOLDER_START};
 
 /// Modules, and their argument that may be a URL.
-const URL_ARGUMENTS: [(&str, &str); 7] = [
-    ("get_url", "url"),
-    ("uri", "url"),
-    ("unarchive", "src"),
-    ("git", "repo"),
-    ("apt", "deb"),
-    ("apt_key", "url"),
-    ("rpm_key", "key"),
-];
-const PACKAGE_MODULES: [&str; 11] =
-    ["package", "apt", "yum", "dnf", "dnf5", "zypper", "apk", "pacman", "pip", "snap", "rpm_ostree_pkg"];
-const IMAGE_ARGUMENTS: [(&str, &str); 4] =
-    [("docker_container", "image"), ("podman_container", "image"), ("docker_image", "name"), ("podman_image", "name")];
 const IMAGE_KEYS: [&str; 3] = ["image", "sandbox_image", "pause_image"];
 
 pub(super) struct Download {
@@ -109,19 +97,20 @@ pub(super) fn downloads(at: Moment<'_>, call: &ActionCall, formats: &Formats) ->
     }
     let argument =
         |kind, name: &str, source| Download { kind, source, span: at.step.task.action.arg_span(name).clone() };
-    let in_table = |table: &[(&str, &'static str)]| {
-        let (_, name) = table.iter().find(|(module, _)| *module == &*call.module)?;
-        Some((*name, call.args.field(name)?.to_text()))
+    let traits = traits_of(&call.module);
+    let given = |word| {
+        let name = traits.value(word)?;
+        Some((name, call.args.field(name)?.to_text()))
     };
     if let Some((name, url)) =
-        in_table(&URL_ARGUMENTS).filter(|(name, url)| is_remote(url) || (*name == "url" && !url.starts_with("file:")))
+        given("url").filter(|(name, url)| is_remote(url) || (*name == "url" && !url.starts_with("file:")))
     {
         found.extend(
             Some(argument(FetchKind::Url, name, url)).filter(|url| &*call.module != "uri" || !url.stays_inside(at)),
         );
     }
-    found.extend(in_table(&IMAGE_ARGUMENTS).map(|(name, image)| argument(FetchKind::Image, name, image)));
-    for name in ["name", "pkg", "package"].into_iter().filter(|_| PACKAGE_MODULES.contains(&&*call.module)) {
+    found.extend(given("image").map(|(name, image)| argument(FetchKind::Image, name, image)));
+    for name in ["name", "pkg", "package"].into_iter().filter(|_| traits.has("packages")) {
         let kind = |package: &str| if is_remote(package) { FetchKind::Url } else { FetchKind::Package };
         found.extend(call.args.field(name).into_iter().flat_map(packages).map(|it| argument(kind(&it), name, it)));
     }

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use kjinja_core::source::{Budget, Result};
 use kjinja_core::value::Value;
 use kjinja_jinja::jinja::Scope;
+use kjinja_modules::traits_of;
 use kjinja_products::Format;
 use kjinja_products::document::Document;
 use kjinja_products::sources::{self, FetchKind, NamedSource};
@@ -44,12 +45,11 @@ const DOCUMENT_ARGUMENTS: [(Names, Names); 3] = [
     (&["k8s"], &["definition", "resource_definition"]),
     (&["command", "shell"], &["stdin"]),
 ];
-const COMMAND_MODULES: Names = &["command", "shell", "raw"];
 const EDITING_MODULES: Names = &["lineinfile", "blockinfile", "replace", "ini_file"];
 
 /// Whether it runs a program that may fetch anything.
 pub(super) fn runs_a_program(call: &ActionCall) -> bool {
-    COMMAND_MODULES.contains(&&*call.module) || &*call.module == "script"
+    traits_of(&call.module).has("command")
 }
 
 /// Those of the arguments that the call has, if it is one of these modules.
@@ -106,8 +106,10 @@ impl ToolSources {
                 found.push((name, in_argument(value, kind)));
             }
         }
-        for (name, command) in given(call, COMMAND_MODULES, &["_raw_params", "cmd", "argv"]) {
-            found.push((name, sources::in_command(&command_line(command))));
+        for name in ["_raw_params", "cmd", "argv"] {
+            if let Some(command) = call.args.field(name).filter(|_| traits_of(&call.module).has("command")) {
+                found.push((name, sources::in_command(&command_line(command))));
+            }
         }
         let edited = given(call, EDITING_MODULES, &["path", "dest"]);
         if edited.iter().any(|(_, path)| sources::is_repository_file(&path.to_text())) {

@@ -6,6 +6,7 @@ mod complaints;
 mod file;
 mod flaw;
 mod format;
+mod given;
 mod holes;
 mod invalid_output;
 mod python_repr;
@@ -20,7 +21,7 @@ use kjinja_core::source::{Budget, Result};
 use kjinja_jinja::jinja::Scope;
 use kjinja_products::ProductFile;
 use kjinja_products::document::Document;
-use kjinja_run::Request;
+use kjinja_run::RunState;
 use kjinja_run::executor::Event;
 use rustc_hash::FxHashMap;
 
@@ -57,6 +58,7 @@ struct Inspection {
 /// Parses each file that a task would write, if its name tells its format, and each manifest that it would send.
 pub(super) struct Outputs {
     formats: Formats,
+    schemas: given::FileSchemas,
     definitions: DefinitionWriter,
     cluster: ClusterDocuments,
     /// By a digest of the task, path and text: most hosts get the very same file.
@@ -64,11 +66,13 @@ pub(super) struct Outputs {
 }
 
 impl Outputs {
-    pub fn new(request: &Request) -> Result<Self> {
+    pub fn new(state: &RunState) -> Result<Self> {
+        let request = state.request();
         Ok(Self {
             formats: Formats::new(&request.file_formats)?,
             definitions: DefinitionWriter::default(),
-            cluster: ClusterDocuments::default(),
+            schemas: given::FileSchemas::new(&request.file_schemas, state.files())?,
+            cluster: ClusterDocuments::new(state)?,
             inspected: FxHashMap::default(),
         })
     }
@@ -87,7 +91,8 @@ impl Outputs {
         let documents = &filling.parsed.documents;
         let product = ProductFile { dest: file.dest, format, text: file.text(), gaps: &filling.gaps(), documents };
         flaws.extend(registry_conflict::flaw(file, &product));
-        let found = kjinja_products::read(&product);
+        let mut found = kjinja_products::read(&product);
+        found.extend(self.schemas.complaints(file.dest, documents));
         flaws.extend(complaints::flaws(file, &found));
         Ok((flaws, filling.parsed.documents))
     }
@@ -98,7 +103,9 @@ impl Check for Outputs {
         let &Event::Called { at, call } = event else { return Ok(()) };
         self.cluster.note_uses(call);
         let (written, format, treatment) = if let Some(written) = WrittenFile::of(at, call) {
-            let Some(format) = self.formats.of(&written.dest) else { return Ok(()) };
+            // JSON is YAML too.
+            let of_schema = || self.schemas.cover(&written.dest).then_some(Format::Yaml);
+            let Some(format) = self.formats.of(&written.dest).or_else(of_schema) else { return Ok(()) };
             (written, format, Treatment::default())
         } else if let Some(sent) = sent::piped(at, call).or_else(|| self.definitions.manifest(at, call)) {
             (sent.file, Format::Yaml, sent.treatment)

@@ -25,7 +25,7 @@ use crate::machine::ModuleCall;
 use crate::vars::Taint;
 
 impl Execution<'_, '_> {
-    pub(super) fn call(&mut self, module: &str, args: &Value) -> Result<Reply> {
+    pub(super) fn call(&mut self, module: &str, args: &Value, notices: &[String]) -> Result<Reply> {
         let action = &self.step.task.action;
         let is_templated = action.name.value.as_str().is_none();
         let known = self.known_module(module)?;
@@ -46,6 +46,7 @@ impl Execution<'_, '_> {
             is_secret: self.taint().has(Taint::SECRET),
             hidden,
             output,
+            notices: notices.to_vec(),
         };
         let reply = match kind {
             ActionKind::AddHost => self.add_host(args, &call.hidden),

@@ -2,10 +2,9 @@
 
 use kjinja_core::source::path;
 use kjinja_core::value::Value;
+use kjinja_modules::traits_of;
 use kjinja_run::executor::ActionCall;
 
-const COMMAND_MODULES: [&str; 3] = ["command", "shell", "raw"];
-const EDITING_MODULES: [&str; 3] = ["replace", "lineinfile", "blockinfile"];
 const EDITING_COMMANDS: [&str; 5] = ["sed", "envsubst", "yq", "awk", "kustomize"];
 
 /// What a run does with a document, as far as that changes the verdict.
@@ -73,7 +72,7 @@ pub(super) fn is_kubectl(word: &str) -> bool {
 }
 
 pub(super) fn is_a_command(call: &ActionCall) -> bool {
-    COMMAND_MODULES.contains(&&*call.module)
+    traits_of(&call.module).has("command")
 }
 
 /// The words of some arguments. Quotes are dropped, and `=` and `,` part words too.
@@ -103,7 +102,7 @@ pub(super) fn files_used(call: &ActionCall) -> Option<(Vec<String>, Treatment)> 
         let treatment = Treatment::of_command(&words);
         return Some((words, treatment));
     }
-    if EDITING_MODULES.contains(&&*call.module) {
+    if traits_of(&call.module).has("edits") {
         let treatment = Treatment { is_edited: true, ..Treatment::default() };
         return Some((words_of(&call.args, &["path", "dest", "destfile", "name"]), treatment));
     }

@@ -10,7 +10,7 @@ use std::net::IpAddr;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use kjinja_core::source::path;
+use kjinja_core::source::{Error, ErrorKind, Result, path};
 use kjinja_jinja::jinja::Rendered;
 use kjinja_products::document::Document;
 use kjinja_products::kubernetes::{self, Definitions, Destination, Release};
@@ -56,6 +56,17 @@ pub(super) struct ClusterDocuments {
 }
 
 impl ClusterDocuments {
+    pub fn new(state: &RunState) -> Result<Self> {
+        let request = state.request();
+        let mut cluster = Self::default();
+        if let Some(version) = &request.kubernetes_version {
+            let refusal = Error::new(ErrorKind::Usage, format!("`{version}` is no version of Kubernetes"));
+            cluster.asked_release = Some(Release::parse(version).ok_or(refusal.help("write it as `1.34`"))?);
+        }
+        cluster.given_definitions = super::given::definitions(&request.crds, state.files())?;
+        Ok(cluster)
+    }
+
     /// Keeps a file that Kubernetes may read, and gives its number.
     pub fn keep(
         &mut self,
@@ -249,7 +260,7 @@ impl DocumentTally {
                 kinds.push("...");
             }
             let documents = counted(self.undefined, "document");
-            sentences.push(format!("Found no definition for {documents} ({}).", kinds.join(", ")));
+            sentences.push(format!("Found no definition for {documents} ({}); add one with --crd.", kinds.join(", ")));
         }
         sentences
     }

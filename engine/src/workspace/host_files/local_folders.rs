@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use kjinja_engine::workspace::{PlannedJob, paths};
-use kjinja_engine::{EntryKind, World};
+use crate::workspace::{PlannedJob, paths};
+use crate::{EntryKind, World};
 
-use super::moved::MOVED_ROOT;
+/// A root that no host has. A run below it shows which paths move with the project.
+pub const MOVED_ROOT: &str = "/kjinja-moved-root";
 
 /// Each folder with its name, innermost first.
 pub struct LocalFolders(Vec<(String, String)>);

@@ -1,0 +1,45 @@
+//! Names the places that variables are written into, in a way that survives a new release of the project.
+
+use kjinja_core::value::Name;
+use kjinja_jinja::jinja::{Rendered, StretchKind};
+use kjinja_run::executor::{ActionCall, Moment};
+
+use super::digest_of;
+use crate::rules::cause::variables_in;
+
+/// How far up a line's heading is looked for.
+const MOST_LINES_UP: usize = 50;
+
+/// Tells each variable that the task spells out, with the argument or the line of the file that it goes into.
+pub(super) fn each_fed(at: Moment<'_>, call: &ActionCall, note: &mut dyn FnMut(Name, u64)) {
+    let task = &at.step.task;
+    for (argument, written) in task.action.args.as_dict().into_iter().flat_map(|args| args.iter()) {
+        let place = digest_of((task.title(), argument.to_text()));
+        for name in written.as_written().map(|text| variables_in(&text)).unwrap_or_default() {
+            note(name, place);
+        }
+    }
+    let Some(output) = &call.output else { return };
+    let dest = call.args.field("dest").map(|dest| dest.to_text());
+    for (index, stretch) in output.rendered.stretches.iter().enumerate() {
+        if matches!(stretch.kind, StretchKind::Literal) {
+            continue;
+        }
+        let place = digest_of((&dest, surroundings(&output.rendered, index)));
+        for name in variables_in(stretch.from.text()) {
+            note(name, place);
+        }
+    }
+}
+
+/// The template's own text just before a value, and the nearest line above that is indented less.
+fn surroundings(rendered: &Rendered, index: usize) -> (&str, &str) {
+    let start = rendered.stretches[index].range.start;
+    let before = index.checked_sub(1).map_or("", |previous| &rendered.text[rendered.stretches[previous].range.clone()]);
+    let lead = before.rsplit('\n').next().unwrap_or_default().trim_matches([' ', '"', '\'']);
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = rendered.text[..start].rsplit('\n').take(MOST_LINES_UP);
+    let own = lines.next().map_or(0, indent);
+    let heading = lines.find(|line| !line.trim().is_empty() && indent(line) < own);
+    (lead, heading.unwrap_or_default().trim())
+}

@@ -1,0 +1,97 @@
+//! The differences between two sets of host files: one for all the hosts whose file changes in the same lines.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
+use super::{Files, Slot, fetches};
+use crate::text::listed;
+
+pub const CONTEXT_LINES: usize = 3;
+/// Past this, the diff is still right but may be longer than it need be.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub fn line_diff<'a>(old: &'a str, new: &'a str) -> TextDiff<'a, 'a, str> {
+    TextDiff::configure().timeout(PATIENCE).diff_lines(old, new)
+}
+
+/// The lines that go and come, each behind its sign.
+pub fn edits(old: &str, new: &str) -> String {
+    let diff = line_diff(old, new);
+    let changed = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);
+    changed.map(|line| format!("{}{}", line.tag(), line.value())).collect()
+}
+
+/// One host's file. `None` where it does not exist.
+pub struct FileChange<'a> {
+    pub slot: &'a Slot,
+    pub old: Option<&'a str>,
+    pub new: Option<&'a str>,
+}
+
+impl FileChange<'_> {
+    pub fn kind(&self) -> &'static str {
+        match (self.old, self.new) {
+            (None, _) => "new",
+            (_, None) => "vanished",
+            _ => "changed",
+        }
+    }
+}
+
+/// The same change to the same file of one or more hosts.
+pub struct Change<'a> {
+    /// Never empty.
+    pub files: Vec<FileChange<'a>>,
+}
+
+pub fn between<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
+    let mut changes: Vec<Change> = Vec::new();
+    let mut index_of = HashMap::new();
+    for slot in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+        let file = FileChange { slot, old: old.get(slot).map(String::as_str), new: new.get(slot).map(String::as_str) };
+        if file.old == file.new {
+            continue;
+        }
+        let edits = edits(file.old.unwrap_or_default(), file.new.unwrap_or_default());
+        let index = *index_of.entry((&slot.name, file.kind(), edits)).or_insert(changes.len());
+        match changes.get_mut(index) {
+            Some(change) => change.files.push(file),
+            None => changes.push(Change { files: vec![file] }),
+        }
+    }
+    // Downloads say most about an upgrade, so they come first.
+    changes.sort_by_key(|change| !change.is_of_downloads());
+    changes
+}
+
+/// Such as `2 changed, 1 new, 0 vanished`, counting each host's file.
+pub fn tally(changes: &[&Change]) -> String {
+    let count = |kind| changes.iter().flat_map(|change| &change.files).filter(|file| file.kind() == kind).count();
+    ["changed", "new", "vanished"].map(|kind| format!("{} {kind}", count(kind))).join(", ")
+}
+
+impl Change<'_> {
+    pub fn is_of_downloads(&self) -> bool {
+        self.files[0].slot.name == fetches::FILE_NAME
+    }
+
+    pub fn title(&self) -> String {
+        if self.is_of_downloads() { "downloads".into() } else { format!("/{}", self.files[0].slot.name) }
+    }
+
+    pub fn owners(&self) -> Vec<&str> {
+        self.files.iter().map(|file| file.slot.owner.as_str()).collect()
+    }
+
+    /// The heading alone.
+    pub fn to_line(&self) -> String {
+        format!("{} {} on {}", self.files[0].kind(), self.title(), listed(&self.owners()))
+    }
+
+    /// How many equal lines to show around a change. In a sorted list of downloads they tell nothing.
+    pub fn context(&self) -> usize {
+        if self.is_of_downloads() { 0 } else { CONTEXT_LINES }
+    }
+}
