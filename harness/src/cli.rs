@@ -5,6 +5,7 @@ use kjinja_engine::workspace::{Result, Verdict};
 
 use crate::Context;
 use crate::commands::{ask, catalog, diff, explore, init, render, snapshot, test, trace};
+use crate::server::Server;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,6 +50,8 @@ pub enum Command {
     Explain(ask::Explain),
     /// Print each task that Ansible would run, as one JSON object a line
     Trace(trace::Trace),
+    /// Serve an editor through the Language Server Protocol, on the standard input and output
+    Server(Server),
     /// Write a first kjinja.yml
     Init(init::Init),
     /// List the built-in systems, faults, rules and more
@@ -72,6 +75,7 @@ impl Command {
             Self::Eval(command) => command.run(context),
             Self::Explain(command) => command.run(context),
             Self::Trace(command) => command.run(context),
+            Self::Server(command) => command.run(context),
             Self::Init(command) => command.run(context),
             Self::List(command) => command.run(context),
             Self::Rule(command) => command.run(context),

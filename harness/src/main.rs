@@ -12,6 +12,7 @@ mod host_files;
 mod progress;
 mod revision;
 mod runner;
+mod server;
 mod threads;
 mod watch;
 mod world;

@@ -52,14 +52,24 @@ impl Watchlist {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn paths_named(&self, name: &str) -> Vec<String> {
+        let ending = format!("/{name}");
+        self.stamps().keys().map(|(path, _)| path).filter(|path| path.ends_with(&ending)).cloned().collect()
+    }
+
+    /// The paths that are no longer as they were. Each is told once.
+    pub fn take_changed(&self) -> Vec<String> {
+        let mut stamps = self.stamps();
+        let changed = stamps.extract_if(|(path, interest), stamp| Stamp::of(path, *interest) != *stamp);
+        changed.map(|((path, _), _)| path).collect()
+    }
+
     fn wait_for_change(&self) -> String {
-        let stamps = self.stamps();
         loop {
             thread::sleep(INTERVAL);
-            let changed = stamps.iter().filter(|((path, interest), stamp)| Stamp::of(path, *interest) != **stamp);
             // A file says more than the folder that changed with it.
-            if let Some(path) = changed.map(|((path, _), _)| path).max() {
-                return path.clone();
+            if let Some(path) = self.take_changed().into_iter().max() {
+                return path;
             }
         }
     }

@@ -8,6 +8,8 @@ mod catalog;
 pub mod explore;
 pub mod job;
 mod merging;
+pub mod outline;
+pub mod picture;
 pub mod record;
 pub mod report;
 pub mod rules;

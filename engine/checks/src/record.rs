@@ -61,7 +61,7 @@ pub struct RecordedVariable {
     pub name: String,
     /// The user's definitions that win on some host.
     pub settings: Vec<RecordedSetting>,
-    /// Those in the roles' `defaults` and `vars`.
+    /// Those in the roles' `defaults`.
     pub defaults: Vec<RecordedSetting>,
     /// For one that the user sets: its value, and the one that it would have otherwise.
     pub evaluated: Option<Evaluated>,

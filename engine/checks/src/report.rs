@@ -51,6 +51,14 @@ data! {
         #[doc(hidden)]
         #[serde(skip_serializing_if = "Option::is_none")]
         pub record: Option<crate::record::Record>,
+        /// The values in the watched files.
+        #[doc(hidden)]
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub outline: Vec<crate::outline::FileOutline>,
+        /// How each task fares on each host, if asked for.
+        #[doc(hidden)]
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub picture: Option<crate::picture::Picture>,
     }
 
     /// One cause of failure, with all the hosts that it affects.

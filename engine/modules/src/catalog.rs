@@ -42,6 +42,8 @@ type Resolved = Result<Option<Rc<KnownModule>>>;
 pub struct ModuleMemory {
     generation: Cell<usize>,
     by_name: RefCell<FxHashMap<String, Resolved>>,
+    /// By the kind and the name.
+    plugin_redirects: RefCell<FxHashMap<String, Option<String>>>,
     libraries: RefCell<Option<Rc<Libraries>>>,
     pub(crate) memberships: RefCell<FxHashMap<String, Option<bool>>>,
 }
@@ -54,7 +56,7 @@ pub struct Modules<'a> {
 }
 
 /// What one collection says of a name.
-enum Sighting {
+enum ModuleLookup {
     Module(KnownModule),
     Redirect(String),
     Removed,
@@ -79,6 +81,7 @@ impl<'a> Modules<'a> {
     pub fn new(homes: &'a dyn ModuleHomes, memory: &'a ModuleMemory, version: Version, dialect: &'a Dialect) -> Self {
         if memory.generation.replace(homes.generation()) != homes.generation() {
             memory.by_name.take();
+            memory.plugin_redirects.take();
             memory.libraries.take();
             memory.memberships.take();
         }
@@ -107,6 +110,17 @@ impl<'a> Modules<'a> {
 
     /// The name that `meta/runtime.yml` gives a filter, test or lookup instead. `kind` is its word there.
     pub fn plugin_redirect(&self, kind: &str, name: &str) -> Option<String> {
+        split_full_name(name)?;
+        let key = format!("{kind} {name}");
+        if let Some(known) = self.memory.plugin_redirects.borrow().get(&key) {
+            return known.clone();
+        }
+        let target = self.follow_plugin(kind, name);
+        self.memory.plugin_redirects.borrow_mut().insert(key, target.clone());
+        target
+    }
+
+    fn follow_plugin(&self, kind: &str, name: &str) -> Option<String> {
         let mut target = None;
         for _ in 0..MOST_REDIRECTS {
             let next = split_full_name(target.as_deref().unwrap_or(name))
@@ -123,9 +137,9 @@ impl<'a> Modules<'a> {
         let mut unseen = None;
         for collection in collections.iter().filter(|collection| !matches!(&***collection, BUILTIN | LEGACY)) {
             match self.look_in(collection, name) {
-                Sighting::Absent(_) => {}
-                Sighting::Unknown if Table::of(collection, self.minor).is_some() => {}
-                Sighting::Unknown => unseen = Some(collection),
+                ModuleLookup::Absent(_) => {}
+                ModuleLookup::Unknown if Table::of(collection, self.minor).is_some() => {}
+                ModuleLookup::Unknown => unseen = Some(collection),
                 found => return self.follow(name, found),
             }
         }
@@ -137,7 +151,7 @@ impl<'a> Modules<'a> {
         Ok(resolved.ok().flatten().map(in_doubt))
     }
 
-    fn follow(&self, name: &str, mut found: Sighting) -> Resolved {
+    fn follow(&self, name: &str, mut found: ModuleLookup) -> Resolved {
         let mut reached = name.to_owned();
         for _ in 0..MOST_REDIRECTS {
             let refusal = |complaint: &str| {
@@ -145,10 +159,10 @@ impl<'a> Modules<'a> {
                 Error::new(ErrorKind::InvalidPlaybook, complaint.replace("NAME", &format!("`{reached}`{way}")))
             };
             match found {
-                Sighting::Module(module) => return Ok(Some(Rc::new(module))),
-                Sighting::Unknown => return Ok(None),
-                Sighting::Removed => return Err(refusal("the module NAME was removed from its collection")),
-                Sighting::Absent(others) => {
+                ModuleLookup::Module(module) => return Ok(Some(Rc::new(module))),
+                ModuleLookup::Unknown => return Ok(None),
+                ModuleLookup::Removed => return Err(refusal("the module NAME was removed from its collection")),
+                ModuleLookup::Absent(others) => {
                     let mut error = refusal("there is no module NAME");
                     let short = reached.rsplit('.').next().unwrap_or_default();
                     error.help = match near_miss(short, others) {
@@ -159,7 +173,7 @@ impl<'a> Modules<'a> {
                     };
                     return Err(error);
                 }
-                Sighting::Redirect(target) => {
+                ModuleLookup::Redirect(target) => {
                     let Some((collection, short)) = split_full_name(&target) else { return Ok(None) };
                     found = self.look_in(collection, short);
                     reached = target;
@@ -175,7 +189,7 @@ impl<'a> Modules<'a> {
         MINORS.into_iter().any(|minor| table.in_version(minor).fact(short.unwrap_or_default(), "!module").is_some())
     }
 
-    fn look_in(&self, collection: &str, short: &str) -> Sighting {
+    fn look_in(&self, collection: &str, short: &str) -> ModuleLookup {
         match collection {
             LEGACY => self.look_in_libraries(short),
             BUILTIN => self.look_in_builtin(short),
@@ -186,70 +200,70 @@ impl<'a> Modules<'a> {
         }
     }
 
-    fn look_in_libraries(&self, short: &str) -> Sighting {
+    fn look_in_libraries(&self, short: &str) -> ModuleLookup {
         let libraries = self.libraries();
         let builtin = self.look_in_builtin(short);
-        let has_builtin_action = matches!(&builtin, Sighting::Module(module) if module.has_action);
+        let has_builtin_action = matches!(&builtin, ModuleLookup::Module(module) if module.has_action);
         if let Some(mut module) = libraries.module(short, self.homes.files()) {
             if has_builtin_action {
                 module.spec = None;
             }
-            return Sighting::Module(module);
+            return ModuleLookup::Module(module);
         }
         // The deploying machine may have a library of its own, so only a slip of the pen is certain.
-        let Sighting::Absent(mut names) = builtin else { return builtin };
+        let ModuleLookup::Absent(mut names) = builtin else { return builtin };
         names.extend(libraries.names());
         let is_typo = short.len() >= SHORTEST_TYPO && near_miss(short, &names).is_some();
         if libraries.is_whole && (is_typo || self.is_only_in_other_versions(short)) {
-            return Sighting::Absent(names);
+            return ModuleLookup::Absent(names);
         }
-        Sighting::Unknown
+        ModuleLookup::Unknown
     }
 
-    fn look_in_builtin(&self, short: &str) -> Sighting {
-        let Some(table) = Table::of(BUILTIN, self.minor) else { return Sighting::Unknown };
+    fn look_in_builtin(&self, short: &str) -> ModuleLookup {
+        let Some(table) = Table::of(BUILTIN, self.minor) else { return ModuleLookup::Unknown };
         let found = from_table(table, short);
         let family = short.split_once('_').map(|(prefix, _)| format!("{prefix}_*"));
         let leads_elsewhere = || family.is_some_and(|family| table.fact(&family, "!elsewhere").is_some());
         match found {
-            Sighting::Absent(_) if leads_elsewhere() => Sighting::Unknown,
-            Sighting::Removed if self.minor < *MINORS.start() => Sighting::Unknown,
+            ModuleLookup::Absent(_) if leads_elsewhere() => ModuleLookup::Unknown,
+            ModuleLookup::Removed if self.minor < *MINORS.start() => ModuleLookup::Unknown,
             found => found,
         }
     }
 
     /// A collection that is not on disk, as the `ansible` package ships it. Another release may have more modules.
-    fn look_in_package(&self, collection: &str, short: &str) -> Sighting {
-        let Some(table) = Table::of(collection, self.minor) else { return Sighting::Unknown };
+    fn look_in_package(&self, collection: &str, short: &str) -> ModuleLookup {
+        let Some(table) = Table::of(collection, self.minor) else { return ModuleLookup::Unknown };
         let is_as_packaged = || self.minor >= *MINORS.start() && !self.homes.requires_collection(collection);
         match from_table(table, short) {
-            Sighting::Removed if !is_as_packaged() => Sighting::Unknown,
-            Sighting::Absent(names) => {
+            ModuleLookup::Removed if !is_as_packaged() => ModuleLookup::Unknown,
+            ModuleLookup::Absent(names) => {
                 let is_typo = near_miss(short, &names).is_some()
                     && !short.ends_with(|c: char| c.is_ascii_digit())
                     && !self.is_only_in_other_versions(&format!("{collection}.{short}"));
-                if is_typo { Sighting::Absent(names) } else { Sighting::Unknown }
+                if is_typo { ModuleLookup::Absent(names) } else { ModuleLookup::Unknown }
             }
             found => found,
         }
     }
 
-    fn look_on_disk(&self, installed: &Installed<'_>, short: &str) -> Sighting {
-        let Ok(files) = installed.files_of(short) else { return Sighting::Unknown };
+    fn look_on_disk(&self, installed: &Installed<'_>, short: &str) -> ModuleLookup {
+        let Ok(files) = installed.files_of(short) else { return ModuleLookup::Unknown };
         // The table knows more of a release than its source gives away.
         if let Some(table) = self.table_of_release(installed)
             && let TableEntry::Module(module) = table.listing(short)
         {
-            return Sighting::Module(KnownModule { files: files.all(), ..module });
+            return ModuleLookup::Module(KnownModule { files: files.all(), ..module });
         }
         let action_route = installed.route("action", short);
         // An action's redirect only names the plugin that prepares the module, if there is a module.
         let route = installed.route("modules", short).or(action_route.clone().filter(|_| files.module.is_none()));
         match route {
-            Some(Routing::Redirect(target)) => Sighting::Redirect(target),
-            Some(Routing::Tombstone) => Sighting::Removed,
-            None if files.all().is_empty() => Sighting::Absent(installed.module_names()),
-            None => Sighting::Module(installed.module(short, &files)),
+            Some(Routing::Redirect(target)) => ModuleLookup::Redirect(target),
+            Some(Routing::Tombstone) => ModuleLookup::Removed,
+            None if files.all().is_empty() => ModuleLookup::Absent(installed.module_names()),
+            None => ModuleLookup::Module(installed.module(short, &files)),
         }
     }
 
@@ -272,11 +286,11 @@ impl<'a> Modules<'a> {
     }
 }
 
-fn from_table(table: Table, short: &str) -> Sighting {
+fn from_table(table: Table, short: &str) -> ModuleLookup {
     match table.listing(short) {
-        TableEntry::Module(module) => Sighting::Module(module),
-        TableEntry::Redirect(target) => Sighting::Redirect(target),
-        TableEntry::Removed => Sighting::Removed,
-        TableEntry::Absent => Sighting::Absent(table.module_names().into_iter().map(str::to_owned).collect()),
+        TableEntry::Module(module) => ModuleLookup::Module(module),
+        TableEntry::Redirect(target) => ModuleLookup::Redirect(target),
+        TableEntry::Removed => ModuleLookup::Removed,
+        TableEntry::Absent => ModuleLookup::Absent(table.module_names().into_iter().map(str::to_owned).collect()),
     }
 }

@@ -20,9 +20,11 @@
 
 use std::ops::RangeInclusive;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use kjinja_core::dialect::Version;
 use kjinja_core::value::{Kind, Unknown, Value};
+use rustc_hash::FxHashMap;
 
 use crate::convert::OptionType;
 use crate::module::{KnownModule, ResultField};
@@ -74,10 +76,19 @@ impl Table {
         Self { minor, ..self }
     }
 
+    /// The text that follows each heading. A collection is split when it is first needed.
+    fn entries(self) -> &'static FxHashMap<&'static str, &'static str> {
+        static SPLIT: [OnceLock<FxHashMap<&str, &str>>; COLLECTIONS.len()] =
+            [const { OnceLock::new() }; COLLECTIONS.len()];
+        let position = COLLECTIONS.iter().position(|(name, _)| *name == self.collection).unwrap_or_default();
+        SPLIT[position]
+            .get_or_init(|| self.text.split("\n[").skip(1).filter_map(|entry| entry.split_once("]\n")).collect())
+    }
+
     /// The lines of an entry that hold in this version.
     fn lines(self, name: &str) -> impl Iterator<Item = &'static str> + use<> {
-        let entry = self.text.split_once(&format!("\n[{name}]\n")).map_or("", |(_, rest)| rest);
-        entry.lines().take_while(|line| !line.starts_with('[')).filter_map(move |line| self.holding(line))
+        let entry = self.entries().get(name).copied().unwrap_or_default();
+        entry.lines().filter_map(move |line| self.holding(line))
     }
 
     fn holding(self, line: &'static str) -> Option<&'static str> {

@@ -83,6 +83,18 @@ pub struct Request {
     #[doc(hidden)]
     #[serde(skip)]
     pub keep_record: bool,
+    /// Fills `Report::outline` for these files.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub watched_files: Vec<String>,
+    /// Fills `Report::picture`.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub keep_picture: bool,
+    /// The host whose tasks the picture tells in full.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub detailed_host: Option<String>,
     /// Where a test tool would put roles.
     #[doc(hidden)]
     #[serde(skip)]

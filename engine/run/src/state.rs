@@ -11,7 +11,7 @@ use kjinja_project::playbooks::Project;
 use rustc_hash::FxHashSet;
 
 use crate::machine::Machines;
-use crate::vars::{BlindSpot, Store};
+use crate::vars::{BlindSpot, Store, Witness};
 use crate::{Mode, Request};
 
 /// A read-only view of a run. Only a [`Runner`](crate::executor::Runner) changes what is behind it.
@@ -76,6 +76,11 @@ impl RunState {
     /// Counts what a report keeps for a host against the `work` limit.
     pub fn keep_for_report(&self, host: HostId, bytes: usize) -> Result<()> {
         self.0.holdings.borrow_mut().exchange(host, 0, bytes / BYTES_PER_STEP, &self.files().budget)
+    }
+
+    /// Has the run show its values to a witness. A run has one at most.
+    pub fn set_witness(&self, witness: Rc<Witness>) {
+        self.0.witness.get_or_init(|| witness);
     }
 
     /// Whether any task has read the name from its own host.

@@ -7,6 +7,7 @@
 
 #![allow(missing_docs)]
 
+pub mod assist;
 pub mod comparison;
 mod failure;
 pub mod host_files;
@@ -18,6 +19,7 @@ mod settings;
 mod world_view;
 
 pub use failure::{Failure, Result};
+pub use kjinja_checks::picture;
 pub use layout::first_settings;
 pub use outcome::{Baseline, BaselineEntry, BaselineUpdate, Outcome, UpdatedBaseline, Verdict};
 pub use plan::{Invocation, Plan, PlannedJob, SettingsSource};

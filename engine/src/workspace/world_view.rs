@@ -140,6 +140,10 @@ impl World for WorldView {
         }
     }
 
+    fn is_cancelled(&self) -> bool {
+        self.world.is_cancelled()
+    }
+
     fn progress(&self, task: &str) {
         if let Some(listener) = &self.on_task {
             listener(task);

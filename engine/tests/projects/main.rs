@@ -14,6 +14,7 @@ mod outputs;
 mod refusals;
 mod released_api;
 mod reuse;
+mod sharing;
 mod targets;
 mod units;
 mod unknowns;

@@ -7,6 +7,7 @@ pub mod human;
 pub mod json;
 mod junit;
 pub mod lcov;
+pub mod markdown;
 mod sarif;
 mod short;
 

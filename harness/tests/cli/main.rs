@@ -4,6 +4,7 @@
 
 mod adoption;
 mod causes;
+mod diff;
 mod docs;
 mod examples;
 mod explore;
@@ -17,6 +18,7 @@ mod own_files;
 mod project;
 mod questions;
 mod released;
+mod schemas;
 mod secrets;
 mod settings;
 mod support;

@@ -67,7 +67,7 @@ impl Project {
 
     /// A shell command in the project, with a clean environment and `kjinja` on its path.
     pub fn command(&self, script: &str) -> Command {
-        let path = format!("{}:/usr/bin:/bin", Path::new(BINARY).parent().unwrap().display());
+        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
         command.args(["-c", script]).current_dir(self.path("."));
         command.env_clear().env("PATH", path).env("HOME", self.scratch.path().join("home"));

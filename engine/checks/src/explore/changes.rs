@@ -71,6 +71,9 @@ fn unknown(name: &str) -> Json {
     format!("{{{{ lookup(\"env\", \"{}\") | from_yaml }}}}", name.to_uppercase()).into()
 }
 
+/// The text or key that stands in where a project shows no value for a setting.
+pub const MADE_UP: &str = "example";
+
 impl Choice {
     pub fn flag(text: impl Into<String>) -> Self {
         Self { text: text.into(), provenance: Provenance::Given }
@@ -87,9 +90,9 @@ impl Choice {
     /// A value of this shape that is not empty, and says as little else as it can.
     pub fn shaped(name: &str, shape: SettingShape) -> Self {
         match shape {
-            SettingShape::Text => Self::value(&"example".into(), Provenance::Invented),
+            SettingShape::Text => Self::value(&MADE_UP.into(), Provenance::Invented),
             SettingShape::List => Self::value(&json!([unknown(name)]), Provenance::Shape),
-            SettingShape::Dict => Self::value(&json!({ "example": unknown(name) }), Provenance::Shape),
+            SettingShape::Dict => Self::value(&json!({ MADE_UP: unknown(name) }), Provenance::Shape),
         }
     }
 

@@ -11,13 +11,14 @@ use kjinja_core::source::{Error, ErrorKind, File, Files, Result, Span, path};
 use kjinja_core::yaml::Loader;
 use kjinja_project::config::Config;
 use kjinja_project::playbooks::{Play, Project, RoleMention, Setting};
-use kjinja_run::executor::{Event, FactCache, Observer, Runner};
+use kjinja_run::executor::{Event, FactCache, Observer, Repetition, Runner};
 use kjinja_run::{Mode, Request, RunState};
 use targets::Target;
 pub use targets::Targets;
 
-use crate::report::{Report, Skipped, Summary, TaskRun};
-use crate::rules::{Checks, Ending};
+use crate::outline::{ModuleArgument, WordPlaces};
+use crate::report::{Origin, Report, Skipped, Summary, TaskRun};
+use crate::rules::{Checks, Ending, index};
 
 pub struct Job {
     request: Rc<Request>,
@@ -59,7 +60,21 @@ impl Job {
         let targets = Targets::choose(self, &state)?;
         let mut checks = Checks::for_test(&state, &targets.survey)?;
         checks.advise_authors(&state, &targets.survey)?;
-        self.run_checks(checks, &state, &targets, |_| ())
+        self.run_checks(checks, &state, &targets, None)
+    }
+
+    pub fn places_of(&self, word: &str) -> Result<WordPlaces> {
+        let state = self.state()?;
+        index::places_of(word, &state, &Targets::choose(self, &state)?.survey)
+    }
+
+    pub fn settings(&self) -> Result<Vec<Origin>> {
+        let state = self.state()?;
+        Ok(index::settings(&state, &Targets::choose(self, &state)?.survey))
+    }
+
+    pub fn arguments_of(&self, module: &str) -> Result<Vec<ModuleArgument>> {
+        Ok(index::arguments_of(module, &self.state()?))
     }
 
     /// The variables and hosts that a test starts from.
@@ -68,8 +83,13 @@ impl Job {
     }
 
     /// Tests, and shows each event to `watch` once the checks have seen it.
-    pub fn test_watched(&self, state: &RunState, targets: &Targets, watch: impl FnMut(&Event<'_>)) -> Result<Report> {
-        self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, watch)
+    pub fn test_watched(
+        &self,
+        state: &RunState,
+        targets: &Targets,
+        mut watch: impl FnMut(&Event<'_>),
+    ) -> Result<Report> {
+        self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, Some(&mut watch))
     }
 
     fn run_checks(
@@ -77,10 +97,16 @@ impl Job {
         mut checks: Checks<'_>,
         state: &RunState,
         targets: &Targets,
-        watch: impl FnMut(&Event<'_>),
+        watch: Option<&mut dyn FnMut(&Event<'_>)>,
     ) -> Result<Report> {
-        let mut watched = probe::Watched { inner: &mut checks, watch };
-        let mut hosts = probe::Hosts::new(&mut watched);
+        let mut watched;
+        let mut hosts = probe::Hosts::new(match watch {
+            Some(watch) => {
+                watched = probe::Watched { inner: &mut checks, watch };
+                &mut watched
+            }
+            None => &mut checks,
+        });
         let summary = self.run(state, targets, &mut hosts)?;
         let unmatched = hosts.into_complaint(state);
         let report =
@@ -153,6 +179,10 @@ impl Job {
     fn fact_cache(&self, targets: &Targets) -> Result<Option<FactCache>> {
         struct Unobserved;
         impl Observer for Unobserved {
+            fn repetition(&self) -> Repetition {
+                Repetition::Silent
+            }
+
             fn see(&mut self, _: &Event<'_>) -> Result<()> {
                 Ok(())
             }

@@ -6,7 +6,7 @@ use kjinja_core::source::{Error, ErrorKind, Place, Result, Span};
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::ActionKind;
 use kjinja_run::RunState;
-use kjinja_run::executor::{Event, Failure, Handling, Observer};
+use kjinja_run::executor::{Event, Failure, Handling, Observer, Repetition};
 use kjinja_run::vars::root_name;
 use rustc_hash::FxHashSet;
 
@@ -54,6 +54,18 @@ impl Observer for Hosts<'_> {
     fn wants_calls(&self) -> bool {
         self.inner.wants_calls()
     }
+
+    fn repetition(&self) -> Repetition {
+        self.inner.repetition()
+    }
+
+    fn take_host_notes(&mut self) -> bool {
+        self.inner.take_host_notes()
+    }
+
+    fn singles_out(&self, host: HostId) -> bool {
+        self.inner.singles_out(host)
+    }
 }
 
 /// Passes every event on, then shows it to a function.
@@ -69,6 +81,18 @@ impl<F: FnMut(&Event<'_>)> Observer for Watched<'_, F> {
 
     fn wants_calls(&self) -> bool {
         self.inner.wants_calls()
+    }
+
+    fn repetition(&self) -> Repetition {
+        self.inner.repetition()
+    }
+
+    fn take_host_notes(&mut self) -> bool {
+        self.inner.take_host_notes()
+    }
+
+    fn singles_out(&self, host: HostId) -> bool {
+        self.inner.singles_out(host)
     }
 }
 
@@ -103,6 +127,10 @@ fn wanted(failure: &Failure<'_>) -> Option<String> {
 }
 
 impl Observer for Rehearsal {
+    fn repetition(&self) -> Repetition {
+        Repetition::Silent
+    }
+
     fn see(&mut self, event: &Event<'_>) -> Result<()> {
         match event {
             Event::Failed(failure) => self.wants = self.wants.take().or_else(|| wanted(failure)),

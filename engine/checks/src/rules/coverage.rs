@@ -80,7 +80,9 @@ impl Lines {
         let (state, files) = (ending.state, ending.state.files());
         let Ok(file) = files.read(path) else { return };
         self.add(path, 1, state.rendered_templates().contains(path));
-        let source = Snippet::new(file.text.clone(), Some(Span::whole(&file)));
+        let Ok(source) = files.parsed(path, |file| Ok(Snippet::new(file.text.clone(), Some(Span::whole(file))))) else {
+            return;
+        };
         let inspection = templating::inspect(&source, Form::File, &state.config().dialect, &files.budget);
         for branch in inspection.map(|inspection| inspection.branches).unwrap_or_default() {
             let is_entered = state.entered_branches().contains(&(file.path.clone(), branch.body.start));

@@ -9,7 +9,7 @@ use kjinja_core::value::{Kind, Pending, Value};
 use kjinja_jinja::jinja::{Args, Rendered, StretchKind, text_size};
 use kjinja_plugins::LookupHost;
 use kjinja_project::playbooks::Key;
-use kjinja_run::executor::{ActionCall, Event, Moment};
+use kjinja_run::executor::{ActionCall, Event, Moment, Repetition};
 
 use super::findings::{SECRET, task_place};
 use super::{Check, Ending, Findings};
@@ -140,6 +140,10 @@ impl HostFiles {
 }
 
 impl Check for HostFiles {
+    fn repetition(&self) -> Repetition {
+        Repetition::WithCalls
+    }
+
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Called { at, call } = event else { return Ok(()) };
         if !is_listed(at) {

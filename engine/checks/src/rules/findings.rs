@@ -97,14 +97,16 @@ impl Draft {
 type FindingKey = (&'static str, Option<Span>);
 
 pub struct Findings {
-    state: RunState,
+    pub(super) state: RunState,
+    /// Set by whatever keeps something for the running task's own host, so that this run stands for no other.
+    pub(super) has_host_notes: bool,
     pub(super) guard: crate::secrets::Guard,
     causes: IndexMap<FindingKey, (Finding, FxHashSet<HostId>)>,
 }
 
 impl Findings {
     pub(super) fn new(state: &RunState) -> Self {
-        Self { state: state.clone(), guard: Default::default(), causes: IndexMap::new() }
+        Self { state: state.clone(), has_host_notes: false, guard: Default::default(), causes: IndexMap::new() }
     }
 
     pub fn any_of(&self, rule: &Rule) -> bool {
@@ -125,6 +127,7 @@ impl Findings {
         at: Option<Moment<'_>>,
         describe: impl FnOnce() -> Draft,
     ) {
+        self.has_host_notes = true;
         let (files, key) = (self.state.files(), (rule.name, span.cloned()));
         if self.causes.get(&key).is_none_or(|(finding, _)| finding.severity < severity) {
             let mut draft = describe();

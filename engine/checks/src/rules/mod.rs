@@ -9,9 +9,12 @@ mod failure;
 mod fetches;
 mod files;
 mod findings;
+pub(crate) mod index;
 mod met;
 mod modules;
+mod outline;
 mod output;
+mod picture;
 mod project_files;
 mod question;
 mod record;
@@ -25,8 +28,9 @@ use std::cell::OnceCell;
 pub use failure::refusal;
 pub use findings::{Draft, Findings, Rule, location};
 use kjinja_core::source::Result;
+use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::Survey;
-use kjinja_run::executor::{Event, Observer};
+use kjinja_run::executor::{Event, Observer, Repetition};
 use kjinja_run::{Request, RunState};
 use uses::Uses;
 
@@ -58,6 +62,16 @@ impl<'a> Ending<'a> {
 pub trait Check {
     fn see(&mut self, _event: &Event<'_>, _findings: &mut Findings) -> Result<()> {
         Ok(())
+    }
+
+    /// What it must hear of a task that fares on one host as it did on another.
+    fn repetition(&self) -> Repetition {
+        Repetition::Silent
+    }
+
+    /// Whether it must see every event of a host, with the view that led to it.
+    fn singles_out(&self, _host: HostId, _state: &RunState) -> bool {
+        false
     }
 
     fn finish(&mut self, _ending: &Ending<'_>, _findings: &mut Findings, _report: &mut Report) -> Result<()> {
@@ -102,6 +116,12 @@ impl<'a> Checks<'a> {
         }
         if request.keep_files {
             checks.add(files::HostFiles::default());
+        }
+        if request.keep_picture {
+            checks.add(picture::Painter::new(state));
+        }
+        if !request.watched_files.is_empty() {
+            checks.add(outline::Watcher::new(state, survey));
         }
         if request.keep_record {
             checks.add(record::Recorder::default());
@@ -154,6 +174,18 @@ impl<'a> Checks<'a> {
 
 impl Observer for Checks<'_> {
     fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        if let &Event::Repeated { at, status, calls } = event {
+            let own_doubts = at.view.doubts();
+            for check in self.checks.iter_mut().filter(|check| check.repetition() != Repetition::Silent) {
+                for call in calls {
+                    at.view.set_doubts(call.doubts.clone());
+                    check.see(&Event::Called { at, call }, &mut self.findings)?;
+                }
+                at.view.set_doubts(own_doubts.clone());
+                check.see(&Event::Finished { at, status, calls, error: None }, &mut self.findings)?;
+            }
+            return Ok(());
+        }
         self.findings.guard.see(event);
         self.met.see(event, self.survey);
         self.checks.iter_mut().try_for_each(|check| check.see(event, &mut self.findings))
@@ -161,5 +193,17 @@ impl Observer for Checks<'_> {
 
     fn wants_calls(&self) -> bool {
         self.wants_calls
+    }
+
+    fn repetition(&self) -> Repetition {
+        self.checks.iter().map(|check| check.repetition()).max().unwrap_or(Repetition::Silent)
+    }
+
+    fn take_host_notes(&mut self) -> bool {
+        std::mem::take(&mut self.findings.has_host_notes)
+    }
+
+    fn singles_out(&self, host: HostId) -> bool {
+        self.checks.iter().any(|check| check.singles_out(host, &self.findings.state))
     }
 }

@@ -31,7 +31,7 @@ pub fn list(ending: &Ending<'_>, breadth: Breadth) -> Option<Vec<String>> {
     let mut seen = FxHashSet::default();
     let mut count = 0;
     while let Some(folder) = pending.pop() {
-        if !seen.insert(files.world.real_path(&folder)) {
+        if !seen.insert(files.real_path(&folder)) {
             continue;
         }
         for name in files.list(&folder).unwrap_or_default().iter().filter(|name| !name.starts_with('.')) {

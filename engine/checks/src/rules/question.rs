@@ -1,12 +1,12 @@
 //! Answers `eval`, `explain` and `render FILE` from inside the run.
 
-use kjinja_core::source::{Error, ErrorKind, File, Result, Snippet, Span};
+use kjinja_core::source::{Error, ErrorKind, File, Files, Result, Snippet, Span};
 use kjinja_core::value::{Map, Name, Pending, Rung, Undefined, Value};
 use kjinja_jinja::templating;
 use kjinja_plugins::LookupHost;
 use kjinja_project::inventory::HostId;
 use kjinja_run::executor::{Event, Failure, Handling, Moment};
-use kjinja_run::vars::{Taint, TemplateVariables, View};
+use kjinja_run::vars::{Taint, TemplateVariables, View, Write};
 use kjinja_run::{Question, RunState, Subject};
 
 use super::findings::{SECRET, location, task_place};
@@ -110,12 +110,9 @@ impl Asking {
         match &self.question.subject {
             Subject::Variable(name) => {
                 let name = Name::new(name);
-                let origin = |write: &kjinja_run::vars::Write| {
-                    let definition = &write.definition;
-                    let value = shown(&as_written(&definition.value), write.taint.has(Taint::SECRET));
-                    origin(view, name, definition.span.as_ref(), definition.rung, value)
-                };
-                answer.definitions = view.definitions(name).iter().map(origin).collect();
+                let files = view.state.files();
+                answer.definitions =
+                    view.definitions(name).iter().map(|write| written_origin(name, write, files)).collect();
                 let value = view.get(&name.text())?.unwrap_or_else(|| Undefined::Variable { name, at: None }.into());
                 kjinja_core::value::ops::materialize(value.defined()?)
             }
@@ -146,7 +143,7 @@ fn shown(value: &Value, is_secret: bool) -> serde_json::Value {
     if is_secret { SECRET.into() } else { value.to_json() }
 }
 
-fn as_written(value: &Value) -> Value {
+pub(super) fn as_written(value: &Value) -> Value {
     match value {
         Value::Pending(pending) if matches!(**pending, Pending::Vault(..)) => SECRET.into(),
         Value::Pending(_) => value.as_written().unwrap_or_default().into(),
@@ -156,8 +153,15 @@ fn as_written(value: &Value) -> Value {
     }
 }
 
-fn origin(view: &View, name: Name, span: Option<&Span>, rung: Rung, value: serde_json::Value) -> Origin {
-    let place = span.map(|span| location(span, view.files()));
+/// A definition as it is written.
+pub(super) fn written_origin(name: Name, write: &Write, files: &Files) -> Origin {
+    let definition = &write.definition;
+    let value = shown(&as_written(&definition.value), write.taint.has(Taint::SECRET));
+    origin(files, name, definition.span.as_ref(), definition.rung, value)
+}
+
+fn origin(files: &Files, name: Name, span: Option<&Span>, rung: Rung, value: serde_json::Value) -> Origin {
+    let place = span.map(|span| location(span, files));
     Origin { name: name.to_string(), place, precedence: rung.describe().to_owned(), value, depth: 0 }
 }
 
@@ -174,7 +178,10 @@ fn add_sources(view: &View, names: &[Name], depth: usize, origins: &mut Vec<Orig
             continue;
         }
         let (span, rung) = source.definition.as_ref().map_or((None, Rung::Magic), |it| (it.span.as_ref(), it.rung));
-        origins.push(Origin { depth, ..origin(view, source.name, span, rung, shown(&source.value, source.is_secret)) });
+        origins.push(Origin {
+            depth,
+            ..origin(view.files(), source.name, span, rung, shown(&source.value, source.is_secret))
+        });
         if depth < DEEPEST {
             add_sources(view, &reads_of(view, source.name), depth + 1, origins);
         }
@@ -182,6 +189,10 @@ fn add_sources(view: &View, names: &[Name], depth: usize, origins: &mut Vec<Orig
 }
 
 impl Check for Asking {
+    fn singles_out(&self, host: HostId, _: &RunState) -> bool {
+        host == self.host
+    }
+
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let is_anywhere = self.question.task.is_none();
         match *event {

@@ -5,7 +5,7 @@ use kjinja_jinja::jinja::Rendered;
 use kjinja_plugins::LookupHost;
 use kjinja_project::playbooks::ActionKind;
 use kjinja_run::Status;
-use kjinja_run::executor::{ActionCall, Event, Moment};
+use kjinja_run::executor::{ActionCall, Event, Moment, Repetition};
 
 use super::findings::task_place;
 use super::{Check, Ending, Findings, files};
@@ -28,6 +28,10 @@ fn task_run(at: Moment<'_>, status: Status, calls: Vec<report::Call>, error: Opt
 pub(super) struct Trace<'a>(pub &'a mut dyn FnMut(TaskRun));
 
 impl Check for Trace<'_> {
+    fn repetition(&self) -> Repetition {
+        Repetition::WithCalls
+    }
+
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
         let shows_secrets = at.view.state.request().show_secrets;
@@ -59,6 +63,10 @@ impl Check for Trace<'_> {
 pub(super) struct Kept(Vec<TaskRun>);
 
 impl Check for Kept {
+    fn repetition(&self) -> Repetition {
+        Repetition::WithCalls
+    }
+
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let &Event::Finished { at, status, calls, error } = event else { return Ok(()) };
         for call in calls {

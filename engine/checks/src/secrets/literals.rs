@@ -21,6 +21,9 @@ pub(super) fn enclosing_key<'a>(before: &'a str, line: &str) -> Option<&'a str> 
     // An item may stand as far left as the key of its list.
     let is_item = |line: &str| line.trim_start().starts_with("- ");
     let depth = |line: &str| 2 * indentation(line) + usize::from(is_item(line));
+    if depth(line) == 0 {
+        return None;
+    }
     let outer = before.lines().rev().find(|outer| !outer.trim().is_empty() && depth(outer) < depth(line))?;
     let (key, rest) = outer.trim_start_matches([' ', '-']).split_once(':')?;
     is_bland(rest).then_some(key.trim_matches(['"', '\'']))

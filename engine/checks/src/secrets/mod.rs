@@ -16,10 +16,12 @@ use fields::{FieldKind, Masker};
 pub(crate) use guard::Guard;
 use kjinja_core::source::{Files, Result, SECRET, Scrutiny, masked};
 use kjinja_run::executor::{ActionCall, Moment};
-pub(crate) use passwords::{blank_url_passwords, is_password_like};
+pub(crate) use passwords::blank_url_passwords;
+pub use passwords::is_password_like;
 use rustc_hash::FxHashMap;
 
-use crate::report::{Finding, HostFile, Refusal, Report, TaskRun};
+use crate::outline::{ModuleArgument, WordPlaces};
+use crate::report::{Finding, HostFile, Origin, Refusal, Report, TaskRun};
 
 /// Something that may leave the engine.
 pub trait Release: Sized {
@@ -71,6 +73,44 @@ pub(crate) fn blank_passwords(finding: &mut Finding, files: &Files) {
     finding.help.iter_mut().for_each(passwords::blank_in_prose);
     for other in &mut finding.also {
         blank_passwords(other, files);
+    }
+}
+
+/// Hides what stands under a password-like key, or in a URL's login.
+pub(crate) fn without_passwords(mut json: serde_json::Value) -> serde_json::Value {
+    match &mut json {
+        serde_json::Value::Object(entries) => {
+            for (name, value) in entries {
+                let is_password = is_password_like(name) && !value.is_boolean();
+                *value = if is_password { SECRET.into() } else { without_passwords(value.take()) };
+            }
+        }
+        serde_json::Value::Array(items) => {
+            for item in items {
+                *item = without_passwords(item.take());
+            }
+        }
+        serde_json::Value::String(text) => blank_url_passwords(text),
+        _ => {}
+    }
+    json
+}
+
+impl Release for WordPlaces {
+    fn release(self, files: &Files) -> Result<Self> {
+        release(self, files)
+    }
+}
+
+impl Release for Vec<Origin> {
+    fn release(self, files: &Files) -> Result<Self> {
+        release(self, files)
+    }
+}
+
+impl Release for Vec<ModuleArgument> {
+    fn release(self, files: &Files) -> Result<Self> {
+        release(self, files)
     }
 }
 

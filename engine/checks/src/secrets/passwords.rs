@@ -62,7 +62,7 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
-pub(crate) fn is_password_like(name: &str) -> bool {
+pub fn is_password_like(name: &str) -> bool {
     let words = words(name);
     if INNOCENT.contains(&name) || words.last().is_none_or(|last| ABOUT.contains(&last.as_str())) {
         return false;

@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Budget, EntryKind, Error, ErrorKind, File, Result, Secrets, Span, World, path};
 
+const LONGEST_PATH: usize = 4096;
+
 /// What a session keeps between runs.
 #[derive(Default)]
 pub struct FileCache {
@@ -54,6 +56,7 @@ pub struct Files {
     cache: Rc<FileCache>,
     allowed: RefCell<Vec<String>>,
     verdicts: RefCell<FxHashMap<String, bool>>,
+    real_paths: RefCell<FxHashMap<String, String>>,
 }
 
 impl Files {
@@ -68,6 +71,7 @@ impl Files {
             cache,
             allowed: RefCell::default(),
             verdicts: RefCell::default(),
+            real_paths: RefCell::default(),
         };
         files.trust(files.work_tree_around(&files.working_dir).unwrap_or(&files.working_dir));
         files
@@ -102,6 +106,27 @@ impl Files {
         project.is_some_and(|project| !path::is_within(&self.world.real_path(entry), project))
     }
 
+    /// As [`World::real_path`]. Inside the working directory, each folder on the way is resolved once.
+    pub fn real_path(&self, path: &str) -> String {
+        if let Some(real) = self.real_paths.borrow().get(path) {
+            return real.clone();
+        }
+        let name = path::file_name(path);
+        let is_below = path.len() > self.working_dir.len() && path::is_within(path, &self.working_dir);
+        // A longer path is no real one, and would only deepen the recursion.
+        let real = if is_below
+            && path.len() <= LONGEST_PATH
+            && !matches!(name, "" | "." | "..")
+            && !self.world.may_be_link(path)
+        {
+            path::join(&self.real_path(path::parent(path)), name)
+        } else {
+            self.world.real_path(path)
+        };
+        self.real_paths.borrow_mut().insert(path.to_owned(), real.clone());
+        real
+    }
+
     pub fn is_allowed(&self, path: &str) -> bool {
         if let Some(&verdict) = self.verdicts.borrow().get(path) {
             return verdict;
@@ -110,7 +135,7 @@ impl Files {
         let (folder, name) = (path::parent(path), path::file_name(path));
         let is_plain = !matches!(name, "" | "." | ".." | ".git") && !self.world.may_be_link(path);
         let resolve = |path: &str| {
-            let real = self.world.real_path(path);
+            let real = self.real_path(path);
             self.allowed.borrow().iter().any(|root| path::is_within(&real, root) && !is_gits_own(&real, root))
         };
         let folder_is_allowed =
@@ -203,7 +228,7 @@ impl Files {
         let (mut found, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         let mut pending = vec![folder.to_owned()];
         while let Some(folder) = pending.pop() {
-            if !seen.insert(self.world.real_path(&folder)) {
+            if !seen.insert(self.real_path(&folder)) {
                 continue;
             }
             for name in self.list(&folder)?.iter().rev().filter(|name| !name.starts_with('.')) {

@@ -51,6 +51,11 @@ pub trait World {
 
     /// Told the name of each task as it starts.
     fn progress(&self, _task: &str) {}
+
+    /// Asked before each task. Saying yes ends the run with a refusal.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// A [`World`] held in memory, for tests and the browser.
@@ -151,5 +156,9 @@ impl<W: World> World for std::rc::Rc<std::cell::RefCell<W>> {
 
     fn progress(&self, task: &str) {
         self.borrow().progress(task);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.borrow().is_cancelled()
     }
 }

@@ -55,6 +55,14 @@ pub trait Scope {
     /// Told when a template's `if`, `elif`, `else` or `for` body is entered, for coverage.
     fn entered(&self, _body: &Rc<Snippet>, _range: Range<usize>) {}
 
+    /// Whether to tell [`Scope::observed`] of each part of a snippet that is about to be evaluated.
+    fn watches(&self, _snippet: &Snippet) -> bool {
+        false
+    }
+
+    /// The value of one part of an expression. `name` is set if that part is a bare name.
+    fn observed(&self, _place: Place, _name: Option<Name>, _value: &Value) {}
+
     /// Told when a loop or filter goes through text one character at a time.
     fn walked_text(&self, _text: &Value, _place: Place) {}
 

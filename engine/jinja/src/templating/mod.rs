@@ -37,7 +37,9 @@ fn templated(snippet: &Rc<Snippet>, scope: &dyn Scope, purpose: Purpose) -> Resu
         return typing.result(out.written());
     };
     let known = match expr.kind {
-        ExprKind::Name(name) => read_variable(scope, name).at(snippet.place(expr.at.range()))?,
+        ExprKind::Name(name) if !scope.watches(snippet) => {
+            read_variable(scope, name).at(snippet.place(expr.at.range()))?
+        }
         _ => None,
     };
     let value = match known {

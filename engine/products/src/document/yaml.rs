@@ -23,6 +23,8 @@ impl Document {
             let mut builder = YamlTreeBuilder { document: Self::default(), gaps };
             let limit = nodes.get(index + 1).map_or(usize::MAX, |next| builder.start_of(next));
             builder.add(node, start, limit);
+            // A document may be kept for each of thousands of hosts.
+            builder.document.slots.shrink_to_fit();
             documents.push(builder.document);
             start = gaps.place(node.span.range()).end;
         }

@@ -1,6 +1,6 @@
 //! Reads the tables in `data/`: sections of lines, of which only those in use are ever split.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,8 @@ pub(super) static PROGRAMS: LazyLock<Table> =
 pub(super) struct Table {
     /// The minor versions of which it is complete, in order.
     versions: Vec<u32>,
-    sections: FxHashMap<&'static str, &'static str>,
+    /// Each one's text, and its lines once they are needed.
+    sections: FxHashMap<&'static str, (&'static str, OnceLock<Vec<&'static str>>)>,
 }
 
 /// One line: a name, its type, and the versions that may have it.
@@ -47,7 +48,7 @@ impl Table {
         let listed = head.lines().find_map(|line| line.strip_prefix("versions ")).unwrap_or_default();
         let mut sections = FxHashMap::default();
         for (names, body) in parts.filter_map(|part| part.split_once(']')) {
-            sections.extend(names.split(' ').map(|name| (name, body)));
+            sections.extend(names.split(' ').map(|name| (name, (body, OnceLock::new()))));
         }
         Self { versions: listed.split(' ').filter_map(|minor| minor.parse().ok()).collect(), sections }
     }
@@ -61,12 +62,14 @@ impl Table {
         self.versions.contains(&release.minor)
     }
 
-    pub fn lines(&self, section: &str) -> impl Iterator<Item = &'static str> + use<> {
-        let body = self.sections.get(section).copied().unwrap_or_default();
-        body.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+    pub fn lines<'a>(&'a self, section: &str) -> impl Iterator<Item = &'static str> + use<'a> {
+        let split =
+            |body: &'static str| body.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+        let lines = self.sections.get(section).map(|(body, lines)| lines.get_or_init(|| split(body)));
+        lines.into_iter().flatten().copied()
     }
 
-    pub fn rows(&self, section: &str) -> impl Iterator<Item = TableRow> + use<> {
+    pub fn rows<'a>(&'a self, section: &str) -> impl Iterator<Item = TableRow> + use<'a> {
         self.lines(section).map(TableRow::of)
     }
 

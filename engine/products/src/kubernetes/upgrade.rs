@@ -17,6 +17,7 @@ const FIXED: [(&str, &str, &str); 4] = [
 pub struct ClusterIdentity {
     fixed: [Option<String>; FIXED.len()],
     version: Option<String>,
+    pub has_networking: bool,
 }
 
 impl ClusterIdentity {
@@ -30,7 +31,11 @@ impl ClusterIdentity {
             let field = root.at(path);
             if field.is_empty() { Some(default) } else { field.text() }.map(str::to_owned)
         });
-        Some(Self { fixed, version: root.get("kubernetesVersion").text().map(str::to_owned) })
+        Some(Self {
+            fixed,
+            has_networking: root.get("networking").is_set(),
+            version: root.get("kubernetesVersion").text().map(str::to_owned),
+        })
     }
 
     /// A sentence for each way in which a cluster that runs like this cannot become `new`.

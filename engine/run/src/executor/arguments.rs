@@ -138,8 +138,12 @@ impl Execution<'_, '_> {
         let Some(written) = self.step.setting(Key::DelegateTo) else { return Ok(()) };
         self.view.set_delegate(None);
         self.delegate = None;
-        let (name, taint) = self.view.tainted(|| self.template(written));
+        let (name, taint) = self.view.tainted(|| self.view.template_delegate(&written.value).at(&written.span));
         let name = name?;
+        // Where it is written out, the host's own name is another host's delegate.
+        if name.as_str() == Some(&self.view.store.host_name(self.host)) && !self.view.has_asked_for_own_name() {
+            self.view.store.inputs.make_personal();
+        }
         self.view.note_name(&name.to_shared_text());
         let is_empty = name.is_none() || name.as_str() == Some("");
         let is_allowed = !matches!(written.value, Value::Pending(_)) || !self.runner.dialect().refuses_empty_delegate;

@@ -12,8 +12,15 @@ impl Execution<'_, '_> {
     pub(super) fn check_connection(&mut self) -> Result<()> {
         let goes_on = !self.runner.store.mode.stops_at_failure;
         let is_like_the_others = self.step.task.keywords.vars.is_none() && self.view.doubts().is_none();
-        if self.delegate.is_some() || (goes_on && is_like_the_others && !self.runner.play.connected.insert(self.host)) {
+        if self.delegate.is_some() {
             return Ok(());
+        }
+        if goes_on && is_like_the_others {
+            let was_connected = !self.runner.play.connected.insert(self.host);
+            self.outcome.traces.was_connected.get_or_insert(was_connected);
+            if was_connected {
+                return Ok(());
+            }
         }
         let mut settings = self.view.store.connection.settings.iter();
         match settings.try_for_each(|it| it.names.iter().try_for_each(|name| self.check_variable(*name, it.shape))) {
@@ -23,7 +30,11 @@ impl Execution<'_, '_> {
     }
 
     fn check_variable(&self, name: Name, shape: Shape) -> Result<()> {
-        let Some(write) = self.view.winner(name) else { return Ok(()) };
+        let Some(write) = self.view.winner_for_locality(name) else { return Ok(()) };
+        // Any text will do for an address or a user. For the others it matters which one it is.
+        if shape != Shape::Any || &*name.text() == "ansible_connection" {
+            self.view.winner(name);
+        }
         let value = match &write.definition.value {
             // A password that is read here is no reason to hide the task's arguments.
             Value::Pending(_) => self.view.aside(|| self.view.get(&name.text()))?.unwrap_or_default(),

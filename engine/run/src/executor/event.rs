@@ -21,6 +21,31 @@ pub trait Observer {
     fn wants_calls(&self) -> bool {
         false
     }
+
+    fn repetition(&self) -> Repetition {
+        Repetition::Never
+    }
+
+    /// Whether it has kept anything for a task's own host since it was last asked. Such a run stands for no other.
+    fn take_host_notes(&mut self) -> bool {
+        false
+    }
+
+    /// Whether it must see every event of this host.
+    fn singles_out(&self, _host: HostId) -> bool {
+        false
+    }
+}
+
+/// What an observer is told when a task's run on one host stands for its run on another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Repetition {
+    Silent,
+    /// [`Event::Repeated`], without calls.
+    WithStatus,
+    WithCalls,
+    /// Each host runs each task itself.
+    Never,
 }
 
 /// One task on one host. The view still holds the task's variables, and what it has read.
@@ -78,6 +103,14 @@ pub enum Event<'a> {
         at: Option<Moment<'a>>,
         what: &'a str,
     },
+    /// The host does not answer, and so leaves the run.
+    Unreachable(Moment<'a>),
+    /// Stands for all of a task's events: it fares as it did on an earlier host. The view has read nothing.
+    Repeated {
+        at: Moment<'a>,
+        status: Status,
+        calls: &'a [ActionCall],
+    },
     Finished {
         at: Moment<'a>,
         status: Status,
@@ -96,6 +129,9 @@ pub struct ActionCall {
     pub args: Value,
     /// The name of the host that it acts on: the delegate, if there is one.
     pub target: Rc<str>,
+    pub(super) acts_on_own_host: bool,
+    /// The unknown conditions that it is made under.
+    pub doubts: Option<Rc<Doubts>>,
     /// Whether an argument was built from a secret, or the task has `no_log`.
     pub is_secret: bool,
     pub hidden: HiddenArguments,

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use kjinja_core::source::{At, Error, Result, path};
 use kjinja_core::value::{Layer, Name, Part, Rung, Unknown, Value};
 use kjinja_plugins::{LookupHost, to_bool};
+use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::{ActionKind, each_task};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::arguments::entries;
 use super::frame::Frame;
@@ -14,11 +16,12 @@ use super::plan::{self, PlanNode};
 use super::strategy::HostCursor;
 use super::task::Execution;
 use super::{Event, Moment, Planned, Runner, search};
-use crate::vars::{Taint, View};
+use crate::vars::{Doubts, Taint, View};
 
 /// What one host asks an include for, for one item of its loop.
 pub(super) struct Inclusion {
-    pub cursor: HostCursor,
+    /// Set if the included tasks may not run.
+    pub doubts: Option<Rc<Doubts>>,
     /// The templated arguments. For a file, `file` is its absolute path.
     pub args: Value,
     /// The loop's variables.
@@ -30,7 +33,7 @@ pub(super) struct Inclusion {
 }
 
 struct IncludeGroup {
-    first: Inclusion,
+    first: Rc<Inclusion>,
     cursors: Vec<HostCursor>,
 }
 
@@ -61,7 +64,6 @@ impl Execution<'_, '_> {
             let file = search::find(self.view.files(), &folders, name.trim()).at(span)?;
             args = args.merged_with(&Value::record([("file", file.into())]));
         }
-        let cursor = HostCursor { host: self.host, doubts: self.view.doubts() };
         let mut locals = self.loop_variables.clone();
         if !self.runner.dialect().includes_name_loop_variable {
             locals.retain(|(name, _)| &*name.text() != "ansible_loop_var");
@@ -69,7 +71,13 @@ impl Execution<'_, '_> {
         let item = locals.first().and_then(|(name, _)| self.view.definitions(*name).into_iter().next());
         let has_secret_items = item.is_some_and(|item| item.taint.has(Taint::SECRET));
         let is_secret = self.view.has_read_secret();
-        self.outcome.inclusions.push(Inclusion { cursor, args, locals, has_secret_items, is_secret });
+        self.outcome.inclusions.push(Rc::new(Inclusion {
+            doubts: self.view.doubts(),
+            args,
+            locals,
+            has_secret_items,
+            is_secret,
+        }));
         Ok(())
     }
 
@@ -99,7 +107,11 @@ impl Execution<'_, '_> {
 }
 
 impl Runner<'_> {
-    pub(super) fn run_inclusions(&mut self, step: &Rc<Planned>, inclusions: Vec<Inclusion>) -> Result<()> {
+    pub(super) fn run_inclusions(
+        &mut self,
+        step: &Rc<Planned>,
+        inclusions: Vec<(HostId, Rc<Inclusion>)>,
+    ) -> Result<()> {
         for group in grouped(inclusions) {
             let cursors = self.running(&group.cursors);
             if cursors.is_empty() || self.is_over {
@@ -207,20 +219,27 @@ fn included_frame(step: &Planned, inclusion: &Inclusion) -> Frame {
 }
 
 /// In order of first mention. A host that asks for the same thing twice runs it twice.
-fn grouped(inclusions: Vec<Inclusion>) -> Vec<IncludeGroup> {
+fn grouped(inclusions: Vec<(HostId, Rc<Inclusion>)>) -> Vec<IncludeGroup> {
     let mut groups: Vec<IncludeGroup> = Vec::new();
-    let mut alike: FxHashMap<Value, Vec<usize>> = FxHashMap::default();
-    for inclusion in inclusions {
-        let key =
-            std::iter::once(&inclusion.args).chain(inclusion.locals.iter().map(|(_, value)| value)).cloned().collect();
-        let candidates = alike.entry(key).or_default();
-        let lacks_host =
-            |group: &&usize| groups[**group].cursors.last().is_none_or(|last| last.host != inclusion.cursor.host);
+    let mut alike: IndexMap<Value, Vec<usize>, FxBuildHasher> = IndexMap::default();
+    // Hosts that fare alike share one inclusion, whose values then need no second look.
+    let mut positions: FxHashMap<usize, usize> = FxHashMap::default();
+    for (host, inclusion) in &inclusions {
+        let position = *positions.entry(Rc::as_ptr(inclusion).addr()).or_insert_with(|| {
+            let locals = inclusion.locals.iter().map(|(_, value)| value);
+            let entry = alike.entry(std::iter::once(&inclusion.args).chain(locals).cloned().collect());
+            let position = entry.index();
+            entry.or_default();
+            position
+        });
+        let candidates = &mut alike[position];
+        let cursor = HostCursor { host: *host, doubts: inclusion.doubts.clone() };
+        let lacks_host = |group: &&usize| groups[**group].cursors.last().is_none_or(|last| last.host != *host);
         match candidates.iter().find(lacks_host) {
-            Some(&group) => groups[group].cursors.push(inclusion.cursor),
+            Some(&group) => groups[group].cursors.push(cursor),
             None => {
                 candidates.push(groups.len());
-                groups.push(IncludeGroup { cursors: vec![inclusion.cursor.clone()], first: inclusion });
+                groups.push(IncludeGroup { cursors: vec![cursor], first: inclusion.clone() });
             }
         }
     }

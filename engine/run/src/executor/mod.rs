@@ -16,6 +16,7 @@ mod looping;
 mod meta;
 mod plan;
 mod playbook;
+mod precedents;
 mod reply;
 mod roles;
 mod search;
@@ -26,7 +27,9 @@ mod task;
 
 use std::rc::Rc;
 
-pub use event::{ActionCall, BlockSection, Event, Failure, Handling, Moment, Observer, Status, TemplateOutput};
+pub use event::{
+    ActionCall, BlockSection, Event, Failure, Handling, Moment, Observer, Repetition, Status, TemplateOutput,
+};
 pub use frame::Frame;
 use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Budget, Error, Result, Span};
@@ -46,6 +49,9 @@ pub struct Runner<'a> {
     store: Rc<Store>,
     project: Rc<Project>,
     observer: &'a mut dyn Observer,
+    repetition: Repetition,
+    /// For each host, the store's generation in which the observer was last asked about it, and the answer.
+    singled_out: Vec<Option<((u32, bool), bool)>>,
     tags: tags::Filter,
     /// Hosts that failed in an earlier play or batch.
     failed: FxHashSet<HostId>,
@@ -67,6 +73,8 @@ impl<'a> Runner<'a> {
         Self {
             store: store.clone(),
             project: store.project.clone(),
+            repetition: if store.may_reuse() { observer.repetition() } else { Repetition::Never },
+            singled_out: Vec::new(),
             observer,
             tags: tags::Filter::new(store),
             failed: FxHashSet::default(),

@@ -67,6 +67,11 @@ impl Planned {
         (!entries.is_empty()).then(|| (Value::dict(entries), is_secret))
     }
 
+    pub fn environment_reads(&self, view: &crate::vars::View) -> Vec<Name> {
+        let written = self.frame.environment.iter().chain(&self.task.keywords.environment);
+        view.aside(|| written.flat_map(|written| view.reads_of(&written.value)).collect())
+    }
+
     /// The innermost value of a keyword.
     pub fn setting(&self, key: Key) -> Option<&Setting> {
         let mut settings = self.task.keywords.settings.iter().chain(&self.frame.settings);

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{Error, Result, Span};
+use kjinja_core::source::{Error, ErrorKind, Result, Span};
 use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::{ActionKind, Key, Play};
@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::handlers::Handlers;
 use super::plan::{PlanNode, Planned};
+use super::precedents::Precedents;
 use super::roles::RoleUse;
 use super::task::Outcome;
 use super::{BlockSection, Event, Handling, Runner};
@@ -267,6 +268,9 @@ impl Runner<'_> {
 
     pub(super) fn run_step(&mut self, step: &Rc<Planned>, cursors: &[HostCursor]) -> Result<()> {
         self.project.files().world.progress(if step.task.span.file.is_secret { "" } else { step.task.title() });
+        if self.project.files().world.is_cancelled() {
+            return Err(Error::new(ErrorKind::Limit, "the run was cancelled"));
+        }
         let kind = step.task.action.kind;
         if kind == ActionKind::Meta {
             return self.run_meta(step, cursors);
@@ -275,8 +279,10 @@ impl Runner<'_> {
         let is_shared = !self.play.is_free && self.flag(step, Key::RunOnce, &cursors[0]);
         let is_once = is_shared || (is_always_once && !self.play.is_free);
         let (mut failed, mut inclusions) = (Vec::new(), Vec::new());
-        for cursor in if is_once { &cursors[..1] } else { cursors } {
-            let outcome = self.run_task(step, cursor)?;
+        let running = if is_once { &cursors[..1] } else { cursors };
+        let mut precedents = Precedents::default();
+        for (index, cursor) in running.iter().enumerate() {
+            let outcome = self.run_or_repeat(step, cursor, &mut precedents, index + 1 == running.len())?;
             let batch = if is_shared { self.play.batch.clone() } else { Vec::new() };
             self.apply(step, &outcome, if is_shared { &batch } else { std::slice::from_ref(&cursor.host) })?;
             if outcome.status != Status::Skipped
@@ -290,7 +296,7 @@ impl Runner<'_> {
                 failed.push(cursor.host);
             } else {
                 self.notify(step, cursor, &outcome);
-                inclusions.extend(outcome.inclusions);
+                inclusions.extend(outcome.inclusions.iter().map(|inclusion| (cursor.host, inclusion.clone())));
                 self.budget()
                     .allow_kept(inclusions.len() * INCLUSION_SIZE)
                     .map_err(|error| error.at(&step.task.span))?;

@@ -9,6 +9,7 @@ use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::{ActionKind, Condition, Key};
 
 use super::include::Inclusion;
+use super::precedents::Traces;
 use super::reply::Reply;
 use super::strategy::HostCursor;
 use super::{ActionCall, Event, Failure, Handling, Moment, Planned, Runner};
@@ -28,7 +29,7 @@ pub(super) struct Outcome {
     /// Whether those two may hold a secret.
     pub is_secret: bool,
     pub notices: Vec<String>,
-    pub inclusions: Vec<Inclusion>,
+    pub inclusions: Vec<Rc<Inclusion>>,
     /// Each with the host that it is for, if that is a delegate.
     pub writes: Vec<(Option<HostId>, Name, Write)>,
     /// The hosts that got facts, and whether those leave room for more.
@@ -37,6 +38,7 @@ pub(super) struct Outcome {
     pub unread: Option<Rc<Unknown>>,
     pub is_unreachable: bool,
     pub calls: Vec<ActionCall>,
+    pub traces: Traces,
     error: Option<Error>,
 }
 
@@ -78,6 +80,7 @@ impl Runner<'_> {
             unread: None,
             is_unreachable: false,
             calls: Vec::new(),
+            traces: Traces::default(),
             error: None,
         };
         let (host, cursor_doubts) = (cursor.host, cursor.doubts.clone());
@@ -101,6 +104,7 @@ impl Runner<'_> {
     pub(super) fn report_failure(&mut self, at: Moment<'_>, error: &Error) -> Result<(Status, bool)> {
         let (handling, doubts) = (self.handling(at.step, at.view), at.view.doubts());
         let failure = Failure { error, at: Some(at), view: Some(at.view), handling, doubts: doubts.as_deref() };
+        self.store.inputs.make_personal();
         self.observer.see(&Event::Failed(&failure))?;
         Ok(match handling {
             Handling::Ignored => (Status::Ignored, false),
@@ -116,6 +120,9 @@ impl<'r> Execution<'r, '_> {
     }
 
     pub fn tell(&mut self, event: &Event<'_>) -> Result<()> {
+        if matches!(event, Event::Failed(_)) {
+            self.runner.store.inputs.make_personal();
+        }
         self.runner.observer.see(event)
     }
 
@@ -146,6 +153,9 @@ impl<'r> Execution<'r, '_> {
             self.register()?;
         }
         self.count_writes()?;
+        if self.outcome.is_unreachable {
+            self.tell(&Event::Unreachable(self.at()))?;
+        }
         self.outcome.changed = if reply.has_failed() { Truth::No } else { reply.changed };
         let (at, outcome) = (self.at(), self.outcome);
         self.runner.observer.see(&Event::Finished {
@@ -335,6 +345,7 @@ impl<'r> Execution<'r, '_> {
             && !self.step.flag(self.view, Key::IgnoreErrors)
         {
             *self.runner.play.risks.entry(self.host).or_default() += 1;
+            self.outcome.traces.risks += 1;
         }
     }
 

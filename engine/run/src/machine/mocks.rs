@@ -70,6 +70,13 @@ impl Mocks {
         self.answer(|rule| rule.lookup.is_none() && rule.matches(call))
     }
 
+    /// Whether some rule for the call's task holds only on certain hosts.
+    pub fn names_hosts_for(&self, call: &ModuleCall) -> bool {
+        let is_for_task =
+            |rule: &&MockRule| rule.module.match_text(call.module) && rule.task.match_text(call.task_name);
+        self.rules.iter().filter(|rule| rule.hosts.0.is_some()).any(|rule| is_for_task(&rule))
+    }
+
     pub fn lookup_result(&self, name: &str) -> Option<&Value> {
         self.answer(|rule| rule.lookup.as_deref() == Some(short_name(name)))
     }

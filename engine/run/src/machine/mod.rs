@@ -75,6 +75,8 @@ pub struct ModuleAnswer {
     pub result: Value,
     /// Whether the mocks decide how the module ends.
     pub is_mocked: bool,
+    /// Whether the same call may get another answer on another host.
+    pub hangs_on_the_host: bool,
 }
 
 pub struct Machines {
@@ -263,15 +265,20 @@ impl Machines {
 
     pub fn run_module(&self, call: &ModuleCall) -> ModuleAnswer {
         let mocked = self.mocks.module_result(call);
+        let mut hangs_on_the_host = self.mocks.names_hosts_for(call);
         if self.is_exact() {
-            return ModuleAnswer { result: results::completed(mocked), is_mocked: true };
+            return ModuleAnswer { result: results::completed(mocked), is_mocked: true, hangs_on_the_host };
         }
         let shape = results::documented(call);
-        let result = match mocked.cloned().or_else(|| results::from_system(call, || self.files_of(call.host))) {
+        let files = || {
+            hangs_on_the_host = true;
+            self.files_of(call.host)
+        };
+        let result = match mocked.cloned().or_else(|| results::from_system(call, files)) {
             Some(stated) => results::overlay(&shape, &results::completed(Some(&stated))),
             None => shape,
         };
-        ModuleAnswer { result, is_mocked: mocked.is_some() }
+        ModuleAnswer { result, is_mocked: mocked.is_some(), hangs_on_the_host }
     }
 
     /// What the mocks answer for each term of a lookup that leaves the process.

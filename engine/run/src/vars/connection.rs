@@ -69,6 +69,9 @@ impl View {
     pub(super) fn connection_variable(&self, name: Name) -> Option<Value> {
         let setting = &self.store.connection.settings[*self.store.connection.positions.get(&name)?];
         self.stack.as_ref()?;
+        if self.delegate().is_some() || setting.names.contains(&self.store.names.ansible_host) {
+            self.store.inputs.make_personal();
+        }
         let of_delegate = || {
             let delegate = View::of_host(&self.store, self.delegate()?).ok()?;
             setting.names.iter().find_map(|alias| delegate.read(*alias).ok()?).map(|read| read.value)

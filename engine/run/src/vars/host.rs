@@ -42,6 +42,15 @@ impl Doubts {
         Rc::new(Self { conditions, cause, is_usual, span: span.cloned(), asks_for_a_path })
     }
 
+    /// Whether code fares the same under both.
+    pub fn are_alike(a: Option<&Rc<Self>>, b: Option<&Rc<Self>>) -> bool {
+        let (Some(a), Some(b)) = (a, b) else { return a.is_none() && b.is_none() };
+        Rc::ptr_eq(a, b)
+            || (a.conditions == b.conditions
+                && (a.is_usual, a.asks_for_a_path) == (b.is_usual, b.asks_for_a_path)
+                && (&a.span, &a.cause.label, &a.cause.from) == (&b.span, &b.cause.label, &b.cause.from))
+    }
+
     pub fn hold_under(&self, reader: Option<&Rc<Self>>) -> bool {
         reader.is_some_and(|reader| self.conditions.iter().all(|condition| reader.conditions.contains(condition)))
     }
@@ -113,6 +122,18 @@ impl HostState {
         slots.insert(name, WriteSlot { last: write, earlier: earlier.into() });
     }
 
+    /// Every definition of a name that the host has apart from its play.
+    pub(super) fn definitions_of(&self, name: Name) -> Vec<Write> {
+        let mut all = Vec::new();
+        for slot in [&self.set, &self.included, &self.facts].into_iter().filter_map(|slots| slots.get(&name)) {
+            all.push(slot.last.clone());
+            all.extend_from_slice(&slot.earlier);
+        }
+        let in_inventory = self.inventory.iter().flatten().filter_map(|layer| layer.get(name));
+        all.extend(in_inventory.cloned().map(super::ladder::written));
+        all
+    }
+
     pub fn clear_facts(&mut self) {
         self.facts.clear();
         self.namespaced_facts.take();
@@ -140,7 +161,10 @@ impl HostState {
                 let in_doubt =
                     |doubts: &Rc<Doubts>| Unknown::from_cause(doubts.cause.clone()).usually(Some(value.clone()));
                 let doubts = slot.last.doubts.as_ref().filter(|_| slot.earlier.is_empty());
-                (short.into(), doubts.map_or_else(|| value.clone(), |doubts| in_doubt(doubts).or_undefined().into()))
+                (
+                    Name::new(short).text().into(),
+                    doubts.map_or_else(|| value.clone(), |doubts| in_doubt(doubts).or_undefined().into()),
+                )
             });
             let rest = self.has_open_facts.then(|| Rc::new(Unknown::new("ansible_facts", None).or_undefined()));
             Dict::new(entries.collect(), rest).into()

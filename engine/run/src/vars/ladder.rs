@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use kjinja_core::value::{Definition, Layer, Name, NameMap, Unknown};
 
 use super::host::WriteSlot;
+use super::likeness::Grain;
 use super::{IndexedLayers, RoleInputs, Taint, View, Write};
 
 /// One source of definitions on the ladder.
@@ -18,7 +19,7 @@ enum Tier<'a> {
     Inputs(&'a RoleInputs),
 }
 
-fn written(definition: Rc<Definition>) -> Write {
+pub(super) fn written(definition: Rc<Definition>) -> Write {
     Write { taint: Taint::secret_if(definition.is_secret()), definition, doubts: None }
 }
 
@@ -72,6 +73,25 @@ impl View {
 
     /// The strongest definition.
     pub fn winner(&self, name: Name) -> Option<Write> {
+        self.note_input(name, Grain::Whole);
+        self.strongest(name)
+    }
+
+    /// The same, for a caller that asks no more of a plain text than whether it names the deploying machine.
+    pub(crate) fn winner_for_locality(&self, name: Name) -> Option<Write> {
+        self.note_input(name, Grain::Locality);
+        self.strongest(name)
+    }
+
+    #[inline]
+    fn note_input(&self, name: Name, grain: Grain) {
+        let store = &self.store;
+        if store.inputs.is_on() && self.stack.is_some() && store.memory.sharing.varies(name) {
+            store.inputs.note_own(name, grain);
+        }
+    }
+
+    fn strongest(&self, name: Name) -> Option<Write> {
         let found = self.each_tier(Some(name), |tier| {
             let found = match tier {
                 Tier::Layer(layer) => layer.get(name).cloned().map(written),
@@ -87,6 +107,7 @@ impl View {
 
     /// Every definition, strongest first.
     pub fn definitions(&self, name: Name) -> Vec<Write> {
+        self.note_input(name, Grain::Whole);
         let mut all: Vec<Write> = self.local(name).into_iter().collect();
         let _: ControlFlow<()> = self.each_tier(Some(name), |tier| {
             let mut add = |layer: &Layer| all.extend(layer.get(name).cloned().map(written));
@@ -110,6 +131,7 @@ impl View {
 
     /// The name of every variable that is set, weakest first.
     pub fn names(&self) -> Vec<Name> {
+        self.store.inputs.make_personal();
         let mut tiers: Vec<Vec<Name>> = vec![self.local_names(), self.computed_names().collect()];
         let _: ControlFlow<()> = self.each_tier(None, |tier| {
             let of_layers =

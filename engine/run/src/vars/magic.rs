@@ -23,7 +23,7 @@ macro_rules! names {
 
 names! {
     inventory_hostname inventory_hostname_short group_names groups hostvars vars ansible_search_path ansible_facts
-    ansible_local ansible_host
+    ansible_local ansible_host ansible_delegated_vars
 }
 
 impl Names {

@@ -19,14 +19,14 @@ impl Object for HostVars {
 
     fn get(&self, key: &Value) -> Result<Option<Value>> {
         let Some(store) = self.0.upgrade() else { return Ok(None) };
-        store.memory.note_read_elsewhere(store.names.groups);
+        store.note_read_elsewhere(store.names.groups);
         let host = key.as_str().and_then(|name| store.inventory().find(name));
         Ok(host.map(|host| View::variables_of(&store, host)))
     }
 
     fn keys(&self) -> Option<Vec<Value>> {
         let store = self.0.upgrade()?;
-        store.memory.note_read_elsewhere(store.names.groups);
+        store.note_read_elsewhere(store.names.groups);
         let inventory = store.inventory();
         let lists_localhost =
             store.config().dialect.hostvars_lists_localhost && inventory.is_implicit(inventory.localhost());
@@ -36,7 +36,7 @@ impl Object for HostVars {
 
     fn length(&self) -> Option<usize> {
         let store = self.0.upgrade()?;
-        store.memory.note_read_elsewhere(store.names.groups);
+        store.note_read_elsewhere(store.names.groups);
         let inventory = store.inventory();
         let hides_localhost =
             inventory.is_implicit(inventory.localhost()) && !store.config().dialect.hostvars_lists_localhost;

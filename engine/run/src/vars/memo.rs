@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::mappings::{AllVariables, Untemplated};
 use super::sharing::{Sharing, ViewFamily};
-use super::{OnUndefined, View};
+use super::{OnUndefined, Store, View};
 
 /// How many results are kept for one template.
 const RESULTS_KEPT: usize = 4;
@@ -120,7 +120,7 @@ impl ReadAnswer {
 }
 
 /// Whether no expression could tell two values apart, as far as that is cheap to see.
-fn is_alike(a: &Value, b: &Value) -> bool {
+pub(super) fn is_alike(a: &Value, b: &Value) -> bool {
     match (a, b) {
         _ if a.is_same(b) => true,
         (Value::Unknown(a), Value::Unknown(b)) => {
@@ -228,7 +228,7 @@ impl Memory {
         Stamp { view: self.views.get(), locals: 0, family }
     }
 
-    fn is_off(&self) -> bool {
+    pub fn is_off(&self) -> bool {
         #[cfg(feature = "fresh-evaluation")]
         if FORGETS.get() {
             return true;
@@ -292,11 +292,6 @@ impl Memory {
         self.reads.borrow_mut().push((name, ReadAnswer::of(read)));
     }
 
-    pub fn note_read_elsewhere(&self, name: Name) {
-        self.elsewhere.borrow_mut().push(name);
-        self.add_taint(Taint::VARIES);
-    }
-
     pub fn note_taint(&self, read: &Option<Read>) {
         if let Some(read) = read {
             self.add_taint(read.taint.without(Taint::TEMPLATED | Taint::UNTRACKED));
@@ -314,6 +309,22 @@ impl Memory {
             .iter()
             .map(|(name, _)| *name)
             .collect()
+    }
+
+    /// The direct reads since a mark, unless one failed or the evaluation met anything besides its values.
+    pub fn plain_reads_since(&self, mark: &LogPosition) -> Option<Vec<(Name, Option<Read>)>> {
+        if self.effects.borrow().len() > mark.effects || self.elsewhere.borrow().len() > mark.elsewhere {
+            return None;
+        }
+        let mut plain = Vec::new();
+        for (name, answer) in distinct_reads(self.reads.borrow().get(mark.reads..)?) {
+            match answer {
+                ReadAnswer::Value(read) if !read.taint.has(Taint::SECRET) => plain.push((name, Some(read))),
+                ReadAnswer::Unset => plain.push((name, None)),
+                _ => return None,
+            }
+        }
+        Some(plain)
     }
 
     pub fn change_failures(&self, mark: &LogPosition, change: impl Fn(Error) -> Error) {
@@ -403,6 +414,14 @@ impl Memory {
     }
 }
 
+impl Store {
+    pub(super) fn note_read_elsewhere(&self, name: Name) {
+        self.memory.elsewhere.borrow_mut().push(name);
+        self.memory.add_taint(Taint::VARIES);
+        self.inputs.note_elsewhere(name);
+    }
+}
+
 impl View {
     /// The result of `evaluate`, or an earlier one that still holds. Either way its reads are left in the log.
     pub(super) fn remembered(
@@ -453,6 +472,7 @@ impl View {
     fn reuse(&self, key: Key, mark: &LogPosition) -> Result<Option<Value>> {
         let memory = &self.store.memory;
         let taint = memory.taint.get();
+        let open_identity_reads = self.store.inputs.open_identity_reads.get();
         for rank in 0..RESULTS_KEPT {
             let Some(result) = memory.results.borrow().get(&key).and_then(|results| results.kept.get(rank).cloned())
             else {
@@ -461,13 +481,14 @@ impl View {
             if !self.still_holds(&result)? {
                 memory.rewind(mark);
                 memory.taint.set(taint);
+                self.store.inputs.open_identity_reads.set(open_identity_reads);
                 continue;
             }
             memory.effects.borrow_mut().truncate(mark.effects);
             memory.effects.borrow_mut().extend_from_slice(&result.effects);
             memory.add_taint(result.taint);
             if let Some((names, _)) = &result.elsewhere {
-                names.iter().for_each(|(name, _)| memory.note_read_elsewhere(*name));
+                names.iter().for_each(|(name, _)| self.store.note_read_elsewhere(*name));
             }
             if rank > 0
                 && let Some(used) =

@@ -12,6 +12,8 @@ use kjinja_plugins::{LookupHost, PluginKind};
 
 use super::{Effect, Taint, View};
 
+const LOOKUPS_KEPT: usize = 4;
+
 /// The variables that a template file gets besides the task's own.
 pub struct TemplateVariables<'a> {
     /// The path as the task gave it.
@@ -98,6 +100,15 @@ impl Scope for View {
         }
     }
 
+    #[inline]
+    fn watches(&self, snippet: &Snippet) -> bool {
+        self.is_watched(snippet)
+    }
+
+    fn observed(&self, place: Place, name: Option<Name>, value: &Value) {
+        self.observe(place, name, value);
+    }
+
     fn secrets_read(&self) -> usize {
         self.store.memory.secrets_read.get()
     }
@@ -165,6 +176,11 @@ impl View {
         }
     }
 
+    /// The output of a recent `template` lookup, with its places, if it is this very text.
+    pub fn looked_up_as(&self, text: &str) -> Option<Rendered> {
+        self.store.looked_up.borrow().iter().find(|rendered| rendered.text.trim_end() == text.trim_end()).cloned()
+    }
+
     fn managed_comment(&self, file: &str) -> Value {
         let text = &self.store.config().ansible_managed;
         if text.contains('%') || text.contains("{host}") || text.contains("{uid}") {
@@ -223,7 +239,12 @@ impl LookupHost for View {
     }
 
     fn render_file(&self, file: &str, variables: &Map, options: &Map) -> Result<(Value, Rendered)> {
-        self.render(file, &TemplateVariables { src: file, dest: None, more: variables }, options)
+        let (value, rendered) =
+            self.render(file, &TemplateVariables { src: file, dest: None, more: variables }, options)?;
+        let mut looked_up = self.store.looked_up.borrow_mut();
+        looked_up.truncate(LOOKUPS_KEPT - 1);
+        looked_up.push_front(rendered.clone());
+        Ok((value, rendered))
     }
 
     fn evaluate_for_item(&self, expression: &str, item: Value) -> Result<Value> {
@@ -239,7 +260,7 @@ impl LookupHost for View {
     }
 
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Value>> {
-        self.store.memory.note_read_elsewhere(self.store.names.groups);
+        self.store.note_read_elsewhere(self.store.names.groups);
         let Some(inventory) = self.store.loaded_inventory() else { return Ok(Vec::new()) };
         Ok(inventory.matching_in_groups(pattern)?.into_iter().map(|host| inventory.name(host).clone().into()).collect())
     }

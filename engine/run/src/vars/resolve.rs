@@ -8,6 +8,7 @@ use kjinja_jinja::jinja::Scope;
 use kjinja_jinja::templating;
 
 use super::mappings::Untemplated;
+use super::questions::QuestionForm;
 use super::{Taint, View};
 
 /// What becomes of an entry whose template needs something undefined.
@@ -38,6 +39,26 @@ impl View {
             return self.reentered(value);
         };
         let _level = self.budget().descend()?;
+        match value {
+            Value::Pending(pending) if let Pending::Template(snippet) = &**pending => {
+                let form = if mode == OnUndefined::Strict { QuestionForm::Argument } else { QuestionForm::Variable };
+                self.asking(snippet, form, || self.template_once(value, address, mode))
+            }
+            _ => self.template_once(value, address, mode),
+        }
+    }
+
+    /// The value of `delegate_to`, which often is just the host's own name.
+    pub(crate) fn template_delegate(&self, value: &Value) -> Result<Value> {
+        match value {
+            Value::Pending(pending) if let Pending::Template(snippet) = &**pending => {
+                self.asking(snippet, QuestionForm::OwnName, || self.template(value, OnUndefined::Strict))
+            }
+            _ => self.template(value, OnUndefined::Strict),
+        }
+    }
+
+    fn template_once(&self, value: &Value, address: usize, mode: OnUndefined) -> Result<Value> {
         let is_container = !matches!(value, Value::Pending(_));
         let is_worth_keeping = mode != OnUndefined::Strict || is_container;
         self.remembered(
@@ -157,7 +178,8 @@ impl View {
             }
             templating::condition(snippet, self).map(Value::from)
         };
-        Ok(match self.remembered((Rc::as_ptr(snippet).addr(), None), || snippet.clone(), false, evaluate)? {
+        let remembered = || self.remembered((Rc::as_ptr(snippet).addr(), None), || snippet.clone(), false, evaluate);
+        Ok(match self.asking(snippet, QuestionForm::Condition, remembered)? {
             Value::Unknown(unknown) => {
                 Truth::Maybe(unknown.cause.clone(), unknown.usual.as_ref().map(|usual| *usual == true.into()))
             }

@@ -34,7 +34,7 @@ impl View {
     }
 
     /// A written value as a variable would have it, and whether it holds a secret.
-    pub(crate) fn template_unnoticed(&self, written: &Value) -> Option<(Value, bool)> {
+    pub fn template_unnoticed(&self, written: &Value) -> Option<(Value, bool)> {
         let (value, taint) = self.unnoticed(|| self.tainted(|| self.template(written, OnUndefined::Variable)));
         Some((value.ok()?, taint.has(Taint::SECRET)))
     }
@@ -48,7 +48,11 @@ impl View {
 
     /// The variables that the evaluation has read, and those that they are built from.
     pub fn sources_behind(&self) -> Vec<Source> {
-        let mut names = self.direct_reads();
+        self.sources_behind_names(self.direct_reads())
+    }
+
+    /// Some variables, and those that they are built from.
+    pub fn sources_behind_names(&self, mut names: Vec<Name>) -> Vec<Source> {
         let mut seen: FxHashSet<_> = names.iter().copied().collect();
         let mut sources = Vec::new();
         self.unnoticed(|| {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Stack;
 
 /// Stands for one list of layers of group variables.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Class(usize);
 
 /// Views of the same family agree on every variable that does not vary.

@@ -1,11 +1,13 @@
 //! Everything that variables are read from, for one run.
 
 use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{OrderBy, Result, Snippet};
 use kjinja_core::value::{Dict, Layer, Name, Rung, Unknown, Value};
+use kjinja_jinja::jinja::Rendered;
 use kjinja_jinja::templating;
 use kjinja_project::config::Config;
 use kjinja_project::inventory::{HostId, Inventory, InventoryEvaluator};
@@ -15,10 +17,13 @@ use rustc_hash::FxHashSet;
 use super::connection::Connection;
 use super::hidden::HiddenNames;
 use super::holdings::Holdings;
+use super::inputs::InputLog;
+use super::likeness::Likeness;
 use super::magic::Names;
 use super::mappings::HostVars;
 use super::memo::Memory;
-use super::{HostState, PlayVariables, Stack, View, Write};
+use super::questions::HostQuestions;
+use super::{HostState, PlayVariables, Stack, View, Witness, Write};
 use crate::machine::Machines;
 use crate::{Mode, Request, RunState};
 
@@ -31,6 +36,8 @@ pub(crate) struct Store {
     pub rendered: RefCell<FxHashSet<Rc<str>>>,
     /// The branches of template files that were entered: each file, and where the body starts.
     pub entered: RefCell<FxHashSet<(Rc<str>, usize)>>,
+    /// The last few templates that a lookup has rendered, newest first.
+    pub(super) looked_up: RefCell<VecDeque<Rendered>>,
     /// Secrets that came from elsewhere than a vault.
     pub secrets: RefCell<FxHashSet<Rc<str>>>,
     /// Whether a task may have written files on the deploying machine.
@@ -53,6 +60,10 @@ pub(crate) struct Store {
     /// Once a group of unknown name exists: why, and `groups` as an open dict with the closed one that it was made from.
     open_groups: RefCell<Option<(Rc<Unknown>, Value, Value)>>,
     pub(super) memory: Memory,
+    pub witness: OnceCell<Rc<Witness>>,
+    pub inputs: InputLog,
+    pub(super) likeness: Likeness,
+    pub(super) questions: HostQuestions,
     pub hidden: HiddenNames,
     pub holdings: RefCell<Holdings>,
     /// Counts the changes that could alter any variable of any host.
@@ -76,6 +87,7 @@ impl Store {
             has_unread_hosts: Cell::new(false),
             rendered: RefCell::default(),
             entered: RefCell::default(),
+            looked_up: RefCell::default(),
             secrets: RefCell::default(),
             writes_locally: Cell::new(false),
             inventory: OnceCell::new(),
@@ -88,6 +100,10 @@ impl Store {
             open_groups: RefCell::default(),
             connection: Connection::new(),
             memory: Memory::default(),
+            witness: OnceCell::new(),
+            inputs: InputLog::default(),
+            likeness: Likeness::default(),
+            questions: HostQuestions::default(),
             holdings: RefCell::default(),
             epoch: Cell::new(0),
             writes: RefCell::default(),
@@ -125,9 +141,18 @@ impl Store {
         self.play.borrow_mut()
     }
 
-    fn note_change(&self) {
+    pub fn note_change(&self) {
         self.epoch.set(self.epoch.get() + 1);
         self.memory.sharing.note_change();
+    }
+
+    /// Differs once anything has changed that a task's run may hang on and that no input stands for.
+    pub fn generation(&self) -> (u32, bool) {
+        (self.epoch.get(), self.writes_locally.get())
+    }
+
+    pub fn may_reuse(&self) -> bool {
+        !self.memory.is_off()
     }
 
     /// Starts a task, or an item of a loop that keeps nothing of the items before it.
@@ -229,6 +254,7 @@ impl Store {
     pub fn change_host(&self, host: HostId, change: impl FnOnce(&mut HostState)) {
         let state = &mut self.hosts.borrow_mut()[host.index()];
         change(state);
+        self.likeness.forget_host(host);
         self.has_unread_hosts.set(self.has_unread_hosts.get() || state.unread.is_some());
         self.note_change();
     }
@@ -241,6 +267,9 @@ impl Store {
 
     /// Sets a host's `vars_files`. `common` are those that the play has whatever the host.
     pub fn set_vars_files(&self, host: HostId, layers: Vec<Rc<Layer>>, common: &[Rc<Layer>]) {
+        if layers.is_empty() && common.is_empty() && self.host(host).vars_files.is_empty() {
+            return;
+        }
         if !layers.iter().map(Rc::as_ptr).eq(common.iter().map(Rc::as_ptr)) {
             layers.iter().chain(common).for_each(|layer| self.memory.sharing.let_all_vary(layer));
             self.has_unread_hosts.set(self.has_unread_hosts.get() || layers.iter().any(|layer| layer.unread.is_some()));
@@ -259,6 +288,7 @@ impl Store {
             }
             writes[name.index()] += 1;
         }
+        self.likeness.forget_name(host, name);
         self.hosts.borrow_mut()[host.index()].write(name, write);
     }
 

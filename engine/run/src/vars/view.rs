@@ -27,6 +27,8 @@ pub struct View {
     pub(super) vars_files: Vec<Rc<Layer>>,
     /// The names in `vars_files` see only the rungs below them, and extra variables.
     pub(super) reads_vars_files: Cell<bool>,
+    /// The run's count of reads of secrets when the view was made.
+    pub(super) secrets_read_before: usize,
     pub(super) this: Weak<Self>,
     pub(super) stamp: Cell<Stamp>,
     /// What the task sets for itself as it runs: the loop's item, its result so far.
@@ -52,6 +54,7 @@ impl View {
             stack,
             vars_files,
             reads_vars_files: Cell::new(false),
+            secrets_read_before: store.memory.secrets_read.get(),
             this: this.clone(),
             stamp: Cell::new(store.memory.new_stamp(family)),
             locals: RefCell::default(),
@@ -213,8 +216,14 @@ impl View {
     pub(super) fn read_as(&self, name: Name, mode: OnUndefined) -> Result<Option<Read>> {
         let memory = &self.store.memory;
         if self.stack.is_none() {
-            memory.note_read_elsewhere(name);
+            self.store.note_read_elsewhere(name);
             return self.evaluate(name, mode).inspect(|read| memory.note_taint(read));
+        }
+        let log = &self.store.inputs;
+        if log.is_on() && self.store.is_identity(name) {
+            log.open_identity_reads.set(log.open_identity_reads.get() + 1);
+        } else if name == self.store.names.ansible_delegated_vars {
+            log.make_personal();
         }
         if let Some(read) = memory.recall(name, self.stamp.get()) {
             memory.note_taint(&read);
@@ -271,7 +280,13 @@ impl View {
         let memory = &self.store.memory;
         let mark = memory.mark();
         let outer = memory.taint.replace(Taint::NONE);
+        let log = &self.store.inputs;
+        let open_identity_reads = log.open_identity_reads.get();
         let value = self.template(written, mode);
+        // Whoever reads the variable sees no read of the host's name, and so could ask no question for it.
+        if log.open_identity_reads.get() > open_identity_reads {
+            log.make_personal();
+        }
         let mut taint = memory.taint.replace(outer) | write.taint;
         if taint.has(Taint::UNTRACKED) {
             taint = taint | Taint::VARIES;

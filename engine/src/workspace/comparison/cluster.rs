@@ -26,5 +26,9 @@ fn identities(report: &Report) -> Vec<(&str, ClusterIdentity)> {
         let documents = fields::parse("kubeadm.yaml", &file.content).unwrap_or_default();
         all.extend(ClusterIdentity::of(&documents).map(|identity| (file.host.as_str(), identity)));
     }
+    // A run may write a second, short configuration, only to list the images.
+    if all.iter().any(|(_, identity)| identity.has_networking) {
+        all.retain(|(_, identity)| identity.has_networking);
+    }
     all
 }

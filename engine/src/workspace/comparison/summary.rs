@@ -75,9 +75,9 @@ impl SummaryWriter<'_> {
             if is_full && !line.is_empty() {
                 self.line(1, std::mem::take(&mut line).trim_end());
             }
-            line += &format!("{item}, ");
+            line += &format!("{item}; ");
         }
-        self.line(1, line.trim_end_matches([',', ' ']));
+        self.line(1, line.trim_end_matches([';', ' ']));
     }
 
     fn warnings(&mut self, comparison: &Comparison) {
@@ -126,12 +126,21 @@ impl SummaryWriter<'_> {
                 self.line(2, "no file or task was traced to it");
             }
             self.differences(&own, 2, detail);
+            if detail == 1
+                && let [.., heading, only] = &mut self.lines[..]
+            {
+                heading.text += &format!(": {}", only.text);
+                self.lines.pop();
+            }
         }
         let (defaults, users): (Vec<_>, Vec<_>) = rest.iter().partition(|variable| variable.is_default());
         let names: Vec<_> = users.iter().map(|variable| self.quoted(&variable.name)).collect();
         self.list("Further variables that changed", &names);
         if !defaults.is_empty() {
-            self.line(0, format!("{} changed too, as the details tell", counted(defaults.len(), "further default")));
+            self.line(
+                0,
+                format!("{} changed too; --format json lists them", counted(defaults.len(), "further default")),
+            );
         }
         let others: Vec<_> = comparison.differences.iter().filter(|it| it.variables.is_empty()).collect();
         if !others.is_empty() {

@@ -10,6 +10,9 @@ use crate::Location;
 use crate::workspace::host_files::changes::edits;
 use crate::workspace::paths;
 
+/// If a task reads more changed variables and shows none, to name each default would only mislead.
+const MOST_UNSEEN_CAUSES: usize = 2;
+
 #[derive(Clone, Debug, Serialize)]
 pub struct VariableChange {
     pub name: String,
@@ -43,7 +46,7 @@ pub(super) fn attribute(sides: &[Side; 2], traced: &mut [Traced]) -> Vec<Variabl
         used.extend(traced.difference.variables.clone());
     }
     let mut all: Vec<_> = changed.into_values().filter(|it| !it.is_default() || used.contains(&it.name)).collect();
-    all.sort_by_key(VariableChange::is_default);
+    all.sort_by_key(|variable| (variable.is_default(), variable.is_default() && variable.new.is_none()));
     all
 }
 
@@ -70,6 +73,8 @@ fn keep_the_visible(causes: &mut Vec<&VariableChange>, traced: &Traced) {
     let shows = |cause: &VariableChange| Some(edits.contains(cause.new.as_ref().filter(|new| !is_switch(new))?));
     if causes.iter().any(|cause| shows(cause) == Some(true)) {
         causes.retain(|cause| shows(cause).unwrap_or(!cause.is_default()));
+    } else if causes.len() > MOST_UNSEEN_CAUSES {
+        causes.retain(|cause| !cause.is_default());
     }
 }
 
@@ -80,6 +85,8 @@ fn change_of(name: &str, sides: &[Side; 2]) -> Option<VariableChange> {
         Some([Some(before), Some(after)]) => ("changed", Some(before), Some(after)),
         Some([None, after]) => ("set", only_default(old), after),
         Some([before, None]) => ("unset", before, only_default(new)),
+        // A default that comes or goes is a part of the project's own change.
+        None if old.defaults.is_empty() || new.defaults.is_empty() => return None,
         None if is_set_everywhere(new, &sides[1]) || digests(&old.defaults) == digests(&new.defaults) => return None,
         None => ("default", only_default(old), only_default(new)),
     };

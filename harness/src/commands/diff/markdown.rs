@@ -1,15 +1,13 @@
-//! A comparison for a pull request. The project's text stands only in code spans and blocks, where it is never markup,
-//! a link or a mention.
+//! A comparison for a pull request: the summary, and the details folded.
 
 use kjinja_engine::text::{Colors, counted, printable};
 use kjinja_engine::workspace::comparison::Comparison;
 
 use super::{Diff, text};
+use crate::formats::markdown::{block, span};
 
 /// GitHub takes 65,536 characters in a comment. The rest is room for the closing lines.
 const MOST_BYTES: usize = 60_000;
-const LONGEST_BLOCK: usize = 8_000;
-const LONGEST_SPAN: usize = 300;
 
 pub fn render(flags: &Diff, comparison: &Comparison, totals: &[(&str, String)]) -> String {
     let mut pieces = Vec::new();
@@ -68,29 +66,4 @@ impl Page {
         pieces.for_each(|piece| self.add(&piece));
         self.text += "</details>\n";
     }
-}
-
-/// More backticks than the text has in a row.
-fn fence(text: &str, least: usize) -> String {
-    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(least.max(longest + 1))
-}
-
-fn shortened(text: &str, longest: usize) -> String {
-    if text.len() <= longest { text.to_owned() } else { format!("{}...", &text[..text.floor_char_boundary(longest)]) }
-}
-
-/// `text` is one line.
-fn span(text: &str) -> String {
-    let text = shortened(text, LONGEST_SPAN);
-    let fence = fence(&text, 1);
-    let padding = if fence.len() > 1 || text.is_empty() { " " } else { "" };
-    format!("{fence}{padding}{text}{padding}{fence}")
-}
-
-fn block(language: &str, text: &str) -> String {
-    let lines: Vec<_> = shortened(text, LONGEST_BLOCK).lines().map(printable).collect();
-    let text = lines.join("\n");
-    let fence = fence(&text, 3);
-    format!("{fence}{language}\n{text}\n{fence}\n\n")
 }

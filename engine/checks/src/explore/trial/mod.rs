@@ -50,6 +50,7 @@ impl TrialRunner {
         }
         let project = &*state.project();
         let examiner = Examiner { knowledge: &self.knowledge, project, watch: &watch, changes: &trial.changes };
+        report.findings.retain(|finding| !examiner.is_about_a_made_up_value(finding));
         let trial_findings = std::mem::take(&mut report.findings).into_iter().map(|it| examiner.found(it)).collect();
         let rendered = state.rendered_templates();
         let templates = self.targets.survey.templates.iter().map(String::as_str).chain(rendered.iter().map(Rc::as_ref));

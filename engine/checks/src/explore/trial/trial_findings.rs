@@ -4,7 +4,7 @@ use kjinja_core::source::{Error, ErrorKind, Span, identifiers};
 use kjinja_jinja::templating::Form;
 use kjinja_project::playbooks::Project;
 
-use super::super::changes::{Changes, Names, Parameter};
+use super::super::changes::{Changes, Choice, MADE_UP, Names, Parameter, Provenance};
 use super::super::messages::TrialFinding;
 use super::knowledge::{Knowledge, template_source};
 use super::watch::{Visit, Watch};
@@ -18,6 +18,18 @@ pub(super) struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
+    /// Whether a program merely refuses a value that the search made up. That is no bug of the project.
+    pub fn is_about_a_made_up_value(&self, finding: &Finding) -> bool {
+        if !matches!(finding.rule.as_str(), "refused-output" | "ignored-output") {
+            return false;
+        }
+        let is_made_up = |choice: &Choice| matches!(choice.provenance, Provenance::Shape | Provenance::Invented);
+        let quotes_it = identifiers(&finding.message).any(|word| word == MADE_UP);
+        let is_cause =
+            |parameter: &Parameter| finding.cause.as_ref().is_some_and(|cause| cause.variable == parameter.name());
+        self.changes.iter().any(|(parameter, choice)| is_made_up(choice) && (quotes_it || is_cause(parameter)))
+    }
+
     pub fn found(&self, finding: Finding) -> TrialFinding {
         let is_here = |span: &Span| self.is_at(span, &finding.place.file, finding.place.line);
         let span = |error: &Error| {

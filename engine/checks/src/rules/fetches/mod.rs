@@ -12,7 +12,7 @@ use kjinja_core::source::{Result, Span, Wildcard};
 use kjinja_plugins::LookupHost;
 use kjinja_products::sources::FetchKind;
 use kjinja_run::Request;
-use kjinja_run::executor::{ActionCall, Event, Moment};
+use kjinja_run::executor::{ActionCall, Event, Moment, Repetition};
 use kjinja_run::vars::Source;
 use rustc_hash::FxHashMap;
 
@@ -104,6 +104,10 @@ fn written_near(download: &Download) -> Span {
 }
 
 impl Check for Fetches {
+    fn repetition(&self) -> Repetition {
+        if self.listed.is_some() { Repetition::WithCalls } else { Repetition::Silent }
+    }
+
     fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
         let &Event::Called { at, call } = event else { return Ok(()) };
         let downloads = self.downloads(at, call)?;

@@ -5,6 +5,8 @@ use std::rc::Rc;
 use kjinja_core::source::{Result, Span};
 use kjinja_core::value::Value;
 use kjinja_jinja::jinja::StretchKind;
+use kjinja_project::inventory::HostId;
+use kjinja_run::RunState;
 use kjinja_run::executor::{ActionCall, Event, Moment};
 use rustc_hash::FxHashMap;
 
@@ -27,6 +29,10 @@ pub(in crate::rules) struct SharedAddresses {
 }
 
 impl Check for SharedAddresses {
+    fn singles_out(&self, host: HostId, state: &RunState) -> bool {
+        state.machines().shared_address(host, &state.host_name(host)).is_some()
+    }
+
     fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
         let &Event::Called { at, call } = event else { return Ok(()) };
         let name = at.view.state.host_name(at.host);

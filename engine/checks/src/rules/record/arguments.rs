@@ -1,6 +1,6 @@
 //! A call's arguments as two runs can compare them, wherever their projects lie.
 
-use kjinja_core::source::{SECRET, path};
+use kjinja_core::source::path;
 use kjinja_modules::local_source;
 use kjinja_plugins::data_folders;
 use kjinja_run::executor::{ActionCall, Moment};
@@ -51,7 +51,7 @@ impl Arguments {
         if let Some(stdin) = files::rendered_argument(at, call, "stdin") {
             shown["stdin"] = files::shown(&stdin, at).into();
         }
-        without_passwords(self.tidy(shown), false)
+        secrets::without_passwords(self.tidy(shown))
     }
 
     fn tidy(&self, args: Json) -> Json {
@@ -70,26 +70,6 @@ impl Arguments {
         tidy.sort_keys();
         tidy.into()
     }
-}
-
-/// Hides what is under a password-like name, or else every value.
-pub(super) fn without_passwords(mut json: Json, hides_all: bool) -> Json {
-    match &mut json {
-        Json::Object(entries) => {
-            for (name, value) in entries {
-                let is_password = secrets::is_password_like(name) && !value.is_boolean();
-                *value = if hides_all || is_password { SECRET.into() } else { without_passwords(value.take(), false) };
-            }
-        }
-        Json::Array(items) => {
-            for item in items {
-                *item = without_passwords(item.take(), hides_all);
-            }
-        }
-        Json::String(text) => secrets::blank_url_passwords(text),
-        _ => {}
-    }
-    json
 }
 
 /// Without the folders of the project and its inventory.

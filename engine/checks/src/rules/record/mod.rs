@@ -8,10 +8,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use kjinja_core::source::{Result, Span};
+use kjinja_core::source::{Result, SECRET, Span};
 use kjinja_core::value::{Name, Value};
 use kjinja_project::playbooks::{ActionKind, Key};
-use kjinja_run::executor::{ActionCall, Event, Moment};
+use kjinja_run::executor::{ActionCall, Event, Moment, Repetition};
 use rustc_hash::FxHashMap;
 
 use self::arguments::Arguments;
@@ -21,6 +21,7 @@ use super::output::cluster::sent;
 use super::{Check, Ending, Findings, files};
 use crate::record::{HostCalls, Record, RecordedCall, SentText};
 use crate::report::{Report, TaskPlace};
+use crate::secrets;
 
 /// The call that stands for the `environment` of a host's tasks.
 const ENVIRONMENT: &str = "environment";
@@ -68,7 +69,8 @@ impl Recorder {
             };
             at.view.state.keep_for_report(at.host, kjinja_jinja::jinja::text_size(&call.args))?;
             places::each_fed(at, call, &mut |name, place| self.variables.note_place(name, place));
-            self.keep(key, recorded, at);
+            let reads = self.variables.read_at(at);
+            self.keep(key, recorded, reads, at);
         }
         let position = self.calls.get_index_of(&key).unwrap_or_default();
         self.by_host.entry(call.target.clone()).or_default().push(position);
@@ -84,11 +86,12 @@ impl Recorder {
             let recorded = RecordedCall {
                 task: TaskPlace { name: "the environment of tasks".to_owned(), ..TaskPlace::default() },
                 action: ENVIRONMENT.to_owned(),
-                args: arguments::without_passwords(environment.to_json(), is_hidden),
+                args: if is_hidden { SECRET.into() } else { secrets::without_passwords(environment.to_json()) },
                 digest,
                 ..RecordedCall::default()
             };
-            self.keep(digest, recorded, at);
+            let reads = self.variables.behind(at.step.environment_reads(at.view), at);
+            self.keep(digest, recorded, reads, at);
         }
         let position = self.calls.get_index_of(&digest).unwrap_or_default();
         let calls = self.by_host.entry(host.clone()).or_default();
@@ -97,10 +100,10 @@ impl Recorder {
         }
     }
 
-    fn keep(&mut self, key: u64, call: RecordedCall, at: Moment<'_>) {
+    fn keep(&mut self, key: u64, call: RecordedCall, reads: ReadNames, at: Moment<'_>) {
         let includes = at.step.frame.links().map(|link| link.span.clone()).collect();
         let is_unlogged = at.view.aside(|| at.step.flag(at.view, Key::NoLog));
-        self.calls.insert(key, KeptCall { call, reads: self.variables.read_at(at), includes, is_unlogged });
+        self.calls.insert(key, KeptCall { call, reads, includes, is_unlogged });
     }
 
     fn note_setter(&mut self, at: Moment<'_>, names: impl Iterator<Item = Name>) {
@@ -112,6 +115,10 @@ impl Recorder {
 }
 
 impl Check for Recorder {
+    fn repetition(&self) -> Repetition {
+        Repetition::WithCalls
+    }
+
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         match *event {
             Event::Called { at, call } => match at.step.task.action.kind {

@@ -1,6 +1,8 @@
 //! Names the places that variables are written into, in a way that survives a new release of the project.
 
-use kjinja_core::value::Name;
+use std::rc::Rc;
+
+use kjinja_core::value::{Name, Value};
 use kjinja_jinja::jinja::{Rendered, StretchKind};
 use kjinja_run::executor::{ActionCall, Moment};
 
@@ -21,6 +23,8 @@ pub(super) fn each_fed(at: Moment<'_>, call: &ActionCall, note: &mut dyn FnMut(N
     }
     let Some(output) = &call.output else { return };
     let dest = call.args.field("dest").map(|dest| dest.to_text());
+    let reads: Vec<_> =
+        at.view.direct_reads().into_iter().filter_map(|name| Some((name, at.view.value_read(name)?))).collect();
     for (index, stretch) in output.rendered.stretches.iter().enumerate() {
         if matches!(stretch.kind, StretchKind::Literal) {
             continue;
@@ -28,6 +32,14 @@ pub(super) fn each_fed(at: Moment<'_>, call: &ActionCall, note: &mut dyn FnMut(N
         let place = digest_of((&dest, surroundings(&output.rendered, index)));
         for name in variables_in(stretch.from.text()) {
             note(name, place);
+        }
+        // The template may put the variable's name together.
+        for (name, value) in &reads {
+            if let (Value::Str(own), StretchKind::Printed(Value::Str(printed))) = (value, &stretch.kind)
+                && Rc::ptr_eq(own, printed)
+            {
+                note(*name, place);
+            }
         }
     }
 }

@@ -37,11 +37,15 @@ impl VariableTable {
 
     /// What a task has read so far, and all that this is built from.
     pub fn read_at(&mut self, at: Moment<'_>) -> ReadNames {
-        let key = digest_of((&at.step.task.span, at.view.direct_reads()));
+        self.behind(at.view.direct_reads(), at)
+    }
+
+    pub fn behind(&mut self, read: Vec<Name>, at: Moment<'_>) -> ReadNames {
+        let key = digest_of((&at.step.task.span, &read));
         if let Some(names) = self.behind.get(&key) {
             return names.clone();
         }
-        let sources = at.view.sources_behind();
+        let sources = at.view.sources_behind_names(read.clone());
         for source in &sources {
             let is_users = source.definition.as_ref().is_some_and(|it| it.rung.is_users());
             let variable = self.entry(source.name);
@@ -51,7 +55,7 @@ impl VariableTable {
             }
         }
         // A name that is not set counts too: another run may set it.
-        let names: IndexSet<_> = at.view.direct_reads().into_iter().chain(sources.iter().map(|it| it.name)).collect();
+        let names: IndexSet<_> = read.into_iter().chain(sources.iter().map(|it| it.name)).collect();
         let names: ReadNames = names.into_iter().collect();
         self.behind.insert(key, names.clone());
         names
@@ -95,7 +99,9 @@ impl VariableTable {
         let (state, files) = (ending.state, ending.state.files());
         for layer in ending.survey.variable_files(state.project()).0 {
             for (name, definition) in &layer.definitions {
-                self.entry(*name).defaults.push(setting(*name, definition, files));
+                if definition.rung == Rung::RoleDefaults {
+                    self.entry(*name).defaults.push(setting(*name, definition, files));
+                }
                 for read in definition.value.as_written().map(|text| variables_in(&text)).unwrap_or_default() {
                     self.note_place(read, digest_of(name.text()));
                 }

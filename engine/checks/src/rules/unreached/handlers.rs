@@ -40,6 +40,28 @@ pub(super) fn check(ending: &Ending<'_>, findings: &mut Findings) -> Result<()> 
     Ok(())
 }
 
+/// Every task that may be a handler.
+pub(in crate::rules) fn all(survey: &Survey) -> Vec<&Task> {
+    let mut handlers: Vec<&Task> = Vec::new();
+    for play in &survey.plays {
+        each_task(&play.handlers, &mut |task| handlers.extend(task.ok().map(|task| &**task)));
+    }
+    let is_handler = |task: &&Task| task.span.file.path.contains("/handlers/") || !task.listen.is_empty();
+    handlers.extend(survey.tasks.iter().map(|task| &**task).filter(is_handler));
+    // A handler may import its tasks from anywhere.
+    let imported: FxHashSet<&str> = handlers
+        .iter()
+        .filter(|task| task.action.kind.is_inclusion())
+        .filter_map(|task| task.action.arg(&["file", "_raw_params"])?.1.as_written())
+        .map(path::file_name)
+        .collect();
+    if !imported.is_empty() {
+        let is_imported = |task: &&Task| imported.contains(path::file_name(&task.span.file.path));
+        handlers.extend(survey.tasks.iter().map(|task| &**task).filter(is_imported));
+    }
+    handlers
+}
+
 fn unanswered(notice: &str, meant: Option<&str>, span: &Span) -> Error {
     let mut error = Error::new(ErrorKind::InvalidPlaybook, format!("no handler is named `{notice}` or listens to it"));
     error.help = meant.map(|meant| format!("did you mean `{meant}`?"));
@@ -55,25 +77,8 @@ struct HandlerNames<'a> {
 
 impl<'a> HandlerNames<'a> {
     fn of(survey: &'a Survey) -> Self {
-        let mut handlers: Vec<&Task> = Vec::new();
-        for play in &survey.plays {
-            each_task(&play.handlers, &mut |task| handlers.extend(task.ok().map(|task| &**task)));
-        }
-        let is_handler = |task: &&Task| task.span.file.path.contains("/handlers/") || !task.listen.is_empty();
-        handlers.extend(survey.tasks.iter().map(|task| &**task).filter(is_handler));
-        // A handler may import its tasks from anywhere.
-        let imported: FxHashSet<&str> = handlers
-            .iter()
-            .filter(|task| task.action.kind.is_inclusion())
-            .filter_map(|task| task.action.arg(&["file", "_raw_params"])?.1.as_written())
-            .map(path::file_name)
-            .collect();
-        if !imported.is_empty() {
-            let is_imported = |task: &&Task| imported.contains(path::file_name(&task.span.file.path));
-            handlers.extend(survey.tasks.iter().map(|task| &**task).filter(is_imported));
-        }
         let mut names = Self::default();
-        for setting in handlers.iter().flat_map(|task| task.keywords.name.iter().chain(&task.listen)) {
+        for setting in all(survey).into_iter().flat_map(|task| task.keywords.name.iter().chain(&task.listen)) {
             names.add(&setting.value);
         }
         names

@@ -24,6 +24,9 @@ const SHORTEST_NAME: usize = 3;
 /// From this length on, two slips still leave no doubt.
 const LONG_NAME: usize = 16;
 
+/// Each name that nothing sets is held against every other, which has to end somewhere.
+const MOST_COMPARISONS: usize = 5_000_000;
+
 struct Suspect<'a> {
     name: Rc<str>,
     reads: &'a NameReads,
@@ -36,10 +39,13 @@ struct Vocabulary<'a> {
     names: Vec<(Name, Rc<str>)>,
 }
 
-pub(super) fn check(ending: &Ending<'_>, uses: &Uses, findings: &mut Findings) -> Result<()> {
+/// Gives the count of names that were not searched, as there were too many.
+pub(super) fn check(ending: &Ending<'_>, uses: &Uses, findings: &mut Findings) -> Result<usize> {
     let set = set_names::collect(ending, uses);
     let mut vocabulary = None;
     let mut suspects = Vec::new();
+    let mut comparisons = 0;
+    let mut unsearched = 0;
     for (name, reads) in &uses.names {
         if reads.is_optional || reads.count > MOST_READS || set.contains_key(name) {
             continue;
@@ -49,16 +55,20 @@ pub(super) fn check(ending: &Ending<'_>, uses: &Uses, findings: &mut Findings) -
             continue;
         }
         let vocabulary = vocabulary.get_or_insert_with(|| Vocabulary::new(uses, &set));
-        ending.state.files().budget.spend(vocabulary.names.len() / 16)?;
+        comparisons += vocabulary.names.len();
+        if comparisons > MOST_COMPARISONS {
+            unsearched += 1;
+            continue;
+        }
         if let Some(meant) = vocabulary.meant_by(&name, reads, &set) {
             suspects.push(Suspect { name, reads, meant });
         }
     }
-    drop_known_inputs(ending, &mut suspects)?;
+    drop_known_inputs(ending, uses, &mut suspects)?;
     for suspect in suspects {
         report(&suspect, &set, findings);
     }
-    Ok(())
+    Ok(unsearched)
 }
 
 fn places_of(suspect: &Suspect<'_>) -> Vec<Span> {
@@ -132,15 +142,24 @@ fn is_two_slips_of(name: &str, other: &str) -> bool {
 }
 
 /// Drops the names that the rest of the project sets, or describes as inputs. This is rarely needed, and reads every file.
-fn drop_known_inputs(ending: &Ending<'_>, suspects: &mut Vec<Suspect<'_>>) -> Result<()> {
+fn drop_known_inputs(ending: &Ending<'_>, uses: &Uses, suspects: &mut Vec<Suspect<'_>>) -> Result<()> {
+    let files = ending.state.files();
+    // The playbooks and the files of variables are read already, and often settle it.
+    let near = uses.layers.iter().filter_map(|layer| layer.definitions.values().next()?.span.as_ref());
+    let plays = ending.survey.plays.iter().map(|play| &play.span);
+    for file in near.chain(plays).map(|span| &span.file).filter(|file| !file.is_secret) {
+        suspects.retain(|suspect| !introduces(file, &suspect.name));
+    }
     if suspects.is_empty() {
         return Ok(());
     }
-    let files = ending.state.files();
     for file in project_files::list(ending, Breadth::WithNotes).unwrap_or_default() {
         let Ok(file) = files.read(&file) else { continue };
         files.budget.spend_on_text(file.text.len())?;
         suspects.retain(|suspect| !introduces(&file, &suspect.name));
+        if suspects.is_empty() {
+            break;
+        }
     }
     Ok(())
 }

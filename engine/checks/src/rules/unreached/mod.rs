@@ -1,7 +1,7 @@
 //! Checks of code that no run reached, made without running it. All are warnings: these settings never meet them.
 
 mod files;
-mod handlers;
+pub(super) mod handlers;
 mod loading;
 mod misspelt_name;
 mod set_names;
@@ -40,7 +40,14 @@ impl Check for Unreached {
         for fault in &uses.faults {
             warn_of(fault, findings)?;
         }
-        misspelt_name::check(ending, uses, findings)?;
+        let unsearched = misspelt_name::check(ending, uses, findings)?;
+        if unsearched > 0 {
+            let names = crate::text::counted(unsearched, "name");
+            report
+                .summary
+                .remarks
+                .push(format!("Did not look for a misspelling in {names} that nothing sets: there are too many."));
+        }
         check_plugins(ending, uses, findings)?;
         let mut tasks: Vec<_> = ending.survey.tasks.iter().collect();
         tasks.retain(|task| !self.reached.contains(&Rc::as_ptr(task).addr()));

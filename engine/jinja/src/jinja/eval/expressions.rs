@@ -48,6 +48,9 @@ impl Evaluator<'_> {
             ExprKind::Name(name) => self.name(*name, expr.at)?,
             _ => self.deeper(expr.at, |this| this.compound(expr, need))?,
         };
+        if self.is_watched {
+            self.show(expr, &value);
+        }
         if need != Need::Anything && !self.doubtful_undefineds.is_empty() {
             self.use_doubtful_undefineds(&value);
         }
@@ -62,6 +65,13 @@ impl Evaluator<'_> {
             }
             _ => Ok(value),
         }
+    }
+
+    #[cold]
+    fn show(&mut self, expr: &Expr, value: &Value) {
+        let name = if let ExprKind::Name(name) = expr.kind { Some(name) } else { None };
+        let current = self.latest(value.clone());
+        self.scope.observed(self.place(expr.at), name, &current);
     }
 
     pub(super) fn truth(&mut self, expr: &Expr) -> Result<Truth> {

@@ -68,6 +68,8 @@ pub struct Evaluator<'a> {
     conventions: &'a dyn Conventions,
     /// The snippet whose tree is running.
     source: Rc<Snippet>,
+    /// Whether the scope wants the value of each of its parts.
+    is_watched: bool,
     depth: usize,
 
     /// The variables that were read from the scope.
@@ -110,6 +112,7 @@ impl<'a> Evaluator<'a> {
             syntax,
             conventions,
             source: source.clone(),
+            is_watched: scope.watches(source),
             depth: 0,
             variables: Vec::new(),
             locals: Locals::default(),
@@ -200,7 +203,9 @@ impl<'a> Evaluator<'a> {
         let budget = self.budget;
         let _level = self.placed(budget.spend(1).and_then(|()| budget.descend()), at)?;
         let outer = std::mem::replace(&mut self.source, source.clone());
+        let was_watched = std::mem::replace(&mut self.is_watched, self.scope.watches(source));
         let outcome = run(self);
+        self.is_watched = was_watched;
         self.source = outer;
         outcome
     }

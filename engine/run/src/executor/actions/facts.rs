@@ -65,6 +65,7 @@ impl Execution<'_, '_> {
         for (name, value) in entries(facts) {
             self.set(Name::new(&name.to_shared_text()), value, None, Rung::Facts, Taint::UNSAFE);
         }
+        self.view.store.inputs.make_personal();
         if let Ok(target) = self.fact_target() {
             self.outcome.gathered.push((target.unwrap_or(self.host), is_open));
         }
@@ -72,6 +73,7 @@ impl Execution<'_, '_> {
 
     pub(super) fn gather_facts(&mut self, args: &Value) -> Reply {
         let (store, id) = (&self.view.store, self.view.delegate().unwrap_or(self.host));
+        store.inputs.make_personal();
         let address = |name| View::of_host(store, id).ok()?.get(name).ok()??.as_str().map(str::to_owned);
         let identity = Identity {
             id,
@@ -221,6 +223,9 @@ impl Runner<'_> {
     /// Makes a task's outcome take effect. Under `run_once`, `hosts` are all of the batch.
     pub(in super::super) fn apply(&mut self, step: &Planned, outcome: &Outcome, hosts: &[HostId]) -> Result<()> {
         for (target, name, write) in &outcome.writes {
+            if target.is_some() {
+                self.store.note_change();
+            }
             for host in target.as_ref().map_or(hosts, std::slice::from_ref) {
                 self.store.write(*host, *name, write.clone());
             }

@@ -18,9 +18,10 @@ use kjinja_project::playbooks::{ActionKind, Key, Shape, check_variable_name};
 pub(super) use sources::LocalWrites;
 
 use super::arguments::check_shape;
+use super::precedents::MOST_REPEATED_CALLS;
 use super::reply::Reply;
 use super::task::Execution;
-use super::{ActionCall, Event};
+use super::{ActionCall, Event, Repetition};
 use crate::machine::ModuleCall;
 use crate::vars::Taint;
 
@@ -28,6 +29,9 @@ impl Execution<'_, '_> {
     pub(super) fn call(&mut self, module: &str, args: &Value, notices: &[String]) -> Result<Reply> {
         let action = &self.step.task.action;
         let is_templated = action.name.value.as_str().is_none();
+        if is_templated {
+            self.view.store.inputs.make_personal();
+        }
         let known = self.known_module(module)?;
         let kind = match &known {
             Some(known) if action.kind == ActionKind::Module && known.is_builtin() => ActionKind::of(&known.short_name),
@@ -38,11 +42,14 @@ impl Execution<'_, '_> {
         let hidden = self.hidden_arguments(args);
         let output = if kind == ActionKind::Template { Some(Rc::new(self.render(args)?)) } else { None };
         let delegate = self.delegate.as_ref().and_then(Value::usual).map(|name| name.to_shared_text());
+        let own_name = self.view.store.host_name(self.host);
         let call = ActionCall {
             module: short_name,
             known,
             args: if kind == ActionKind::Assert { messages::without_that(args) } else { args.clone() },
-            target: delegate.unwrap_or_else(|| self.view.store.host_name(self.host)),
+            acts_on_own_host: delegate.as_ref().is_none_or(|name| *name == own_name),
+            target: delegate.unwrap_or(own_name),
+            doubts: self.view.doubts(),
             is_secret: self.taint().has(Taint::SECRET),
             hidden,
             output,
@@ -72,6 +79,14 @@ impl Execution<'_, '_> {
         }
         self.runner.budget().spend(args.holds().weight())?;
         self.tell(&Event::Called { at: self.at(), call: &call })?;
+        let log = &self.view.store.inputs;
+        if log.is_on() && self.runner.repetition == Repetition::WithCalls {
+            // Without the view that made it, nobody could tell what to hide of it.
+            if call.is_secret || self.outcome.traces.calls.len() == MOST_REPEATED_CALLS {
+                log.make_personal();
+            }
+            self.outcome.traces.calls.push(call.clone());
+        }
         if self.runner.observer.wants_calls() {
             self.outcome.calls.push(call);
         }
@@ -93,6 +108,9 @@ impl Execution<'_, '_> {
             label: &label,
             span: Some(&task.span),
         });
+        if answer.hangs_on_the_host {
+            store.inputs.make_personal();
+        }
         let target = self.view.delegate().unwrap_or(self.host);
         let is_local = store.inventory().localhost() == target
             || self.step.setting(Key::Connection).is_some_and(|it| it.value.as_str() == Some("local"));

@@ -11,6 +11,7 @@ use kjinja_project::playbooks::Key;
 
 use super::super::Event;
 use super::Execution;
+use crate::vars::is_local_name;
 
 /// What the run may have written on the deploying machine so far.
 #[derive(Default)]
@@ -37,10 +38,6 @@ fn known_part(value: &Value) -> Option<&str> {
     }
 }
 
-fn is_local_name(name: &str) -> bool {
-    matches!(name, "localhost" | "127.0.0.1" | "::1")
-}
-
 impl Execution<'_, '_> {
     fn may_run_locally(&self) -> bool {
         let is_named = match &self.delegate {
@@ -49,11 +46,12 @@ impl Execution<'_, '_> {
         };
         // A connection that a template gives is not worked out here, and so may be the local one.
         let may_be_local = |connection: &Value| connection.as_str().is_none_or(|name| name.ends_with("local"));
-        let written = |name| self.view.winner(Name::new(name)).map(|set| set.definition.value.clone());
+        let connection = || self.view.winner(Name::new("ansible_connection"));
+        let address = || self.view.winner_for_locality(Name::new("ansible_host"));
         is_named
             || self.step.setting(Key::Connection).is_some_and(|connection| may_be_local(&connection.value))
-            || written("ansible_connection").is_some_and(|connection| may_be_local(&connection))
-            || written("ansible_host").is_some_and(|address| address.as_str().is_some_and(is_local_name))
+            || connection().is_some_and(|set| may_be_local(&set.definition.value))
+            || address().is_some_and(|set| set.definition.value.as_str().is_some_and(is_local_name))
     }
 
     pub(super) fn note_local_writes(&mut self, short_name: &str, module: Option<&KnownModule>, args: &Value) {

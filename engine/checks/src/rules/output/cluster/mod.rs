@@ -101,19 +101,23 @@ impl ClusterDocuments {
         kept.copies.push((at.host, call.target.clone(), standing));
     }
 
-    pub fn note_uses(&mut self, call: &ActionCall) {
+    /// Tells whether the call uses a file that is kept.
+    pub fn note_uses(&mut self, call: &ActionCall) -> bool {
         if self.uses.is_empty() {
-            return;
+            return false;
         }
-        let Some((words, treatment)) = commands::files_used(call) else { return };
+        let Some((words, treatment)) = commands::files_used(call) else { return false };
+        let mut uses_any = false;
         for word in words {
             if let Some(uses) = self.uses.get_mut(&word) {
+                uses_any = true;
                 uses.treatment.add(treatment);
                 if !treatment.is_edited {
                     uses.hosts.insert(call.target.clone());
                 }
             }
         }
+        uses_any
     }
 
     /// Reports the findings, and gives the sentences for the summary.

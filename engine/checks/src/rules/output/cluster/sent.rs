@@ -38,7 +38,10 @@ pub(in crate::rules) fn piped(at: Moment<'_>, call: &ActionCall) -> Option<SentM
 }
 
 fn text_argument(at: Moment<'_>, call: &ActionCall, name: &str) -> Option<WrittenFile<'static>> {
-    Some(WrittenFile { dest: task_name(name, at), rendered: Cow::Owned(rendered_argument(at, call, name)?) })
+    let whole = rendered_argument(at, call, name)?;
+    // A finding should lead into the template that a lookup rendered, and not to the task.
+    let placed = at.view.looked_up_as(&whole.text).filter(|_| !call.is_secret);
+    Some(WrittenFile { dest: task_name(name, at), rendered: Cow::Owned(placed.unwrap_or(whole)) })
 }
 
 fn task_name(argument: &str, at: Moment<'_>) -> String {

@@ -1,0 +1,151 @@
+//! Lets a task's run on one host stand for its run on every other host that gives it the same inputs.
+//!
+//! A run in which anything fails, or that the observer has noted for its host, stands for no other. So each finding
+//! comes from an evaluation on its own host.
+
+use std::rc::Rc;
+
+use kjinja_core::source::{At, Result};
+use kjinja_project::inventory::HostId;
+use kjinja_project::playbooks::ActionKind;
+
+use super::strategy::HostCursor;
+use super::task::Outcome;
+use super::{Event, Moment, Planned, Repetition, Runner, Status};
+use crate::vars::{Doubts, Inputs, View};
+
+/// For one kind of host. Past it, each host is evidently unlike the others.
+const MOST_PRECEDENTS: usize = 12;
+/// A longer loop's calls are not kept for an observer that wants them again.
+pub(super) const MOST_REPEATED_CALLS: usize = 200;
+
+/// Hosts share the values of a repeated run, so only a loop that sets many names takes memory worth counting.
+const MOST_UNCOUNTED_WRITES: usize = 16;
+
+/// What a run leaves behind besides its outcome.
+#[derive(Default)]
+pub(super) struct Traces {
+    pub risks: usize,
+    /// Set if it asked whether the host's connection variables were checked: whether they were.
+    pub was_connected: Option<bool>,
+    pub calls: Vec<super::ActionCall>,
+}
+
+struct Precedent {
+    doubts: Option<Rc<Doubts>>,
+    inputs: Inputs,
+    outcome: Rc<Outcome>,
+}
+
+/// The runs of one task so far.
+#[derive(Default)]
+pub(super) struct Precedents {
+    /// The store's generation, to which they belong.
+    generation: (u32, bool),
+    /// By the kind of host.
+    by_kind: Vec<Vec<Precedent>>,
+}
+
+impl Runner<'_> {
+    /// `is_last` tells that no further host will run the task.
+    pub(super) fn run_or_repeat(
+        &mut self,
+        step: &Planned,
+        cursor: &HostCursor,
+        precedents: &mut Precedents,
+        is_last: bool,
+    ) -> Result<Rc<Outcome>> {
+        let has_no_use = is_last && precedents.by_kind.is_empty();
+        if has_no_use || self.repetition == Repetition::Never || self.is_singled_out(cursor.host) {
+            return self.run_task(step, cursor).map(Rc::new);
+        }
+        let generation = self.store.generation();
+        if std::mem::replace(&mut precedents.generation, generation) != generation {
+            precedents.by_kind.clear();
+        }
+        let kind = self.store.kind_of(cursor.host) as usize;
+        if precedents.by_kind.len() <= kind {
+            precedents.by_kind.resize_with(kind + 1, Vec::new);
+        }
+        let of_kind = &mut precedents.by_kind[kind];
+        if let Some(precedent) = of_kind.iter().find(|precedent| self.applies(precedent, cursor)) {
+            self.repeat(step, precedent, cursor.host).at(&step.task.span)?;
+            return Ok(precedent.outcome.clone());
+        }
+        if is_last || of_kind.len() == MOST_PRECEDENTS {
+            return self.run_task(step, cursor).map(Rc::new);
+        }
+        self.store.inputs.start();
+        self.observer.take_host_notes();
+        let outcome = self.run_task(step, cursor).map(Rc::new);
+        let inputs = self.store.inputs.finish(cursor.host, &self.store);
+        let outcome = outcome?;
+        if let Some(inputs) = inputs
+            && !self.observer.take_host_notes()
+            && self.store.generation() == generation
+            && can_be_repeated(step, &outcome)
+        {
+            of_kind.push(Precedent { doubts: cursor.doubts.clone(), inputs, outcome: outcome.clone() });
+        }
+        Ok(outcome)
+    }
+
+    /// Asked once in each of the store's generations, as gathering facts starts a new one.
+    fn is_singled_out(&mut self, host: HostId) -> bool {
+        if self.singled_out.len() <= host.index() {
+            self.singled_out.resize(host.index() + 1, None);
+        }
+        let generation = self.store.generation();
+        match self.singled_out[host.index()] {
+            Some((asked_in, answer)) if asked_in == generation => answer,
+            _ => {
+                let answer = self.observer.singles_out(host);
+                self.singled_out[host.index()] = Some((generation, answer));
+                answer
+            }
+        }
+    }
+
+    fn applies(&self, precedent: &Precedent, cursor: &HostCursor) -> bool {
+        Doubts::are_alike(precedent.doubts.as_ref(), cursor.doubts.as_ref())
+            && (precedent.outcome.traces.was_connected != Some(true) || self.play.connected.contains(&cursor.host))
+            && precedent.inputs.hold_for(cursor.host, &self.store)
+    }
+
+    fn repeat(&mut self, step: &Planned, precedent: &Precedent, host: HostId) -> Result<()> {
+        let outcome = &precedent.outcome;
+        if outcome.traces.risks > 0 {
+            *self.play.risks.entry(host).or_default() += outcome.traces.risks;
+        }
+        if outcome.traces.was_connected == Some(false) {
+            self.play.connected.insert(host);
+        }
+        if outcome.writes.len() > MOST_UNCOUNTED_WRITES {
+            self.store.start_task(host);
+            for (_, name, write) in &outcome.writes {
+                self.store.holdings.borrow_mut().set(host, *name, &write.definition.value, self.budget())?;
+            }
+        }
+        if self.repetition == Repetition::Silent {
+            return Ok(());
+        }
+        self.store.start_task(host);
+        let view = View::new(&self.store, Some(host), step.stack.clone());
+        let mut calls = outcome.traces.calls.clone();
+        for call in calls.iter_mut().filter(|call| call.acts_on_own_host) {
+            call.target = self.store.host_name(host);
+        }
+        let at = Moment { step, host, view: &view };
+        view.set_doubts(precedent.doubts.clone());
+        self.observer.see(&Event::Repeated { at, status: outcome.status, calls: &calls })
+    }
+}
+
+fn can_be_repeated(step: &Planned, outcome: &Outcome) -> bool {
+    let is_about_the_host = matches!(
+        step.task.action.kind,
+        ActionKind::AddHost | ActionKind::GatherFacts | ActionKind::GroupBy | ActionKind::Setup
+    );
+    (outcome.status == Status::Skipped || !is_about_the_host)
+        && outcome.writes.iter().all(|(target, ..)| target.is_none())
+}

@@ -1,0 +1,132 @@
+//! A task's run on one host stands for its run on another only where nothing could tell the two apart.
+
+use kjinja_run::vars::FORGETS;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::json;
+
+use crate::fixture::{check, report};
+
+const HOSTS: usize = 9;
+
+/// Each stands for `@` in a task.
+const EXPRESSIONS: [&str; 20] = [
+    "level",
+    "own | default(0)",
+    "made | default(1)",
+    "item | default(2)",
+    "inventory_hostname",
+    "inventory_hostname in groups.red",
+    "inventory_hostname == groups.all[2]",
+    "is_red",
+    "group_names | length",
+    "ansible_facts.os_family | default(3)",
+    "ansible_distribution | default(4)",
+    "ansible_default_ipv4.address",
+    "ansible_host",
+    "hostvars[groups.all[1]].made | default(5)",
+    "hostvars[inventory_hostname].own | default(6)",
+    "probe.rc | default(7)",
+    "probe is skipped if probe is defined else 8",
+    "lookup('vars', 'own', default=9)",
+    "own.key",
+    "key if inventory_hostname in groups.blue else 10",
+];
+
+const TASKS: [&str; 17] = [
+    r#"{set_fact: {made: "{{ @ }}"}}"#,
+    r#"{set_fact: {made: 1}, when: "(@) | string | length > 1"}"#,
+    r#"{set_fact: {made: "{{ @ }}"}, delegate_to: h2, delegate_facts: true}"#,
+    r#"{command: "echo {{ @ }}", register: probe, notify: restart}"#,
+    r#"{command: probe, register: probe, when: "(@) | string | length < 2"}"#,
+    r#"{command: "echo {{ @ }}", no_log: true, register: probe}"#,
+    r#"{command: "echo {{ @ }}", delegate_to: "{{ inventory_hostname if level else 'h1' }}"}"#,
+    r#"{command: "echo {{ @ }}", delegate_to: h3}"#,
+    r#"{command: cat /etc/os-release, register: probe}"#,
+    r#"{copy: {dest: /etc/a.yml, content: "a: {{ @ }}"}, loop: [1, 2]}"#,
+    r#"{copy: {dest: /etc/b.json, content: "{{ @ }}"}, when: probe.rc | default(0) == 0}"#,
+    r#"{file: {path: /a, state: "{{ 'touch' if (@) | string | length < 3 else 'there' }}"}}"#,
+    r#"{include_tasks: inner.yml, loop: ["{{ @ }}", 2]}"#,
+    r#"{group_by: {key: red}, when: "(@) == 1"}"#,
+    r#"{block: [{command: "try {{ @ }}"}], rescue: [{set_fact: {made: rescued}}]}"#,
+    r#"{assert: {that: "(@) != 1"}}"#,
+    r#"{get_url: {url: "https://site/{{ @ }}", dest: /a}, vars: {level: 2}}"#,
+];
+
+fn host_line() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(vec![
+        "",
+        "",
+        "",
+        "",
+        "own=1",
+        "own=two",
+        "level=0",
+        "ansible_host=localhost",
+        "ansible_port=x",
+    ])
+}
+
+fn task() -> impl Strategy<Value = String> {
+    (prop::sample::select(&TASKS[..]), prop::sample::select(&EXPRESSIONS[..]))
+        .prop_map(|(task, expression)| task.replace('@', expression))
+}
+
+fn project(lines: &[&str], groups: &[u8], tasks: &[String]) -> String {
+    let members = |wanted: u8| {
+        (0..HOSTS).filter(|host| groups[*host] == wanted).map(|host| format!("h{host}\n")).collect::<String>()
+    };
+    let hosts: String = lines.iter().enumerate().map(|(host, line)| format!("h{host} {line}\n")).collect();
+    format!(
+        r#"#- hosts.ini
+{hosts}[red]
+{}[blue]
+{}
+#- group_vars/all.yml
+{{level: 1, is_red: "{{{{ inventory_hostname in groups.red }}}}", key: "{{{{ lookup('password', '/dev/null') }}}}"}}
+#- group_vars/blue.yml
+level: 3
+#- inner.yml
+[{{command: "inner {{{{ item }}}} {{{{ made | default(0) }}}}"}}]
+#- site.yml
+- {{hosts: all, handlers: [{{name: restart, command: "restart {{{{ made | default(0) }}}}"}}], tasks: [{}]}}"#,
+        members(0),
+        members(1),
+        tasks.join(", ")
+    )
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(100) })]
+
+    #[test]
+    fn shared_and_fresh_runs_give_the_same_report(
+        lines in prop::collection::vec(host_line(), HOSTS),
+        groups in prop::collection::vec(0..4u8, HOSTS),
+        tasks in prop::collection::vec(task(), 2..9),
+        version in prop::sample::select(vec!["2.14", "2.22"]),
+    ) {
+        let project = project(&lines, &groups, &tasks);
+        // An observer that keeps nothing is told nothing of a repeated run, so both ways need a test.
+        for keeps in [false, true] {
+            let run = |forgets| {
+                FORGETS.set(forgets);
+                let hosts = json!({"systems": ["rocky-9:h4"], "faults": ["no-default-route:h7"]});
+                let mut request = json!({"keep_tasks": keeps, "keep_files": keeps, "ansible_version": version});
+                request.as_object_mut().unwrap().extend(hosts.as_object().unwrap().clone());
+                serde_json::to_string_pretty(&report(&project, request)).unwrap()
+            };
+            let (fresh, shared) = (run(true), run(false));
+            let difference = fresh.lines().zip(shared.lines()).find(|(fresh, shared)| fresh != shared);
+            prop_assert!(fresh == shared, "{difference:?}\n{project}");
+        }
+    }
+}
+
+#[test]
+fn a_fault_on_one_host_of_a_thousand_is_found_there_alone() {
+    let project = "#- hosts.ini\nnode[1:1000]\n#- site.yml\n\
+        - {hosts: all, tasks: [{command: 'listen', when: ansible_default_ipv4.address | length > 0}]}";
+    let findings = check(project, json!({"faults": ["no-default-route:node777"]}));
+    assert!(findings.contains("[node777]") && findings.lines().count() == 1, "{findings}");
+}
