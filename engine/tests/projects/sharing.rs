@@ -1,6 +1,6 @@
 //! A task's run on one host stands for its run on another only where nothing could tell the two apart.
 
-use kjinja_run::vars::FORGETS;
+use kjinja_run::vars::RUNS_EACH_HOST;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
@@ -109,11 +109,12 @@ proptest! {
         let project = project(&lines, &groups, &tasks);
         // An observer that keeps nothing is told nothing of a repeated run, so both ways need a test.
         for keeps in [false, true] {
-            let run = |forgets| {
-                FORGETS.set(forgets);
-                let hosts = json!({"systems": ["rocky-9:h4"], "faults": ["no-default-route:h7"]});
-                let mut request = json!({"keep_tasks": keeps, "keep_files": keeps, "ansible_version": version});
-                request.as_object_mut().unwrap().extend(hosts.as_object().unwrap().clone());
+            let run = |runs_each_host| {
+                RUNS_EACH_HOST.set(runs_each_host);
+                let request = json!({
+                    "keep_tasks": keeps, "keep_files": keeps, "ansible_version": version,
+                    "systems": ["rocky-9:h4"], "faults": ["no-default-route:h7"],
+                });
                 serde_json::to_string_pretty(&report(&project, request)).unwrap()
             };
             let (fresh, shared) = (run(true), run(false));

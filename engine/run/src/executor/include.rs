@@ -218,6 +218,13 @@ fn included_frame(step: &Planned, inclusion: &Inclusion) -> Frame {
     task.action.apply.as_ref().map_or_else(|| frame.clone(), |apply| frame.within(apply))
 }
 
+/// An unknown equals only itself, and whether two hosts have the very same one is an accident of reuse.
+fn comparable(value: &Value) -> Value {
+    let Some(unknown) = value.first_unknown() else { return value.clone() };
+    let traits = format!("{} {:?} {}", unknown.cause.label, unknown.kind, unknown.may_be_undefined);
+    Value::record([(&*traits, value.to_json().to_string().into())])
+}
+
 /// In order of first mention. A host that asks for the same thing twice runs it twice.
 fn grouped(inclusions: Vec<(HostId, Rc<Inclusion>)>) -> Vec<IncludeGroup> {
     let mut groups: Vec<IncludeGroup> = Vec::new();
@@ -227,7 +234,7 @@ fn grouped(inclusions: Vec<(HostId, Rc<Inclusion>)>) -> Vec<IncludeGroup> {
     for (host, inclusion) in &inclusions {
         let position = *positions.entry(Rc::as_ptr(inclusion).addr()).or_insert_with(|| {
             let locals = inclusion.locals.iter().map(|(_, value)| value);
-            let entry = alike.entry(std::iter::once(&inclusion.args).chain(locals).cloned().collect());
+            let entry = alike.entry(std::iter::once(&inclusion.args).chain(locals).map(comparable).collect());
             let position = entry.index();
             entry.or_default();
             position

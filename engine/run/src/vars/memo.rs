@@ -26,6 +26,8 @@ const COSTLY: u64 = 24;
 thread_local! {
     /// Turns all reuse off, so that a test can compare it with fresh evaluation.
     pub static FORGETS: Cell<bool> = const { Cell::new(false) };
+    /// Has each host run each task itself, and leaves the reuse of values on.
+    pub static RUNS_EACH_HOST: Cell<bool> = const { Cell::new(false) };
 }
 
 /// What a value was built from.

@@ -30,7 +30,7 @@ pub use host::{Doubts, HostState, Write};
 pub(crate) use inputs::Inputs;
 pub(crate) use likeness::is_local_name;
 #[cfg(feature = "fresh-evaluation")]
-pub use memo::FORGETS;
+pub use memo::{FORGETS, RUNS_EACH_HOST};
 pub use memo::{Effect, Taint};
 pub use origin::{Source, root_name};
 pub use plugins::TemplateVariables;

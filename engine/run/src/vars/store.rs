@@ -152,6 +152,10 @@ impl Store {
     }
 
     pub fn may_reuse(&self) -> bool {
+        #[cfg(feature = "fresh-evaluation")]
+        if super::RUNS_EACH_HOST.get() {
+            return false;
+        }
         !self.memory.is_off()
     }
 
