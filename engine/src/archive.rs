@@ -94,10 +94,12 @@ impl Archive {
         let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).map_err(broken)?;
         for index in 0..zip.len() {
             let entry = zip.by_index(index).map_err(broken)?;
-            if entry.is_dir() {
+            // Some tools on Windows write its own separator.
+            let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+            if name.ends_with('/') {
                 continue;
             }
-            let (path, is_link) = (self.entry_path(entry.name_raw())?, entry.is_symlink());
+            let (path, is_link) = (self.entry_path(name.as_bytes())?, entry.is_symlink());
             let content = self.take(entry)?;
             if is_link {
                 self.add_link(path.clone(), path::parent(&path), &content);

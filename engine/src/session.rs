@@ -27,6 +27,12 @@ impl Session {
         Self { world: Rc::new(world), cache: Rc::default() }
     }
 
+    /// A session that shares what this one has parsed. Its world must have the same files.
+    #[doc(hidden)]
+    pub fn with_world(&self, world: impl World + 'static) -> Self {
+        Self { world: Rc::new(world), cache: self.cache.clone() }
+    }
+
     /// Tells the session that a file or folder has changed, appeared or gone.
     pub fn forget(&self, path: &str) {
         self.cache.forget(&path::join(&self.world.working_dir(), path));

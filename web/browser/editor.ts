@@ -6,22 +6,12 @@ import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState, type Text } from "@codemirror/state";
-import {
-  EditorView,
-  highlightActiveLine,
-  highlightSpecialChars,
-  hoverTooltip,
-  keymap,
-  lineNumbers,
-  type Tooltip,
-} from "@codemirror/view";
+import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import type { Finding } from "../dist/pkg/kjinja.js";
+import { type Assist, assistance, offset } from "./assist.ts";
 import { coloursFor } from "./colours.ts";
 
-/** What a hover says about a variable. */
-type Hover = { heading: string; value: string; origin: string };
 type OnChange = (path: string, text: string) => void;
-type Explain = (name: string, line: number) => Promise<Hover | null>;
 
 /** Marks a change that the page made, and so need not hear of. */
 const FROM_PAGE = Annotation.define<true>();
@@ -29,18 +19,25 @@ const FROM_PAGE = Annotation.define<true>();
 export class Editor {
   readonly #view: EditorView;
   readonly #onChange: OnChange;
-  readonly #explain: Explain;
+  readonly #assist: Assist;
   /** The files that were open before, each with its selection and undo history. */
   readonly #closed = new Map<string, EditorState>();
   #path = "";
   #text = "";
   #lineEnd = "\n";
 
-  constructor(host: HTMLElement, onChange: OnChange, explain: Explain) {
+  constructor(host: HTMLElement, onChange: OnChange, assist: Assist) {
     const root = host.attachShadow({ mode: "open" });
     this.#view = new EditorView({ parent: root, root });
     this.#onChange = onChange;
-    this.#explain = explain;
+    this.#assist = assist;
+  }
+
+  /** Drops every file's history, so that no undo can bring another project's text back. */
+  reset(): void {
+    this.#closed.clear();
+    this.#path = this.#text = "";
+    this.#view.setState(this.#newState(""));
   }
 
   /** Returns whether the editor held something else. */
@@ -77,7 +74,8 @@ export class Editor {
   reveal(line: number, column: number, focus: boolean): void {
     const anchor = offset(this.#view.state.doc, line, column);
     this.#view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
-    if (focus) this.#view.focus();
+    // A dialog that is closing hands the focus back to its button first.
+    if (focus) setTimeout(() => this.#view.focus());
   }
 
   #textOf(doc: Text): string {
@@ -96,7 +94,8 @@ export class Editor {
         coloursFor(this.#path),
         // Tab is left to the browser, so that the keyboard is never trapped.
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-        hoverTooltip((view, position) => this.#hover(view.state, position), { hideOnChange: true }),
+        assistance(this.#assist),
+        EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": `Text of ${this.#path}`, tabindex: "0" }),
         EditorView.updateListener.of(({ docChanged, state, transactions }) => {
           if (!docChanged || transactions.some((it) => it.annotation(FROM_PAGE))) return;
@@ -108,28 +107,4 @@ export class Editor {
       ],
     });
   }
-
-  async #hover(state: EditorState, position: number): Promise<Tooltip | null> {
-    const word = state.wordAt(position);
-    if (!word) return null;
-    const line = state.doc.lineAt(position);
-    const isAttributeFilterOrComment = /(\.|\|\s*|^\s*#.*)$/.test(state.sliceDoc(line.from, word.from));
-    if (isAttributeFilterOrComment) return null;
-    const hover = await this.#explain(state.sliceDoc(word.from, word.to), line.number);
-    return hover && { pos: word.from, end: word.to, create: () => ({ dom: card(hover) }) };
-  }
-}
-
-/** The engine counts characters from 1; CodeMirror counts UTF-16 units from 0. */
-function offset(doc: Text, line: number, column: number): number {
-  const { from, text } = doc.line(Math.min(Math.max(line, 1), doc.lines));
-  return from + [...text].slice(0, Math.max(column - 1, 0)).join("").length;
-}
-
-function card({ heading, value, origin }: Hover): HTMLElement {
-  const part = (tag: string, textContent: string) => Object.assign(document.createElement(tag), { textContent });
-  const dom = document.createElement("div");
-  dom.className = "variable";
-  dom.append(part("strong", heading), part("pre", value), part("small", origin));
-  return dom;
 }

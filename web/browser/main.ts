@@ -2,6 +2,7 @@
 
 import loadPage, { start } from "../page/pkg/page.js";
 import { Engine } from "./engine.ts";
+import { makePanesResizable } from "./panes.ts";
 
 // scripts/bundle.ts defines both.
 declare const WORKER_SCRIPT: string;
@@ -19,6 +20,7 @@ try {
     Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy", content }),
   );
   loading?.remove();
+  makePanesResizable();
   start(new Engine(WORKER_SCRIPT, engine), EXAMPLES);
 } catch (error) {
   loading?.replaceChildren(`The playground could not start: ${error}`);

@@ -1,33 +1,22 @@
 // The engine's side of the worker. It handles one message at a time, in order.
 // The engine's own types cross as JSON text, so that the page needs just one reader for them.
 
-import { catalog, type Files, initSync, Project, pack, type Refusal, type Search, unpack } from "../dist/pkg/kjinja.js";
+import { catalog, type Files, initSync, pack, type Refusal, unpack, Workbench } from "../dist/pkg/kjinja.js";
 
-let project: Project | undefined;
-let search: Search | undefined;
+let workbench: Workbench | undefined;
 
 const methods = {
   start(module: WebAssembly.Module) {
     initSync({ module });
   },
   load(files: Files) {
-    project?.free();
-    project = new Project();
-    for (const [path, content] of files) project.write(path, content);
+    workbench?.free();
+    workbench = new Workbench();
+    for (const [path, content] of files) workbench.write(path, content);
   },
-  write: ([path, content]: Files[number]) => project?.write(path, content),
-  remove: (path: string) => project?.remove(path),
-  test: (request: string) => project?.testJson(JSON.parse(request)),
-  /** Takes a step of a new search if given a request, else of the last one. */
-  explore(request: string | null): [isUnderWay: boolean, report: string] {
-    if (request !== null) {
-      const next = project?.explore(JSON.parse(request), {});
-      search?.free();
-      search = next;
-    }
-    if (!search) throw new Error("it was restarted during the search");
-    return [search.step(), search.reportJson("kjinja test")];
-  },
+  write: ([path, content]: Files[number]) => workbench?.write(path, content),
+  remove: (path: string) => workbench?.write(path),
+  answer: (call: string) => workbench?.answer(call),
   pack: (given: Parameters<typeof pack>) => pack(...given),
   unpack,
   catalog: (_: null) => JSON.stringify(catalog()),

@@ -6,24 +6,25 @@ import { type BrowserContextOptions, chromium, type Locator, type Page } from "p
 import { serve } from "./server.ts";
 
 /** Long enough for an unoptimised build on a busy machine. */
-const TIMEOUT_MS = 120_000;
+export const TIMEOUT_MS = Number(process.env.TIMEOUT_MS ?? 120_000);
 const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"].map((name) => `--disable-${name}`);
 
-function findChromium(): string {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  const found = process.env.CHROMIUM || onPath.find(existsSync);
-  if (!found) throw new Error("needs chromium on PATH, or CHROMIUM set to a Chromium program");
+export function findBrowser(program: string, variable: string): string {
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, program));
+  const found = process.env[variable] || onPath.find(existsSync);
+  if (!found) throw new Error(`needs ${program} on PATH, or ${variable} set to such a browser`);
   return found;
 }
 
 export async function launch() {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: [...QUIET, "--no-first-run"] });
+  const executablePath = findBrowser("chromium", "CHROMIUM");
+  const browser = await chromium.launch({ executablePath, args: [...QUIET, "--no-first-run"] });
   const { server, url } = await serve(0);
   /** A page in a fresh profile. */
   async function newPage(options: BrowserContextOptions = {}): Promise<Page> {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 820 }, ...options });
-    page.setDefaultTimeout(TIMEOUT_MS);
-    return page;
+    const context = await browser.newContext({ viewport: { width: 1440, height: 820 }, ...options });
+    context.setDefaultTimeout(TIMEOUT_MS);
+    return await context.newPage();
   }
   return {
     url,
@@ -62,7 +63,7 @@ export class Playground {
     await this.page.evaluate(async () => {
       for (let turn = 0; turn < 10; turn++) await new Promise((resolve) => setTimeout(resolve));
     });
-    const verdict = this.page.locator('.results[aria-busy="false"] .verdict:not(.is-skipped)');
+    const verdict = this.page.locator('.verdict[aria-busy="false"]');
     return (await verdict.innerText()).replace(/,.*/, "");
   }
 
@@ -97,12 +98,33 @@ export class Playground {
     await this.page.keyboard.insertText(text);
   }
 
-  /** Drops a file on the page. The browser reads it from disk, as it would from a file manager. */
-  async drop(path: string): Promise<void> {
+  async replaceText(text: string): Promise<string> {
+    await this.editor.press("ControlOrMeta+a");
+    await this.editor.press("Delete");
+    await this.page.keyboard.insertText(text);
+    return await this.settled();
+  }
+
+  /** The open file, which must be short enough for the editor to draw whole. */
+  async text(): Promise<string> {
+    return (await this.page.locator(".cm-line").allTextContents()).join("\n");
+  }
+
+  async textOf(path: string): Promise<string> {
+    await this.openFile(path);
+    await this.page.getByRole("heading", { name: path, exact: true }).waitFor();
+    return await this.text();
+  }
+
+  /** Drops a file on the editor. The browser reads it from disk, as it would from a file manager. */
+  async drop(path: string, target: Locator = this.page.locator(".editor")): Promise<void> {
+    const box = await target.boundingBox();
+    if (!box) throw new Error("the target of the drop is not shown");
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
     const session = await this.page.context().newCDPSession(this.page);
     const data = { items: [], files: [path], dragOperationsMask: 1 };
     for (const type of ["dragEnter", "dragOver", "drop"] as const) {
-      await session.send("Input.dispatchDragEvent", { type, x: 600, y: 200, data });
+      await session.send("Input.dispatchDragEvent", { type, x, y, data });
     }
   }
 

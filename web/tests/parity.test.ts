@@ -96,7 +96,8 @@ for (const name of foldersIn(CASES).flatMap((kind) => foldersIn(join(CASES, kind
 
     const versions = readdirSync(join(folder, "expected")).map((file) => file.replace(".jsonl", ""));
     assert.notEqual(versions.length, 0);
-    for (const version of versions) {
+    // The terminal's own tests go through every version.
+    for (const version of new Set([versions[0], versions.at(-1)].map(String))) {
       const args = [...given, "--ansible-version", version];
       const [trace, report] = await inBrowser(folder, toRequest(args), env);
       assert.equal(trace, kjinja(folder, ["trace", ...args], env));
@@ -110,11 +111,11 @@ for (const name of foldersIn(CASES).flatMap((kind) => foldersIn(join(CASES, kind
 test("every example shows what the terminal prints", async () => {
   const playground = await site.visit();
   for (const name of foldersIn(EXAMPLES)) {
-    await playground.choose("Example", name);
+    await playground.choose("Project", name);
     const shown = await playground.page.locator(".terminal").allTextContents();
-    // The playground runs no scenarios, and neither does the terminal once it is given a playbook.
-    const playbook = await playground.page.getByLabel("Playbook", { exact: true }).inputValue();
-    const printed = kjinja(newFolder(join(EXAMPLES, name)), playbook ? ["test", playbook] : ["test"]);
+    const scenario = playground.page.getByLabel("Scenario", { exact: true });
+    const chosen = (await scenario.count()) > 0 ? ["--scenario", await scenario.inputValue()] : [];
+    const printed = kjinja(newFolder(join(EXAMPLES, name)), ["test", ...chosen]);
     assert.equal(shown.join("\n"), printed, name);
   }
   assert.deepEqual(playground.errors, []);

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
-import type { BrowserContextOptions } from "playwright-core";
-import { launch, type Playground } from "../scripts/driver.ts";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { launch, Playground } from "../scripts/driver.ts";
 import { newFolder } from "./native.ts";
 
 export const CLEAN = "0 errors";
@@ -21,9 +21,12 @@ export function visit(name: string, use: (it: Playground) => Promise<void>, opti
     context.after(() => playground.page.context().close());
     const late: string[] = [];
     let isLoading = false;
-    playground.page.on("worker", () => {
-      isLoading = false;
-    });
+    const noteLoaded = (page: Page) =>
+      page.on("worker", () => {
+        isLoading = false;
+      });
+    noteLoaded(playground.page);
+    playground.page.context().on("page", noteLoaded);
     playground.page.context().on("request", (request) => {
       isLoading ||= request.isNavigationRequest();
       if (!isLoading && !request.url().startsWith("blob:")) late.push(request.url());
@@ -44,14 +47,38 @@ export function folderOf(name: string, files: Record<string, string | Uint8Array
   return folder;
 }
 
-/** Reloads once the last change is stored: a transaction that starts now ends after those before it. */
-export async function reload(playground: Playground): Promise<string> {
+export async function openFolder(it: Playground, name: string, files: Record<string, string>): Promise<string> {
+  await it.drop(folderOf(name, files));
+  return await it.opened(name);
+}
+
+/** Another tab of the same profile. */
+export async function secondTab({ page }: Playground): Promise<Playground> {
+  const tab = new Playground(await page.context().newPage());
+  await tab.page.goto(site.url);
+  await tab.settled();
+  return tab;
+}
+
+export async function dismissed({ page }: Playground): Promise<string> {
+  const text = await page.locator("[role=alert] .notice span").innerText();
+  await page.getByRole("button", { name: "Dismiss" }).click();
+  return text;
+}
+
+/** Waits until the last change is stored: a transaction that starts now ends after those before it. */
+export async function stored(playground: Playground): Promise<void> {
+  await playground.settled();
   await playground.page.evaluate(async () => {
     const opening = indexedDB.open("kjinja");
     await new Promise((resolve) => opening.addEventListener("success", resolve));
     const reading = opening.result.transaction("work").objectStore("work").count();
     await new Promise((resolve) => reading.addEventListener("success", resolve));
   });
+}
+
+export async function reload(playground: Playground): Promise<string> {
+  await stored(playground);
   await playground.page.reload();
   return await playground.settled();
 }

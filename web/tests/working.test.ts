@@ -1,7 +1,8 @@
 // The page as a new user meets it.
 
 import assert from "node:assert/strict";
-import { CLEAN, ONE_ERROR, reload, shareLink, site, visit } from "./session.ts";
+import type { Playground } from "../scripts/driver.ts";
+import { CLEAN, ONE_ERROR, openFolder, reload, shareLink, site, visit } from "./session.ts";
 
 const TEMPLATE = "roles/shop/templates/shop.conf.j2";
 
@@ -21,13 +22,13 @@ visit("it opens on the missing address, which goes when the fault is switched of
 });
 
 visit("an edit to a template shows in its file, survives a reload, and travels in a link", async (it) => {
-  await it.choose("Example", "web-stack");
+  await it.choose("Project", "web-stack");
   await it.showTab("Rendered files");
   await it.choose("File", "/etc/nginx/conf.d/shop.conf");
   assert.equal(await it.page.locator(".editor h2").innerText(), TEMPLATE);
   await it.append("# {{ inventory_hostname | upper }} <img src=x>\n");
   await it.settled();
-  assert.deepEqual(await it.page.locator(".output ins").allTextContents(), ["# WEB1 <img src=x>"]);
+  assert.match(await it.page.locator(".output").innerText(), /# WEB1 <img src=x>/);
 
   await it.append("{{ app_prot }}");
   assert.equal(await it.settled(), ONE_ERROR);
@@ -47,25 +48,13 @@ visit("an edit to a template shows in its file, survives a reload, and travels i
   assert.equal(await it.settled(), ONE_ERROR);
 });
 
-visit("edits are discarded only after a question", async (it) => {
-  await it.append("# mine\n");
-  await it.choose("Example", "registries-dict");
-  await it.page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
-  assert.equal(await it.page.getByLabel("Example").inputValue(), "missing-address");
-  assert.match(await it.editor.innerText(), /# mine/);
-  await it.choose("Example", "registries-dict");
-  await it.button("Discard and open").click();
-  await it.opened("registries-dict");
-  assert.match(await it.firstError(), /with_dict/);
-});
-
 visit("a variable is explained on hover and in the expression box", async (it) => {
-  await it.choose("Example", "web-stack");
+  await it.choose("Project", "web-stack");
   await it.openFile(TEMPLATE);
   await it.page.locator(".jinja-name", { hasText: "app_port" }).hover();
   assert.match(
     await it.page.locator(".variable").innerText(),
-    /app_port on web1\s+8080\s+set at .*defaults\/main.yml:2/,
+    /app_port on web1.*\s+8080\s+set at .*defaults\/main.yml:2/,
   );
 
   await it.showTab("Expression");
@@ -78,21 +67,7 @@ visit("a variable is explained on hover and in the expression box", async (it) =
   await it.page.locator(".answer .value", { hasText: /^48$/ }).waitFor();
 });
 
-visit("the picture of the run follows a host's system, and opens a cell's tasks", async (it) => {
-  await it.choose("Example", "web-stack");
-  await it.choose("System of web2", "rocky-8");
-  await it.showTab("Run");
-  const selinux = it.page.locator("details", { hasText: "SELinux" }).getByRole("img");
-  await it.button(/^shop on web1: passed/).click();
-  assert.equal(await selinux.getAttribute("aria-label"), "skipped");
-  await it.button(/^shop on web2: passed/).click();
-  assert.equal(await selinux.getAttribute("aria-label"), "passed");
-  const install = it.page.locator("details", { hasText: "Install the web server" });
-  await install.locator("summary").click();
-  assert.match(await install.locator(".value").innerText(), /"name": "nginx"/);
-});
-
-visit("a host's facts can be edited", async (it) => {
+visit("a host's facts can be edited, and dropped again", async (it) => {
   await it.page.getByRole("switch", { name: "no-default-route on node1" }).uncheck();
   await it.button("Edit the facts of node2").click();
   await it.page.getByRole("heading", { name: "facts/node2.json" }).waitFor();
@@ -102,6 +77,10 @@ visit("a host's facts can be edited", async (it) => {
   await it.append('{"ansible_facts": {"ansible_default_ipv4": {"address": "198.51.100.7"}}}');
   await it.showTab("Rendered files");
   assert.match(await it.page.locator(".output").innerText(), /198\.51\.100\.7 node2/);
+  await it.button("Drop the facts of node2").click();
+  assert.equal(await it.settled(), CLEAN);
+  assert.doesNotMatch(await it.page.locator(".output").innerText(), /198\.51\.100\.7/);
+  assert.doesNotMatch(await it.textOf("kjinja.yml"), /facts/);
 });
 
 visit("a trap restarts the engine with the text intact", async (it) => {
@@ -122,23 +101,51 @@ visit("a trap restarts the engine with the text intact", async (it) => {
 
 visit("a run that never ends is dropped for the next edit", async (it) => {
   await it.page.workers()[0]?.evaluate(() => {
-    self.onmessage = ({ data }) => data.method === "test" && console.log("swallowed");
+    self.onmessage = ({ data }) => data.method === "answer" && console.log("swallowed");
   });
   await Promise.all([it.page.waitForEvent("console"), it.append("# one\n")]);
   await it.append("- debug: {msg: '{{ typo }}'}\n");
   assert.equal(await it.settled(), "2 errors");
 });
 
-visit("exploring a healthy project finds a failure, which its settings then show", async (it) => {
-  await it.page.getByRole("switch", { name: "no-default-route on node1" }).uncheck();
-  assert.equal(await it.settled(), CLEAN);
-  await it.showTab("Explore");
-  await it.button("Explore").click();
-  await it.button("Use these settings").first().waitFor();
-  await it.button("Explore").waitFor();
-  const [title] = (await it.firstError()).split("\n");
-  assert.match(title ?? "", /^error\[undefined-attribute\]/);
-  await it.page.locator(".finding.is-error + p button").first().click();
-  assert.equal(await it.settled(), ONE_ERROR);
-  assert.equal((await it.firstError()).split("\n")[0], title);
+visit("hover, definition and completion answer for a host that runs the line", async (it) => {
+  await openFolder(it, "shop", {
+    "hosts.ini": "[web]\nweb1\n[db]\ndb1\n",
+    "group_vars/db.yml": "database: {port: 5432}\n",
+    "site.yml": '- hosts: db\n  tasks:\n    - debug:\n        msg: "{{ database.port }}"\n',
+  });
+  await it.openFile("site.yml");
+  const name = it.page.locator(".jinja-name", { hasText: "database" });
+  await name.hover();
+  assert.match(await it.page.locator(".variable").innerText(), /database on db1[\s\S]*5432/);
+  await it.append('    - debug:\n        msg: "{{ database.');
+  await it.editor.press("Control+Space");
+  assert.match(await it.page.getByRole("listbox", { name: "Completions" }).innerText(), /^port/);
+  await it.page.keyboard.press("Escape");
+  await name.first().click({ modifiers: ["ControlOrMeta"] });
+  await it.page.getByRole("heading", { name: "group_vars/db.yml" }).waitFor();
+});
+
+for (const width of [1100, 390]) {
+  const staysInView = async (it: Playground) => {
+    await it.append(`# ${"long ".repeat(80)}`);
+    await it.settled();
+    assert.ok(await it.page.locator(".cm-scroller").evaluate((node) => node.scrollWidth <= node.clientWidth));
+    await it.page.locator(".hosts").scrollIntoViewIfNeeded();
+    const box = await it.page.locator(".verdict").boundingBox();
+    assert.ok(box && box.y >= 0 && box.y < 700 && box.x + box.width <= width, JSON.stringify(box));
+  };
+  visit(`long lines wrap and the verdict stays in view, ${width} wide`, staysInView, {
+    viewport: { width, height: 700 },
+  });
+}
+
+visit("a pane is resized by dragging its edge", async ({ page }) => {
+  const editorWidth = async () => (await page.locator(".editor").boundingBox())?.width ?? 0;
+  const before = await editorWidth();
+  await page.getByRole("separator", { name: "Width of the editor" }).hover();
+  await page.mouse.down();
+  await page.mouse.move(1000, 300);
+  await page.mouse.up();
+  assert.ok((await editorWidth()) > before + 200);
 });

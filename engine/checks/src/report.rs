@@ -4,12 +4,16 @@ use kjinja_run::Status;
 pub use kjinja_run::machine::HostSummary;
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "schema")]
+const FETCH_KINDS: [&str; 9] = ["url", "package", "image", "file", "pull", "kubeadm", "values", "chart", "repo"];
+
 /// Declares report types: plain data that later releases may add fields to.
 macro_rules! data {
     ($($(#[$about:meta])* pub struct $name:ident { $($body:tt)* })*) => {
         $(
             $(#[$about])*
             #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+            #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
             #[serde(default)]
             #[non_exhaustive]
             pub struct $name { $($body)* }
@@ -45,18 +49,22 @@ data! {
         pub exploration: Option<Exploration>,
         /// The name and first place of each variable that the user set, if asked for.
         #[doc(hidden)]
+        #[cfg_attr(feature = "schema", schemars(skip))]
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub user_variables: Vec<Origin>,
         /// What the run does and why, if asked for.
         #[doc(hidden)]
+        #[cfg_attr(feature = "schema", schemars(skip))]
         #[serde(skip_serializing_if = "Option::is_none")]
         pub record: Option<crate::record::Record>,
         /// The values in the watched files.
         #[doc(hidden)]
+        #[cfg_attr(feature = "schema", schemars(skip))]
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub outline: Vec<crate::outline::FileOutline>,
         /// How each task fares on each host, if asked for.
         #[doc(hidden)]
+        #[cfg_attr(feature = "schema", schemars(skip))]
         #[serde(skip_serializing_if = "Option::is_none")]
         pub picture: Option<crate::picture::Picture>,
     }
@@ -301,7 +309,8 @@ data! {
     pub struct Fetch {
         /// The host.
         pub host: String,
-        /// `url`, `package` or `image`.
+        /// `url`, `package` or `image`; or, where a tool does the fetching, `file`, `pull`, `kubeadm`, `values`, `chart` or `repo`.
+        #[cfg_attr(feature = "schema", schemars(extend("enum" = FETCH_KINDS)))]
         pub kind: String,
         /// The address or name.
         pub source: String,
@@ -409,6 +418,7 @@ impl Note {
 
 /// How much a finding counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     /// Ansible may fail here, goes on after failing, or does something unintended.

@@ -155,7 +155,7 @@ impl<'a> Modules<'a> {
         let mut reached = name.to_owned();
         for _ in 0..MOST_REDIRECTS {
             let refusal = |complaint: &str| {
-                let way = if reached == name { String::new() } else { format!(", to which `{name}` leads") };
+                let way = if reached == name { String::new() } else { format!(" (to which `{name}` leads)") };
                 Error::new(ErrorKind::InvalidPlaybook, complaint.replace("NAME", &format!("`{reached}`{way}")))
             };
             match found {

@@ -8,6 +8,7 @@ use kjinja_core::value::{Dict, Map, Value};
 use crate::actions::{Handover, IGNORED_BY_SYSTEMD};
 use crate::catalog::Modules;
 use crate::module::{Authority, KnownModule};
+use crate::spec::ArgumentSpec;
 use crate::table::{MINORS, Table, TableEntry};
 use crate::validate::{ArgumentFault, Blame, validate};
 
@@ -62,6 +63,13 @@ impl Modules<'_> {
     /// The faults of a call of `called` that reaches `target`.
     fn against(&self, called: &KnownModule, target: &KnownModule, args: &Dict) -> Vec<ArgumentFault> {
         let Some(spec) = &target.spec else { return Vec::new() };
+        // No table tells which release of a collection goes with so old an Ansible, so any will do.
+        if self.minor < *MINORS.start() && target.authority == Authority::Table && !target.is_builtin() {
+            let accepts = |spec: &ArgumentSpec| validate(&called.short_name, spec, args, self.dialect).is_empty();
+            if in_every_version(target).iter().any(|(_, other)| other.spec.as_ref().is_some_and(accepts)) {
+                return Vec::new();
+            }
+        }
         if &*called.short_name == "service" && target.short_name.starts_with("systemd") {
             let is_ignored = |name: &Value| IGNORED_BY_SYSTEMD.split(' ').any(|ignored| name.as_str() == Some(ignored));
             let mut kept = Map::clone(args);

@@ -92,10 +92,12 @@ impl<'a> ArgumentLevel<'a> {
             match self.given(option) {
                 Some((written, value)) => self.check_value(option, written, value),
                 // An action plugin supplies the options that start with `_`.
-                None if option.is_required && !option.name.starts_with('_') => {
-                    if self.presence(&option.name) == Presence::Absent && !meant.contains(&option.name) {
-                        self.lacks(format!("needs the argument `{}`", option.name));
-                    }
+                None if option.is_required
+                    && !option.name.starts_with('_')
+                    && self.presence(&option.name) == Presence::Absent
+                    && !meant.contains(&option.name) =>
+                {
+                    self.lacks(format!("needs the argument `{}`", option.name));
                 }
                 None if option.applies_defaults && self.presence(&option.name) == Presence::Absent => {
                     self.check_inner(option, &option.name, &Value::dict(Map::default()));

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// One run. Start from `Request::default()` and set fields; paths are relative to the world's working directory.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
@@ -68,6 +69,7 @@ pub struct Request {
     /// JSON Schemas for rendered files, each `GLOB=FILE`.
     pub file_schemas: Vec<String>,
     /// Bounds on size and work.
+    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, u64>"))]
     pub limits: Limits,
     /// Fills `Report::files` and `Report::fetches`.
     pub keep_files: bool,
@@ -105,6 +107,7 @@ pub struct Request {
 
 /// Something to find out about one host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Question {
     /// What to find out.
@@ -126,6 +129,7 @@ impl Question {
 
 /// What a [`Question`] asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Subject {

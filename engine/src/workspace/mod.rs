@@ -20,8 +20,8 @@ mod world_view;
 
 pub use failure::{Failure, Result};
 pub use kjinja_checks::picture;
-pub use layout::first_settings;
+pub use layout::{Offers, first_settings};
 pub use outcome::{Baseline, BaselineEntry, BaselineUpdate, Outcome, UpdatedBaseline, Verdict};
 pub use plan::{Invocation, Plan, PlannedJob, SettingsSource};
-pub use settings::{FILE_NAME, FailOn, OneOrMany, RuleLevel, Settings, SettingsFile, find_rule};
+pub use settings::{FILE_NAME, FailOn, OneOrMany, RuleLevel, Settings, SettingsFile, find_rule, with_key};
 pub use world_view::WorldView;

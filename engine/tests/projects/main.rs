@@ -28,3 +28,4 @@ use crate::fixture::check;
 fn tasks(tasks: &str) -> String {
     check(&format!("#- site.yml\n- hosts: all\n  tasks:{}", tasks.replace('\n', "\n  ")), json!({}))
 }
+mod typescript;

@@ -13,7 +13,9 @@ use crate::model::FileList;
 extern "C" {
     pub type Editor;
     #[wasm_bindgen(constructor)]
-    pub fn new(host: &HtmlElement, on_change: &Function, explain: &Function) -> Editor;
+    pub fn new(host: &HtmlElement, on_change: &Function, assist: &Function) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn reset(this: &Editor);
     #[wasm_bindgen(method)]
     pub fn show(this: &Editor, path: &str, text: &str) -> bool;
     #[wasm_bindgen(method)]
@@ -24,12 +26,19 @@ extern "C" {
 
 #[wasm_bindgen(raw_module = "../../browser/storage.ts")]
 extern "C" {
-    #[wasm_bindgen(js_name = keepFiles)]
-    pub fn keep_files(files: JsValue);
+    #[wasm_bindgen(js_name = listProjects)]
+    pub fn list_projects() -> Promise;
+    #[wasm_bindgen(js_name = loadProject)]
+    pub fn load_project(id: &str) -> Promise;
+    pub fn attach(id: Option<String>, revision: u32, files: JsValue);
     #[wasm_bindgen(js_name = saveWork)]
-    pub fn save_work(work: JsValue) -> Promise;
-    #[wasm_bindgen(js_name = savedWork)]
-    pub fn saved_work() -> Promise;
+    pub fn save_work(work: JsValue, fingerprint: &str) -> Promise;
+    #[wasm_bindgen(js_name = deleteProject)]
+    pub fn delete_project(id: &str) -> Promise;
+    #[wasm_bindgen(js_name = rememberTab)]
+    pub fn remember_tab(memory: JsValue);
+    #[wasm_bindgen(js_name = rememberedTab)]
+    pub fn remembered_tab() -> JsValue;
 }
 
 #[wasm_bindgen(raw_module = "../../browser/files.ts")]
@@ -39,6 +48,22 @@ extern "C" {
     #[wasm_bindgen(js_name = readDropped)]
     pub fn read_dropped(transfer: &DataTransfer) -> Promise;
     pub fn download(name: &str, bytes: Vec<u8>);
+}
+
+/// A project that the browser keeps.
+#[derive(Clone, Deserialize)]
+pub struct Listing {
+    pub id: String,
+    pub name: String,
+    pub fingerprint: String,
+}
+
+/// What this tab has open. It outlasts a reload, and no other tab sees it.
+#[derive(Default, Serialize, Deserialize)]
+pub struct TabMemory {
+    pub id: Option<String>,
+    pub example: Option<String>,
+    pub open: Option<String>,
 }
 
 /// What `read_picked` and `read_dropped` give.

@@ -1,7 +1,8 @@
 //! Calls to the engine in its worker. Each gives `None` once a newer call on its channel has made it stale.
 
 use js_sys::Promise;
-use kjinja_engine::{Answer, Catalog, Question, Report, Request};
+use kjinja_engine::Catalog;
+use kjinja_workbench::messages::Call;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_bytes::{ByteBuf, Bytes};
@@ -35,26 +36,11 @@ enum Reply<T> {
 }
 
 impl Engine {
-    pub async fn test(&self, channel: &str, request: &Request) -> Option<Result<Report, Failure>> {
-        let reply: Result<String, _> = self.reply(channel, "test", to_json(request)).await?;
+    /// `T` is the type that the call names as its answer.
+    pub async fn answer<T: DeserializeOwned>(&self, channel: &str, call: &Call) -> Option<Result<T, Failure>> {
+        let call = serde_json::to_string(call).expect_throw("a call has a JSON form");
+        let reply: Result<String, _> = self.reply(channel, "answer", call.into()).await?;
         Some(reply.and_then(|json| from_json(&json)))
-    }
-
-    /// One step of a search, which a request starts afresh: whether it is still under way, and its report so far.
-    pub async fn explore(&self, request: Option<&Request>) -> Option<Result<(bool, Report), Failure>> {
-        let request = request.map_or(JsValue::NULL, to_json);
-        let reply: Result<(bool, String), _> = self.reply("explore", "explore", request).await?;
-        Some(reply.and_then(|(is_under_way, json)| Ok((is_under_way, from_json(&json)?))))
-    }
-
-    pub async fn ask(
-        &self,
-        channel: &str,
-        mut request: Request,
-        question: Question,
-    ) -> Option<Result<Answer, Failure>> {
-        request.question = Some(question);
-        Some(self.test(channel, &request).await?.map(|report| report.answer.unwrap_or_default()))
     }
 
     /// `format` is `zip` or `tar.gz`.
@@ -84,10 +70,6 @@ impl Engine {
             Reply::Stale => None,
         }
     }
-}
-
-fn to_json(request: &Request) -> JsValue {
-    serde_json::to_string(request).expect_throw("a request has a JSON form").into()
 }
 
 fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {

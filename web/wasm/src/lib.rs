@@ -3,6 +3,7 @@
 //! A panic or a stack overflow traps and leaves the instance unusable, so run it where it can be replaced: in a worker.
 
 mod pack;
+mod workbench;
 
 use std::cell::RefCell;
 use std::rc::Rc;

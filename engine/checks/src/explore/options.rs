@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How far to search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SearchOptions {

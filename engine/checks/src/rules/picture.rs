@@ -62,11 +62,12 @@ impl Painter {
             Event::Called { at, call } if is_detailed(at) && self.running.calls.len() < MOST_CALLS => {
                 self.running.calls.push(Call { args: call.shown_args().to_json(), content: None });
             }
-            Event::Failed(failure) if let Some(at) = failure.at.filter(|at| is_detailed(*at)) => {
-                if self.running.error.is_none() {
-                    self.running.error = Some(Guard::shown_error(failure.error, at));
-                    self.running.arguments = arguments(at, failure.error);
-                }
+            Event::Failed(failure)
+                if let Some(at) = failure.at.filter(|at| is_detailed(*at))
+                    && self.running.error.is_none() =>
+            {
+                self.running.error = Some(Guard::shown_error(failure.error, at));
+                self.running.arguments = arguments(at, failure.error);
             }
             Event::Finished { at, status, .. } if is_detailed(at) => {
                 self.running.skipped_by.take_if(|_| status != Status::Skipped);

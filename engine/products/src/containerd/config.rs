@@ -32,7 +32,8 @@ impl<'a> Configuration<'a> {
         let plugins = root.get("plugins");
         let is_main = path::file_name(dest) == "config.toml";
         let has_plugins = plugins.entries().any(|(name, _)| name == "cri" || name.starts_with(PLUGIN_PREFIX));
-        if !has_plugins && !(is_main && path::file_name(path::parent(dest)) == "containerd") {
+        let is_in_its_place = is_main && path::file_name(path::parent(dest)) == "containerd";
+        if !has_plugins && !is_in_its_place {
             return None;
         }
         let is_drop_in = path::parent(dest).ends_with(".d");

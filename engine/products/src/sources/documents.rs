@@ -83,7 +83,8 @@ fn values_image(map: Field<'_>, shared: Option<Field<'_>>) -> Option<NamedSource
     let repository = map.get("repository");
     let name =
         repository.text().filter(|name| !name.is_empty() && !name.contains("://") && !name.contains([' ', '@']))?;
-    if !map.key().to_lowercase().ends_with("image") && !(map.get("tag").is_set() && name.contains('/')) {
+    let is_tagged_path = map.get("tag").is_set() && name.contains('/');
+    if !map.key().to_lowercase().ends_with("image") && !is_tagged_path {
         return None;
     }
     let own = Some(map.get("registry")).filter(|registry| registry.is_set() && !registry.is_empty());

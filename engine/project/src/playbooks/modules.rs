@@ -49,7 +49,7 @@ impl Project {
             };
             error.help.clone_from(&fault.help);
             error.subject.clone_from(&fault.subject);
-            errors.push(error.at(&place_of(&fault.blame, &task.action)));
+            errors.push(error.at(place_of(&fault.blame, &task.action)));
         }
         errors
     }

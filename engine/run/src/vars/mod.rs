@@ -29,9 +29,9 @@ pub use hidden::BlindSpot;
 pub use host::{Doubts, HostState, Write};
 pub(crate) use inputs::Inputs;
 pub(crate) use likeness::is_local_name;
+pub use memo::{Effect, Taint};
 #[cfg(feature = "fresh-evaluation")]
 pub use memo::{FORGETS, RUNS_EACH_HOST};
-pub use memo::{Effect, Taint};
 pub use origin::{Source, root_name};
 pub use plugins::TemplateVariables;
 pub use resolve::OnUndefined;

@@ -147,7 +147,8 @@ impl Store {
 
 impl HostQuestion {
     fn is_like(&self, other: &Self) -> bool {
-        let are_alike = |(a, b): (&(Name, Option<Read>), &(Name, Option<Read>))| match (&a.1, &b.1) {
+        type NamedRead = (Name, Option<Read>);
+        let are_alike = |(a, b): (&NamedRead, &NamedRead)| match (&a.1, &b.1) {
             _ if a.0 != b.0 => false,
             (Some(a), Some(b)) => {
                 a.taint.has(Taint::TEMPLATED) == b.taint.has(Taint::TEMPLATED) && is_alike(&a.value, &b.value)

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::workspace::settings::scalar;
+
 /// Paths are relative to the folder of the settings file.
 #[derive(Clone, Default)]
 pub struct Guess {
@@ -62,13 +64,5 @@ impl Guess {
             }
         }
         text
-    }
-}
-
-/// In quotes, unless YAML reads it as the same text without them.
-fn scalar(text: &str) -> String {
-    match serde_yaml::from_str(text) {
-        Ok(serde_yaml::Value::String(read)) if read == text && !text.contains(char::is_whitespace) => read,
-        _ => serde_json::Value::from(text).to_string(),
     }
 }

@@ -67,6 +67,22 @@ pub fn find(tree: &ProjectTree, is_foreign: impl Fn(&str) -> bool) -> Vec<FoundI
     found
 }
 
+/// Looser than [`find`]: a menu may offer a file too many, such as a bare list of names.
+pub fn may_list_hosts(tree: &ProjectTree, file: &str) -> bool {
+    if part_of(tree, file) == Some(InventoryPart::Hosts) {
+        return true;
+    }
+    let is_candidate = matches!(path::extension(file), None | Some("toml")) && tree.files.is_file(file);
+    let Some(content) = is_candidate.then(|| tree.files.read(file).ok()).flatten() else { return false };
+    match path::extension(file) {
+        Some("toml") => content.text.contains(".hosts"),
+        None if !path::file_name(file).contains(char::is_uppercase) && !content.text.starts_with("#!") => {
+            ini_part(content.text.trim_start_matches('\u{feff}')) == Some(InventoryPart::Hosts)
+        }
+        _ => false,
+    }
+}
+
 fn stem(file: &str) -> &str {
     path::file_name(file).split('.').next().unwrap_or_default()
 }

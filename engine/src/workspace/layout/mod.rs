@@ -7,9 +7,11 @@ mod first_settings;
 mod guess;
 mod inventories;
 mod molecule;
+mod offers;
 mod repository;
 mod tree;
 
 pub use first_settings::first_settings;
 pub(super) use molecule::arrange;
+pub use offers::Offers;
 pub(super) use repository::implied_settings;

@@ -2,6 +2,7 @@
 //!
 //! To add a key, add a field here and carry it into the job in `plan/layer.rs`.
 
+mod edit;
 mod expectation;
 mod file;
 mod one_or_many;
@@ -11,6 +12,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+pub(super) use self::edit::scalar;
+pub use self::edit::with_key;
 pub use self::expectation::{Expectation, Expected, TaskStatus};
 pub use self::file::{FILE_NAME, SettingsFile};
 pub use self::one_or_many::OneOrMany;

@@ -1,99 +1,168 @@
 //! Changes to the project's files, by typing or through the page's controls.
 
-use kjinja_engine::{Question, Subject};
+use kjinja_engine::{Answer, Question, Subject};
+use kjinja_workbench::facts_file;
+use kjinja_workbench::messages::{Call, Control, SettingsEdit};
 use serde_json::{Value, json};
 
-use super::{Action, App, PAUSE_MS, Place, notice};
-use crate::model::Shared;
-use crate::model::settings::{self, Settings};
+use super::{Action, App, Dialog, Place, notice};
+use crate::model::history::History;
+use crate::model::{Failure, FileChanges, FileList, Project, Shared, is_inside};
 
-/// Typing in one file counts as one edit until it pauses for this long.
-const END_OF_EDIT_MS: f64 = 3000.0;
+/// How long typing must pause before a run starts.
+const PAUSE_MS: u32 = 80;
+/// No playbook or inventory is looked for below these.
+const NEITHER_FOLDERS: [&str; 4] = ["roles", "group_vars", "host_vars", "templates"];
+
+/// What one undo takes back.
+#[derive(Clone, Copy)]
+pub enum Step {
+    New,
+    PartOfLast,
+}
+
+pub struct ControlUse(Control, Step);
 
 impl App {
-    pub(super) fn write(&mut self, files: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) {
-        self.state.change().rewrite = Shared::default();
-        self.take_changes(files);
+    pub(super) fn write(&mut self, changes: FileChanges, step: Step) {
+        let state = self.state.change();
+        match step {
+            Step::New => state.history.change().note(&state.project, &changes),
+            Step::PartOfLast => state.history.change().extend_step(&state.project, &changes),
+        }
+        state.rewrite = Shared::default();
+        self.make_changes(changes);
     }
 
-    pub(super) fn take_changes(&mut self, files: impl IntoIterator<Item = (String, Option<Vec<u8>>)>) {
-        let now = js_sys::Date::now();
+    pub(super) fn take_typing(&mut self, path: String, text: String) {
         let state = self.state.change();
-        state.is_exploring = false;
-        for (path, content) in files {
+        state.history.change().note_typing(&state.project, &path, &text, js_sys::Date::now());
+        self.make_changes(vec![(path, Some(text.into()))]);
+    }
+
+    /// Undoes or redoes a step.
+    pub(super) fn travel(&mut self, way: fn(&mut History, &Project) -> Option<FileChanges>) {
+        let state = self.state.change();
+        if let Some(changes) = way(state.history.change(), &state.project) {
+            state.rewrite = Shared::default();
+            self.make_changes(changes);
+        }
+    }
+
+    fn make_changes(&mut self, changes: FileChanges) {
+        let state = self.state.change();
+        for (path, content) in changes {
             match &content {
                 Some(content) => self.setup.engine.write(&path, content.clone()),
                 None => self.setup.engine.remove(&path),
             }
+            self.needs_offers |=
+                !path.split('/').any(|part| NEITHER_FOLDERS.contains(&part) || part.starts_with("kjinja."));
             state.open.take_if(|open| open.path == path && content.is_none());
             state.project.change().set(&path, content);
-            state.choices.change().review(&state.project, &path);
-            if !self.last_edit.as_ref().is_some_and(|(last, at)| *last == path && now - at < END_OF_EDIT_MS) {
-                state.before = state.report.clone();
-            }
-            self.last_edit = Some((path, now));
         }
-        self.read_settings();
+        self.outdate_search();
         self.save();
         self.run_after(PAUSE_MS);
     }
 
-    pub(super) fn read_settings(&mut self) {
-        let state = self.state.change();
-        let settings = Settings::parse(state.project.content(settings::FILE).unwrap_or_default());
-        state.settings_fault = settings.map(|settings| state.settings = settings).err();
+    pub(super) fn offer_files(&mut self, files: FileList) {
+        match self.state.project.clashes(&files) {
+            clashes if clashes.is_empty() => self.add(files, Vec::new()),
+            clashes => self.state.change().dialog = Some(Dialog::Overwrite(files, clashes)),
+        }
     }
 
-    pub(super) fn set(&mut self, key: &str, value: Option<String>) {
-        let hosts = self.state.hosts.clone();
-        self.change_settings(|settings| {
-            settings.set(key, value);
-            if key == "inventory" {
-                settings.forget(&hosts);
-            }
+    pub(super) fn add(&mut self, files: FileList, mut removed: Vec<String>) {
+        self.state.change().dialog = None;
+        self.just_added = files.iter().map(|(path, _)| path.clone()).collect();
+        self.needs_offers = true;
+        removed.retain(|path| !self.just_added.contains(path));
+        let removals = removed.into_iter().map(|path| (path, None));
+        self.write(
+            removals.chain(files.into_iter().map(|(path, bytes)| (path, Some(bytes.into_vec())))).collect(),
+            Step::New,
+        );
+    }
+
+    pub(super) fn move_files(&mut self, old: &str, new: &str) {
+        let open = self.state.open_path().filter(|open| *open == old || is_inside(open, old));
+        let follows = open.map(|open| Place::file(&format!("{new}{}", &open[old.len()..])));
+        self.write(self.state.project.moved(old, new), Step::New);
+        follows.into_iter().for_each(|place| self.go(place));
+    }
+
+    pub(super) fn control(&mut self, control: Control, step: Step) {
+        self.state.change().waiting_controls += 1;
+        self.control_number += 1;
+        let (channel, number) = (format!("control {}", self.control_number), self.state.project_number);
+        let call = Call::Control(self.state.viewpoint(), control.clone());
+        self.later(async move |engine| {
+            let outcome = engine.answer(&channel, &call).await?;
+            Some(Action::Controlled(number, Box::new((ControlUse(control, step), outcome))))
         });
     }
 
-    pub(super) fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
-        let mut settings = self.state.settings.clone();
-        change(&mut settings);
-        // Each use of a control is an edit of its own.
-        self.last_edit = None;
-        self.write([(settings::FILE.to_owned(), Some(settings.to_text().into()))]);
-    }
-
-    pub(super) fn set_system(&mut self, name: &str, system: String) {
-        self.change_settings(|settings| settings.set_system(name, &system));
-        if let Some(host) = self.state.change().hosts.change().iter_mut().find(|host| host.name == name) {
-            host.system = system;
-        }
-    }
-
-    pub(super) fn toggle_fault(&mut self, name: &str, fault: &str) {
-        if let Some(host) = self.state.change().hosts.change().iter_mut().find(|host| host.name == name) {
-            match host.faults.iter().position(|it| it == fault) {
-                Some(position) => drop(host.faults.remove(position)),
-                None => host.faults.push(fault.to_owned()),
+    pub(super) fn take_settings(
+        &mut self,
+        ControlUse(control, step): ControlUse,
+        outcome: Result<SettingsEdit, Failure>,
+    ) {
+        self.state.change().waiting_controls -= 1;
+        match outcome {
+            Ok(edit) if self.state.project.text(&edit.path).unwrap_or_default() == edit.old => {
+                self.write(vec![(edit.path, Some(edit.new.into()))], step);
+            }
+            // The user has typed in the settings meanwhile, and that text is the one to edit.
+            Ok(edit) => {
+                self.setup
+                    .engine
+                    .write(&edit.path, self.state.project.content(&edit.path).unwrap_or_default().to_vec());
+                self.control(control, step);
+            }
+            Err(failure) => {
+                self.send.emit(notice("Could not change the settings", failure));
+                if let Some(run) = self.state.run.clone().filter(|run| !run.is_refused) {
+                    self.state.change().hosts = Shared::new(run.report.summary.hosts.clone());
+                }
             }
         }
-        let hosts = self.state.hosts.clone();
-        self.change_settings(|settings| settings.set_fault(fault, &hosts));
+    }
+
+    pub(super) fn set_inventory(&mut self, source: Option<String>, step: Step) {
+        let old_hosts = self.state.hosts.iter().map(|host| host.name.clone()).collect();
+        self.control(Control::SetInventory { source, old_hosts }, step);
+    }
+
+    pub(super) fn set_system(&mut self, name: String, system: String) {
+        if let Some(host) = self.state.change().hosts.change().iter_mut().find(|host| host.name == name) {
+            host.system.clone_from(&system);
+        }
+        self.control(Control::SetSystem { host: name, system }, Step::New);
+    }
+
+    pub(super) fn toggle_fault(&mut self, name: &str, fault: String) {
+        if let Some(host) = self.state.change().hosts.change().iter_mut().find(|host| host.name == name) {
+            match host.faults.iter().position(|it| *it == fault) {
+                Some(position) => drop(host.faults.remove(position)),
+                None => host.faults.push(fault.clone()),
+            }
+        }
+        let affected = self.state.hosts.iter().filter(|host| host.faults.contains(&fault));
+        let hosts = affected.map(|host| host.name.clone()).collect();
+        self.control(Control::SetFault { fault, hosts }, Step::New);
     }
 
     /// Opens the host's file of facts. If it has none, the file starts from the facts that the host has now.
     pub(super) fn edit_facts(&mut self, host: String) {
-        let given = self.state.settings.get("facts");
-        let paths = given.iter().map(|entry| entry.trim_end_matches('/'));
-        let mut paths = paths.flat_map(|it| [it.to_owned(), format!("{it}/{host}.json"), format!("{it}/{host}")]);
-        let is_the_hosts = |path: &str| path.trim_end_matches(".json").rsplit('/').next() == Some(&host);
-        if let Some(path) = paths.find(|path| is_the_hosts(path) && self.state.project.content(path).is_some()) {
+        if let Some((_, path)) = self.state.facts_of(&host) {
             return self.go(Place::at(&path, 1, 1));
         }
-        let request = self.state.settings.request();
         let mut question = Question::new(Subject::Expression("ansible_facts".to_owned()));
         question.host = Some(host.clone());
+        let call = Call::Ask(self.state.viewpoint(), question);
         self.later(async move |engine| {
-            Some(match engine.ask("facts", request, question).await? {
+            Some(match engine.answer::<Answer>("facts", &call).await? {
                 Ok(answer) => Action::GiveFacts { host, facts: answer.value },
                 Err(failure) => notice(&format!("Could not read the facts of {host}"), failure),
             })
@@ -101,12 +170,22 @@ impl App {
     }
 
     pub(super) fn give_facts(&mut self, host: &str, facts: &Value) {
-        let text = format!("{:#}\n", json!({"ansible_facts": facts}));
-        let path = settings::facts_file(host);
+        let path = facts_file(host);
+        let mut step = Step::New;
         if self.state.project.content(&path).is_none() {
-            self.write([(path.clone(), Some(text.into()))]);
+            self.write(vec![(path.clone(), Some(format!("{:#}\n", json!({"ansible_facts": facts})).into()))], step);
+            step = Step::PartOfLast;
         }
-        self.change_settings(|settings| settings.set("facts", settings.get("facts").into_iter().chain([path.clone()])));
+        self.control(Control::AddFacts(path.clone()), step);
         self.go(Place::at(&path, 1, 1));
+    }
+
+    pub(super) fn drop_facts(&mut self, host: &str) {
+        let Some((entry, path)) = self.state.facts_of(host).map(|(entry, path)| (entry.clone(), path)) else { return };
+        self.write(vec![(path, None)], Step::New);
+        // A folder may hold the facts of other hosts too.
+        if self.state.project.paths_at(entry.trim_end_matches('/')).is_empty() {
+            self.control(Control::Drop(vec![entry]), Step::PartOfLast);
+        }
     }
 }

@@ -1,38 +1,55 @@
 //! The search for bugs in other settings. It goes step by step, so other calls to the engine get their turn between.
 
-use kjinja_engine::{Report, Request, Variation};
+use kjinja_engine::{Report, Variation};
+use kjinja_workbench::messages::{Call, Viewpoint};
 
-use super::{Action, App, Tab, notice};
+use super::{Action, App, SearchState, Tab, notice};
 use crate::model::{Failure, Shared};
 
 impl App {
     pub(super) fn explore(&mut self) {
         let state = self.state.change();
-        (state.is_exploring, state.explored) = (true, None);
-        self.step(Some(self.state.settings.request()));
+        state.search = SearchState::UnderWay;
+        state.explored = None;
+        self.step(Some(Viewpoint { variation: None, ..self.state.viewpoint() }));
     }
 
-    fn step(&self, request: Option<Request>) {
-        self.later(async move |engine| Some(Action::Explored(Box::new(engine.explore(request.as_ref()).await?))));
+    fn step(&self, start: Option<Viewpoint>) {
+        self.later(async move |engine| {
+            Some(Action::Explored(Box::new(engine.answer("explore", &Call::Explore(start)).await?)))
+        });
     }
 
     pub(super) fn take_step(&mut self, outcome: Result<(bool, Report), Failure>) {
-        if !self.state.is_exploring {
+        if self.state.search != SearchState::UnderWay {
             return;
         }
         let state = self.state.change();
-        state.is_exploring = matches!(outcome, Ok((true, _)));
         match outcome {
-            Ok((_, report)) => state.explored = Some(Shared::new(report)),
-            Err(failure) => self.send.emit(notice("The search ended early", failure)),
-        }
-        if self.state.is_exploring {
-            self.step(None);
+            Ok((goes_on, report)) => {
+                state.explored = Some(Shared::new(report));
+                if goes_on {
+                    return self.step(None);
+                }
+                state.search = SearchState::Finished;
+            }
+            Err(failure) => {
+                state.search = SearchState::Stopped;
+                self.send.emit(notice("The search ended early", failure));
+            }
         }
     }
 
-    pub(super) fn vary(&mut self, variation: &Variation) {
-        self.state.change().tab = Tab::Findings;
-        self.change_settings(|settings| settings.vary(variation));
+    pub(super) fn outdate_search(&mut self) {
+        self.state.change().search = SearchState::Stale;
+    }
+
+    pub(super) fn vary(&mut self, variation: Option<Variation>) {
+        let state = self.state.change();
+        if variation.is_some() {
+            state.tab = Tab::Findings;
+        }
+        state.variation = variation;
+        self.run_after(0);
     }
 }

@@ -3,22 +3,23 @@
 mod editing;
 mod exploring;
 mod opening;
+mod running;
 mod state;
+mod storing;
 
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
-use kjinja_engine::Report;
-pub use state::{Action, Dialog, Place, State, Tab};
+pub use state::{Action, Arrival, Dialog, Place, SearchState, State, Tab};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use crate::browser::{self, settled, to_js, window};
+use self::editing::Step;
+use crate::browser::{self, window};
 use crate::engine::Engine;
-use crate::model::{Failure, Project, Shared};
+use crate::model::history::History;
+use crate::model::patch::Patch;
+use crate::model::{Project, Shared};
 use crate::view;
-
-/// How long typing must pause before a run starts.
-const PAUSE_MS: u32 = 80;
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct Setup {
@@ -33,9 +34,17 @@ pub struct App {
     /// Counts the runs that were asked for. The outcome of any but the last is stale.
     run_number: u64,
     next_run: Option<Timeout>,
-    /// The file that was last written, and when.
-    last_edit: Option<(String, f64)>,
-    _link_listener: EventListener,
+    /// Counts the uses of controls, as none may make another stale.
+    control_number: u64,
+    /// Whether the menus may lack a playbook or an inventory.
+    needs_offers: bool,
+    /// The files that the user has just added. An inventory among them is chosen.
+    just_added: Vec<String>,
+    /// Of the open project's original files.
+    fingerprint: String,
+    /// A link's changes, until their release is opened.
+    waiting_patch: Option<Box<Patch>>,
+    _listeners: [EventListener; 2],
 }
 
 impl Component for App {
@@ -44,15 +53,23 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         let send = context.link().callback(|action| action);
-        let on_link = send.clone();
+        let listen = |event: &'static str, action: fn() -> Action| {
+            let send = send.clone();
+            EventListener::new(&window(), event, move |_| send.emit(action()))
+        };
         let app = Self {
             state: Shared::default(),
             setup: context.props().clone(),
-            send,
             run_number: 0,
             next_run: None,
-            last_edit: None,
-            _link_listener: EventListener::new(&window(), "hashchange", move |_| on_link.emit(Action::FollowLink)),
+            control_number: 0,
+            needs_offers: false,
+            just_added: Vec::new(),
+            fingerprint: String::new(),
+            waiting_patch: None,
+            // Another tab may have stored a project meanwhile.
+            _listeners: [listen("hashchange", || Action::FollowLink), listen("focus", || Action::ListStored)],
+            send,
         };
         app.later(async |engine| Some(Action::Listed(Box::new(engine.catalog().await?.ok()?))));
         app.resume();
@@ -60,30 +77,46 @@ impl Component for App {
     }
 
     fn update(&mut self, _: &Context<Self>, action: Action) -> bool {
+        let is_open = |number: u64| number == self.state.project_number;
         match action {
-            Action::Offer(project) => self.offer(project),
-            Action::Open(project, path) => self.open(project, path),
-            Action::Receive { upload, is_addition } => self.receive(upload, is_addition),
+            Action::Open(arrival) => self.open(*arrival),
+            Action::OpenStored(id) => self.open_stored(id),
+            Action::Receive { upload, into } => self.receive(upload, into),
             Action::FollowLink => self.follow_link(),
-            Action::Add(files) => self.write(files.into_iter().map(|(path, bytes)| (path, Some(bytes.into_vec())))),
-            Action::Write(path, content) => self.write([(path, content)]),
-            Action::Typed(path, text) => self.take_changes([(path, Some(text.into()))]),
+            Action::Patch(patch) => self.take_patch(patch),
+            Action::Guessed(number, text) if is_open(number) => self.take_guess(text),
+            Action::Saved(number, id, is_copy) if is_open(number) => self.take_id(id, is_copy),
+            Action::ListStored | Action::Saved(..) => self.list_stored(),
+            Action::Stored(listings) => self.state.change().stored = Shared::new(listings),
+            Action::DeleteProject => self.delete_project(),
+            Action::Add(files) => self.offer_files(files),
+            Action::Replace(files, removed) => self.add(files, removed),
+            Action::Write(changes) => self.write(changes, Step::New),
+            Action::Typed(path, text) => self.take_typing(path, text),
+            Action::Move { old, new } => self.move_files(&old, &new),
+            Action::Undo => self.travel(History::undo),
+            Action::Redo => self.travel(History::redo),
             Action::Go(place) => self.go(place),
-            Action::Set(key, value) => self.set(key, value),
-            Action::SetSystem { host, system } => self.set_system(&host, system),
-            Action::ToggleFault { host, fault } => self.toggle_fault(&host, &fault),
+            Action::Control(control) => self.control(control, Step::New),
+            Action::Controlled(number, outcome) if is_open(number) => self.take_settings(outcome.0, outcome.1),
+            Action::SetInventory(source) => self.set_inventory(source, Step::New),
+            Action::SetSystem { host, system } => self.set_system(host, system),
+            Action::ToggleFault { host, fault } => self.toggle_fault(&host, fault),
             Action::EditFacts(host) => self.edit_facts(host),
             Action::GiveFacts { host, facts } => self.give_facts(&host, &facts),
-            Action::ChooseHost(host) => self.state.change().chosen_host = Some(host),
-            Action::ChooseTab(tab) => self.choose_tab(tab),
+            Action::DropFacts(host) => self.drop_facts(&host),
+            Action::ChooseScenario(name) => self.choose_scenario(name),
+            Action::ChooseHost(host) => self.look_at(|state| state.chosen_host = Some(host)),
+            Action::ChooseTab(tab) => self.look_at(|state| state.tab = tab),
             Action::TypeExpression(text) => self.state.change().expression = text,
             Action::Run => self.run_after(0),
             Action::Ran(number, outcome) if number == self.run_number => self.take_outcome(*outcome),
-            Action::Ran(..) => return false,
+            Action::Offered(number, offers) if is_open(number) => self.take_offers(offers),
+            Action::Ran(..) | Action::Guessed(..) | Action::Controlled(..) | Action::Offered(..) => return false,
             Action::Explore => self.explore(),
             Action::Explored(outcome) => self.take_step(*outcome),
-            Action::StopExploring => self.state.change().is_exploring = false,
-            Action::Vary(variation) => self.vary(&variation),
+            Action::StopExploring => self.state.change().search = SearchState::Stopped,
+            Action::Vary(variation) => self.vary(variation.map(|variation| *variation)),
             Action::Listed(catalog) => self.state.change().catalog = Shared::new(*catalog),
             Action::Download => self.download(),
             Action::Notify(notice) => self.state.change().notice = notice,
@@ -108,54 +141,15 @@ impl App {
         });
     }
 
-    fn run_after(&mut self, delay_ms: u32) {
-        self.run_number += 1;
-        let can_run = self.state.settings_fault.is_none();
-        self.state.change().is_running = can_run;
-        let (engine, send, request, number) =
-            (self.setup.engine.clone(), self.send.clone(), self.state.request(), self.run_number);
-        let run = async move {
-            if let Some(outcome) = engine.test("run", &request).await {
-                send.emit(Action::Ran(number, Box::new(outcome)));
-            }
-        };
-        self.next_run = can_run.then(|| Timeout::new(delay_ms, || spawn_local(run)));
-    }
-
-    fn take_outcome(&mut self, outcome: Result<Report, Failure>) {
-        let state = self.state.change();
-        state.is_running = false;
-        state.failure = outcome.as_ref().err().cloned();
-        if let Ok(report) = outcome {
-            state.hosts = Shared::new(report.summary.hosts.clone());
-            state.report = Some(Shared::new(report));
+    /// The path may be the tree's or a report's.
+    fn go(&mut self, mut place: Place) {
+        if place.position.is_some() && self.state.project.content(&self.state.path_of(&place.path)).is_some() {
+            place.path = self.state.path_of(&place.path);
         }
-        if state.open.is_none() {
-            self.open_first_file();
-        }
-    }
-
-    fn choose_tab(&mut self, tab: Tab) {
-        self.state.change().tab = tab;
-        if tab == Tab::Run && (self.state.is_running || self.state.report.as_ref().is_none_or(|it| it.tasks.is_empty()))
-        {
-            self.run_after(0);
-        }
-    }
-
-    fn go(&mut self, place: Place) {
         if self.state.project.content(&place.path).is_some() {
             self.state.change().open = Some(Shared::new(place));
-            self.save();
+            self.remember_tab();
         }
-    }
-
-    fn save(&self) {
-        let saved = browser::save_work(to_js(&self.state.project.work(self.state.open_path().map(str::to_owned))));
-        self.later(async |_| {
-            let cause = settled::<serde::de::IgnoredAny>(saved).await.err()?;
-            Some(notice("Your work will not survive a reload, as the browser refuses to store it", cause))
-        });
     }
 
     fn download(&self) {

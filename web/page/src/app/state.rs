@@ -1,27 +1,37 @@
 //! All that the page shows, and all that can happen to it.
 
 use js_sys::Promise;
-use kjinja_engine::{Catalog, Finding, HostSummary, Question, Report, Request, Subject, Variation};
+use kjinja_engine::workspace::{Offers, paths};
+use kjinja_engine::{Catalog, Finding, HostSummary, Question, Report, Subject, Variation};
+use kjinja_workbench::ROOT;
+use kjinja_workbench::messages::{Control, Run, SettingsEdit, Viewpoint, Wanted};
 
-use crate::model::choices::Choices;
-use crate::model::settings::Settings;
-use crate::model::{Failure, FileList, Project, Shared};
+use crate::browser::Listing;
+use crate::model::history::History;
+use crate::model::patch::Patch;
+use crate::model::{Failure, FileChanges, FileList, Project, Shared};
 
 #[derive(Clone, Default)]
 pub struct State {
+    /// Counts the projects that this tab has opened, so that nothing of one outlasts it.
+    pub project_number: u64,
     pub project: Shared<Project>,
-    pub settings: Settings,
-    /// Why `kjinja.yml` cannot be read. Nothing runs until it can.
-    pub settings_fault: Option<String>,
-    pub choices: Shared<Choices>,
+    /// Its id in the browser's storage, once it is there.
+    pub stored_as: Option<String>,
+    pub stored: Shared<Vec<Listing>>,
+    pub history: Shared<History>,
+    pub offers: Shared<Offers>,
     pub catalog: Shared<Catalog>,
-    /// The last run that ended in a report.
-    pub report: Option<Shared<Report>>,
-    /// The report from before the last edit.
-    pub before: Option<Shared<Report>>,
+    pub scenario: Option<String>,
+    /// The change from a search that is in force.
+    pub variation: Option<Variation>,
+    /// The last run whose settings could be read.
+    pub run: Option<Shared<Run>>,
     /// Why the last run gave no report.
     pub failure: Option<Failure>,
     pub is_running: bool,
+    /// The uses of controls that the engine has yet to write down.
+    pub waiting_controls: usize,
     /// The report's hosts, with the switches that were set since.
     pub hosts: Shared<Vec<HostSummary>>,
     /// The host that the user last asked about.
@@ -33,9 +43,19 @@ pub struct State {
     pub expression: String,
     /// What the last search found, or has found so far.
     pub explored: Option<Shared<Report>>,
-    pub is_exploring: bool,
+    pub search: SearchState,
     pub notice: Option<String>,
     pub dialog: Option<Dialog>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum SearchState {
+    #[default]
+    Finished,
+    UnderWay,
+    Stopped,
+    /// The project has changed since.
+    Stale,
 }
 
 /// Where the editor is told to go.
@@ -63,38 +83,70 @@ pub enum Tab {
     Findings,
     Run,
     Rendered,
+    Changes,
     Expression,
     Explore,
 }
 
 #[derive(Clone)]
 pub enum Dialog {
-    /// Opening this project would discard edits.
-    Replace(Project),
+    /// Adding these files would replace those.
+    Overwrite(FileList, Vec<String>),
     NewFile,
-    Remove(String),
+    /// Rename, move or remove this file or folder.
+    Manage(String),
+    DeleteProject,
     Share,
+    /// A link holds only changes to the release of this name.
+    NeedsRelease(String),
+}
+
+/// A project on its way in.
+#[derive(Default)]
+pub struct Arrival {
+    pub project: Project,
+    /// Its id and revision, if it comes from storage.
+    pub stored: Option<(String, u32)>,
+    pub open: Option<String>,
+    pub notice: Option<String>,
 }
 
 pub enum Action {
-    /// Opens a project, once the user agrees to lose their edits.
-    Offer(Project),
-    /// Opens a project at a file, or else at its first finding.
-    Open(Project, Option<String>),
-    /// Takes the promise of an upload: a project, unless it is loose files or `is_addition` says so.
+    Open(Box<Arrival>),
+    OpenStored(String),
+    /// Takes the promise of an upload: a project, unless it is loose files or a folder is given to add it to.
     Receive {
         upload: Promise,
-        is_addition: bool,
+        into: Option<String>,
     },
     FollowLink,
+    /// Takes the changes that a link holds.
+    Patch(Box<Patch>),
+    /// The settings for the project of this number, which came without.
+    Guessed(u64, String),
+    /// The project of this number was stored under an id, and whether as a copy.
+    Saved(u64, String, bool),
+    ListStored,
+    Stored(Vec<Listing>),
+    DeleteProject,
+    /// Adds files, once the user agrees to replace any.
     Add(FileList),
-    /// Writes or removes a file.
-    Write(String, Option<Vec<u8>>),
+    /// Adds files, and removes these.
+    Replace(FileList, Vec<String>),
+    Write(FileChanges),
     /// Writes a file whose new text the editor already shows.
     Typed(String, String),
+    Move {
+        old: String,
+        new: String,
+    },
+    Undo,
+    Redo,
     Go(Place),
-    /// Sets or unsets a key of `kjinja.yml`.
-    Set(&'static str, Option<String>),
+    Control(Control),
+    /// The engine's edit of the settings for the project of this number.
+    Controlled(u64, Box<(super::editing::ControlUse, Result<SettingsEdit, Failure>)>),
+    SetInventory(Option<String>),
     SetSystem {
         host: String,
         system: String,
@@ -108,18 +160,21 @@ pub enum Action {
         host: String,
         facts: serde_json::Value,
     },
+    DropFacts(String),
+    ChooseScenario(String),
     ChooseHost(String),
     ChooseTab(Tab),
     TypeExpression(String),
     Run,
     /// The outcome of the run with this number.
-    Ran(u64, Box<Result<Report, Failure>>),
+    Ran(u64, Box<Result<Run, Failure>>),
+    Offered(u64, Offers),
     Explore,
     /// The outcome of a step of the search.
     Explored(Box<Result<(bool, Report), Failure>>),
     StopExploring,
-    /// Makes the change under which the search found something.
-    Vary(Box<Variation>),
+    /// Puts a change from the search in force, in place of the last one.
+    Vary(Option<Box<Variation>>),
     Listed(Box<Catalog>),
     Download,
     Notify(Option<String>),
@@ -131,27 +186,42 @@ impl State {
         self.open.as_ref().map(|place| place.path.as_str())
     }
 
+    pub fn is_busy(&self) -> bool {
+        self.is_running || self.waiting_controls > 0
+    }
+
     /// The chosen host while the inventory has it, else the first.
     pub fn host(&self) -> Option<&str> {
-        let names = || self.hosts.iter().map(|host| host.name.as_str());
+        let names = || self.hosts.iter().map(|host| host.name.as_str()).chain(["localhost"]);
         names().find(|name| Some(*name) == self.chosen_host.as_deref()).or(names().next())
     }
 
-    pub fn findings(&self) -> &[Finding] {
-        match (&self.failure, &self.report) {
-            (Some(Failure::Refused(finding)), _) => std::slice::from_ref(finding),
-            (None, Some(report)) => &report.findings,
-            _ => &[],
+    pub fn findings(&self) -> Vec<&Finding> {
+        match (&self.failure, &self.run) {
+            (Some(Failure::Refused(finding)), _) => vec![finding],
+            (None, Some(run)) => run.report.shown_findings().collect(),
+            _ => Vec::new(),
         }
     }
 
-    /// Tasks are most of a report's size, so they are asked for only while they are on screen.
-    pub fn request(&self) -> Request {
-        let mut request = self.settings.request();
-        request.keep_files = true;
-        request.keep_lines = true;
-        request.keep_tasks = self.tab == Tab::Run;
-        request
+    /// A report's path as the tree has it.
+    pub fn path_of(&self, file: &str) -> String {
+        let folder = self.run.as_ref().filter(|_| self.failure.is_none()).map_or(".", |run| &run.folder);
+        paths::shorten(&paths::join(&paths::join(ROOT, folder), file), ROOT).to_owned()
+    }
+
+    /// The run that is on screen.
+    pub fn viewpoint(&self) -> Viewpoint {
+        Viewpoint { scenario: self.scenario.clone(), variation: self.variation.clone() }
+    }
+
+    /// Tasks and files are most of a report's size, so they are asked for only while they are on screen.
+    pub fn wanted(&self) -> Wanted {
+        match self.tab {
+            Tab::Run => Wanted::Picture(self.chosen_host.clone()),
+            Tab::Rendered => Wanted::Files(self.chosen_host.clone()),
+            _ => Wanted::Nothing,
+        }
     }
 
     pub fn question(&self, subject: Subject, task: Option<String>) -> Question {
@@ -159,5 +229,18 @@ impl State {
         question.host = self.host().map(str::to_owned);
         question.task = task;
         question
+    }
+
+    /// The entry of `facts` that gives this host's, and the file that it stands for.
+    pub fn facts_of(&self, host: &str) -> Option<(&String, String)> {
+        for entry in &self.run.as_ref()?.settings.facts {
+            let given = entry.trim_end_matches('/');
+            let is_the_hosts = |path: &str| path.trim_end_matches(".json").rsplit('/').next() == Some(host);
+            let mut paths = [given.to_owned(), format!("{given}/{host}.json"), format!("{given}/{host}")].into_iter();
+            if let Some(path) = paths.find(|path| is_the_hosts(path) && self.project.content(path).is_some()) {
+                return Some((entry, path));
+            }
+        }
+        None
     }
 }

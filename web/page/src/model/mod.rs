@@ -1,20 +1,18 @@
 //! The page's data and logic. Nothing here touches the browser, so it is tested natively.
 
 pub mod ansi;
-pub mod changes;
-pub mod choices;
-pub mod picture;
+pub mod history;
+pub mod patch;
 mod project;
 pub mod questions;
 pub mod secrets;
-pub mod settings;
 pub mod share;
 
 use std::ops::Deref;
 use std::rc::Rc;
 
 use kjinja_engine::Finding;
-pub use project::{FileList, Project, Work};
+pub use project::{FileChanges, FileList, Project, Work, is_inside};
 
 /// Large data that is equal only to itself, so that a view sees at once whether it has changed.
 #[derive(Debug, Default)]

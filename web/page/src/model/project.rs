@@ -1,6 +1,7 @@
 //! A project as it was opened, and the user's edits on top of it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
@@ -9,6 +10,13 @@ use super::Shared;
 
 /// Paths and contents, as they cross to and from JavaScript.
 pub type FileList = Vec<(String, ByteBuf)>;
+
+/// New contents for some paths. `None` removes a file.
+pub type FileChanges = Vec<(String, Option<Vec<u8>>)>;
+
+pub fn is_inside(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
 
 #[derive(Clone, Default)]
 pub struct Project {
@@ -93,22 +101,58 @@ impl Project {
         self.edits.len()
     }
 
-    /// The path that the user typed for a new file, or what is wrong with it.
-    pub fn new_path<'a>(&self, typed: &'a str) -> Result<&'a str, &'static str> {
+    pub fn edited_paths(&self) -> impl Iterator<Item = &String> {
+        self.edits.keys()
+    }
+
+    /// The changes that would bring the project back to how it was opened.
+    pub fn as_opened(&self) -> FileChanges {
+        self.edits.keys().map(|path| (path.clone(), self.original(path).map(<[u8]>::to_vec))).collect()
+    }
+
+    /// The file at a path, or all below it.
+    pub fn paths_at(&self, path: &str) -> Vec<&str> {
+        self.files().into_iter().map(|(own, _)| own).filter(|own| *own == path || is_inside(own, path)).collect()
+    }
+
+    /// The existing files that these would replace, or leave no room for.
+    pub fn clashes(&self, added: &FileList) -> Vec<String> {
+        let present: BTreeSet<_> = self.files().into_iter().map(|(path, _)| path).collect();
+        let mut clashes = BTreeSet::new();
+        for (path, content) in added {
+            if self.content(path).is_some_and(|own| own != content.as_slice()) {
+                clashes.insert(path.as_str());
+            }
+            let folder = format!("{path}/");
+            let below = present.range::<str, _>((Bound::Included(folder.as_str()), Bound::Unbounded));
+            clashes.extend(below.take_while(|other| other.starts_with(&folder)).copied());
+            clashes
+                .extend(path.match_indices('/').map(|(end, _)| &path[..end]).filter(|above| present.contains(above)));
+        }
+        clashes.into_iter().map(str::to_owned).collect()
+    }
+
+    /// The path that the user typed for a file or folder, or what is wrong with it. `old` is the one that it has now.
+    pub fn new_path<'a>(&self, typed: &'a str, old: Option<&str>) -> Result<&'a str, &'static str> {
         let path = typed.trim();
-        let is_inside =
-            |inner: &str, folder: &str| inner.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'));
+        let is_in_the_way =
+            |other: &str| other == path || is_inside(other, path) || (is_inside(path, other) && Some(other) != old);
         if path.split('/').any(|part| matches!(part, "" | "." | "..") || part.contains('\\')) {
             Err("Give a path inside the project, such as group_vars/all.yml.")
-        } else if self
-            .files()
-            .iter()
-            .any(|(other, _)| *other == path || is_inside(other, path) || is_inside(path, other))
-        {
+        } else if self.files().iter().any(|(other, _)| is_in_the_way(other)) {
             Err("A file or folder already has that name.")
         } else {
             Ok(path)
         }
+    }
+
+    /// The changes that give a file or folder a path which is free.
+    pub fn moved(&self, old: &str, new: &str) -> FileChanges {
+        let paths = self.paths_at(old);
+        let removals = paths.iter().map(|path| ((*path).to_owned(), None));
+        let copies =
+            paths.iter().map(|path| (format!("{new}{}", &path[old.len()..]), self.content(path).map(<[u8]>::to_vec)));
+        removals.chain(copies).collect()
     }
 }
 
@@ -127,11 +171,19 @@ mod tests {
     }
 
     #[test]
+    fn an_added_file_clashes_with_other_content_and_with_a_folder_of_its_name() {
+        let project = Project::example("demo", [("same", "x"), ("other", "x"), ("folder/a", ""), ("file", "")]);
+        let added = ["same", "folder", "file/b", "new"].map(|path| (path.to_owned(), ByteBuf::from("x")));
+        assert_eq!(project.clashes(&added.to_vec()), ["file", "folder/a"]);
+        assert_eq!(project.clashes(&vec![("other".to_owned(), ByteBuf::from("y"))]), ["other"]);
+    }
+
+    #[test]
     fn a_new_file_stays_inside_and_replaces_nothing() {
         let project = Project::example("demo", [("roles/a.yml", "")]);
-        assert_eq!(project.new_path(" roles/b.yml "), Ok("roles/b.yml"));
+        assert_eq!(project.new_path(" roles/b.yml ", None), Ok("roles/b.yml"));
         for typed in ["", "/etc/x", "../x", "roles", "roles/a.yml", "roles/a.yml/b", "a//b"] {
-            assert!(project.new_path(typed).is_err(), "{typed}");
+            assert!(project.new_path(typed, None).is_err(), "{typed}");
         }
     }
 }

@@ -7,9 +7,6 @@ use super::Props;
 use crate::app::{Action, Place};
 use crate::browser;
 
-/// More hosts than this are reached through a filter.
-pub const MOST_HOSTS: usize = 30;
-
 #[derive(PartialEq, Properties)]
 pub struct SelectProps {
     pub label: AttrValue,
@@ -51,10 +48,8 @@ pub fn plain<'a>(values: impl IntoIterator<Item = &'a String>) -> Vec<(String, S
     values.into_iter().map(|value| (value.clone(), value.clone())).collect()
 }
 
-pub fn host_select(props: &Props) -> Html {
-    let options = plain(props.state.hosts.iter().map(|host| &host.name));
-    let value = props.state.host().unwrap_or_default().to_owned();
-    html! { <Select label="Host" {options} {value} onchange={props.send.reform(Action::ChooseHost)} /> }
+pub fn host_select<'a>(props: &Props, hosts: impl IntoIterator<Item = &'a String>, value: &str) -> Html {
+    html! { <Select label="Host" options={plain(hosts)} value={value.to_owned()} onchange={props.send.reform(Action::ChooseHost)} /> }
 }
 
 pub fn typed(event: InputEvent) -> String {
@@ -75,13 +70,12 @@ pub fn search_box(label: &'static str, text: &UseStateHandle<String>) -> Html {
 pub fn picker(props: &Props, label: &'static str, is_folder: bool, is_addition: bool) -> Html {
     let onchange = props.send.reform(move |event: Event| Action::Receive {
         upload: browser::read_picked(&event.target_unchecked_into()),
-        is_addition,
+        into: is_addition.then(String::new),
     });
-    let accept = (!is_folder && !is_addition).then_some(".zip,.gz,.tgz,.tar");
     html! {
         <label class="button">
             {label}
-            <input class="unseen" type="file" multiple={is_addition} webkitdirectory={is_folder} {accept} {onchange} />
+            <input class="unseen" type="file" multiple={is_addition} webkitdirectory={is_folder} {onchange} />
         </label>
     }
 }

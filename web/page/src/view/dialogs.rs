@@ -1,15 +1,14 @@
-//! The questions that the page asks: before it discards work, for a new file's path, and before it shares.
+//! The questions that the page asks: before it replaces or deletes anything, and for a path.
 
 use kjinja_engine::text::{counted, listed};
-use wasm_bindgen_futures::spawn_local;
-use web_sys::{HtmlDialogElement, HtmlInputElement};
+use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
 use super::Props;
-use super::controls::keep_typed;
+use super::controls::{keep_typed, picker};
+use super::share::Share;
 use crate::app::{Action, Dialog, Place};
-use crate::browser::{settled, window};
-use crate::model::{Project, Shared, secrets, settings, share};
+use crate::model::FileList;
 
 #[component]
 pub fn Dialogs(props: &Props) -> Html {
@@ -23,16 +22,18 @@ pub fn Dialogs(props: &Props) -> Html {
         }
     });
     let content = props.state.dialog.as_ref().map(|dialog| match dialog {
-        Dialog::Replace(project) => replace(props, project),
-        Dialog::NewFile => html! { <NewFile ..props.clone() /> },
-        Dialog::Remove(path) => remove(props, path),
+        Dialog::Overwrite(files, clashes) => overwrite(props, files, clashes),
+        Dialog::NewFile => html! { <PathForm page={props.clone()} old={None::<String>} /> },
+        Dialog::Manage(path) => html! { <PathForm page={props.clone()} old={Some(path.clone())} /> },
+        Dialog::DeleteProject => delete_project(props),
         Dialog::Share => html! { <Share ..props.clone() /> },
+        Dialog::NeedsRelease(name) => needs_release(props, name),
     });
     let onclose = props.on(|| Action::Show(None));
     html! { <dialog ref={node} aria-labelledby="question" {onclose}>{for content}</dialog> }
 }
 
-fn frame(props: &Props, title: &str, body: Html, buttons: Html) -> Html {
+pub fn frame(props: &Props, title: &str, body: Html, buttons: Html) -> Html {
     html! {
         <>
             <h2 id="question">{title}</h2>
@@ -45,122 +46,84 @@ fn frame(props: &Props, title: &str, body: Html, buttons: Html) -> Html {
     }
 }
 
-fn download_button(props: &Props) -> Html {
+pub fn download_button(props: &Props) -> Html {
     html! { <button onclick={props.on(|| Action::Download)}>{"Download zip"}</button> }
 }
 
-fn replace(props: &Props, next: &Project) -> Html {
-    let current = &props.state.project;
-    let warning =
-        format!("Your changes to {} in {} will be lost.", counted(current.edit_count(), "file"), current.name);
-    let (title, next) = (format!("Open {}?", next.name), next.clone());
-    let buttons = html! {
-        <>
-            {download_button(props)}
-            <button class="primary" onclick={props.on(move || Action::Open(next.clone(), None))}>
-                {"Discard and open"}
-            </button>
-        </>
-    };
-    frame(props, &title, html! { <p>{warning}</p> }, buttons)
+fn overwrite(props: &Props, files: &FileList, clashes: &[String]) -> Html {
+    let title = format!("Replace {}?", counted(clashes.len(), "file"));
+    let body = html! { <p>{"The project already has "}<code>{listed(clashes)}</code>{"."}</p> };
+    let (files, clashes) = (files.clone(), clashes.to_vec());
+    let onclick = props.on(move || Action::Replace(files.clone(), clashes.clone()));
+    frame(props, &title, body, html! { <button class="primary" {onclick}>{"Replace"}</button> })
 }
 
-fn remove(props: &Props, path: &str) -> Html {
-    let (title, path, send) = (format!("Remove {path}?"), path.to_owned(), props.send.clone());
-    let onclick = move |_| {
-        send.emit(Action::Write(path.clone(), None));
-        send.emit(Action::Show(None));
-    };
-    let body = html! { <p>{"It goes from the playground's copy of the project. Nothing on your disk changes."}</p> };
-    frame(props, &title, body, html! { <button class="primary" {onclick}>{"Remove the file"}</button> })
+fn delete_project(props: &Props) -> Html {
+    let body = html! { <p>{"It goes from this browser with all your edits, which cannot be undone."}</p> };
+    let delete =
+        html! { <button class="primary" onclick={props.on(|| Action::DeleteProject)}>{"Delete the project"}</button> };
+    frame(
+        props,
+        &format!("Delete {}?", props.state.project.name),
+        body,
+        html! { <>{download_button(props)}{delete}</> },
+    )
+}
+
+fn needs_release(props: &Props, name: &str) -> Html {
+    let body =
+        html! { <p>{"The link holds only what was added or changed. Open that release, and it is laid on top."}</p> };
+    frame(props, &format!("This link needs {name}"), body, picker(props, "Open the release", false, false))
+}
+
+#[derive(PartialEq, Properties)]
+struct PathProps {
+    page: Props,
+    /// The file or folder to rename, move or remove. Without one, a file is made.
+    old: Option<String>,
 }
 
 #[component]
-fn NewFile(props: &Props) -> Html {
-    let typed = use_state(String::new);
-    let path = props.state.project.new_path(&typed).map(str::to_owned);
+fn PathForm(PathProps { page, old }: &PathProps) -> Html {
+    let typed = use_state(|| old.clone().unwrap_or_default());
+    let path = page.state.project.new_path(&typed, old.as_deref()).map(str::to_owned);
+    let is_untouched = typed.trim() == old.as_deref().unwrap_or_default();
+    let advice = path.as_ref().err().copied().filter(|_| !is_untouched).unwrap_or("Folders are made as needed.");
     let body = html! {
         <>
             <label class="field wide">
                 <span>{"Path"}</span>
                 <input spellcheck="false" autocapitalize="off" value={typed.to_string()} oninput={keep_typed(&typed)} />
             </label>
-            <p aria-live="polite">{path.as_ref().err().copied().unwrap_or("Folders are made as needed.")}</p>
+            <p aria-live="polite">{advice}</p>
         </>
     };
-    let button = html! { <button class="primary" disabled={path.is_err()}>{"Create"}</button> };
-    let send = props.send.clone();
+    let buttons = html! {
+        <>
+            {for old.as_deref().map(|old| remove_button(page, old))}
+            <button class="primary" disabled={path.is_err()}>{if old.is_some() { "Move" } else { "Create" }}</button>
+        </>
+    };
+    let (send, moved) = (page.send.clone(), old.clone());
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
-        if let Ok(path) = &path {
-            send.emit(Action::Write(path.clone(), Some(Vec::new())));
-            send.emit(Action::Go(Place::at(path, 1, 1)));
-            send.emit(Action::Show(None));
+        let Ok(path) = &path else { return };
+        send.emit(Action::Show(None));
+        if let Some(old) = moved.clone() {
+            return send.emit(Action::Move { old, new: path.clone() });
         }
+        send.emit(Action::Write(vec![(path.clone(), Some(Vec::new()))]));
+        send.emit(Action::Go(Place::at(path, 1, 1)));
     };
-    html! { <form {onsubmit}>{frame(props, "New file", body, button)}</form> }
+    html! { <form {onsubmit}>{frame(page, old.as_deref().unwrap_or("New file"), body, buttons)}</form> }
 }
 
-#[component]
-fn Share(props: &Props) -> Html {
-    // The outer `None` stands for an archive that is still being packed.
-    let packed = use_state(|| None);
-    use_effect_with(props.state.project.clone(), {
-        let (engine, packed) = (props.setup.engine.clone(), packed.setter());
-        move |project: &Shared<Project>| {
-            let project = project.clone();
-            spawn_local(async move {
-                if !share::may_fit(&project) {
-                    packed.set(Some(None));
-                } else if let Some(archive) = engine.pack("tar.gz", &project).await {
-                    packed.set(Some(archive.ok().and_then(|archive| share::to_fragment(&archive))));
-                }
-            });
-        }
-    });
-    let is_warned = use_state(|| false);
-    let copy_label = use_state(|| "Copy link");
-    let Some(fragment) = &*packed else {
-        return frame(props, "Share this project", html! { <p>{"Packing the files…"}</p> }, Html::default());
+fn remove_button(props: &Props, path: &str) -> Html {
+    let removals: Vec<_> = props.state.project.paths_at(path).into_iter().map(|file| (file.to_owned(), None)).collect();
+    let (label, send) = (format!("Remove {}", counted(removals.len(), "file")), props.send.clone());
+    let onclick = move |_| {
+        send.emit(Action::Write(removals.clone()));
+        send.emit(Action::Show(None));
     };
-    let Some(fragment) = fragment else {
-        let advice = format!(
-            "A link holds at most {} characters. The zip has every file, and a {} that repeats this run.",
-            share::LONGEST_LINK,
-            settings::FILE
-        );
-        return frame(props, "Too large for a link", html! { <p>{advice}</p> }, download_button(props));
-    };
-    let secrets = secrets::places(&props.state.project);
-    if !secrets.is_empty() && !*is_warned {
-        let body = html! {
-            <>
-                <p>{"Anyone who gets the link can read every file. These lines look like secrets:"}</p>
-                <p><code>{listed(&secrets)}</code></p>
-            </>
-        };
-        let button = html! { <button onclick={move |_| is_warned.set(true)}>{"Share anyway"}</button> };
-        return frame(props, "These files look secret", body, button);
-    }
-
-    let address = window().location().href().unwrap_or_default();
-    let link = format!("{}#{fragment}", address.split('#').next().unwrap_or_default());
-    let select_all = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
-    let body = html! {
-        <>
-            <p>{"The link holds the files and settings after its #, which a browser never sends to a server."}</p>
-            <input aria-label="Link" readonly=true value={link.clone()} onfocus={select_all} />
-        </>
-    };
-    let label = *copy_label;
-    let copy = move |_| {
-        let (link, copy_label) = (link.clone(), copy_label.setter());
-        spawn_local(async move {
-            // A page that is served without HTTPS has no clipboard.
-            let is_copied = window().is_secure_context()
-                && settled::<()>(window().navigator().clipboard().write_text(&link)).await.is_ok();
-            copy_label.set(if is_copied { "Copied" } else { "Copy it by hand" });
-        });
-    };
-    frame(props, "Share this project", body, html! { <button class="primary" onclick={copy}>{label}</button> })
+    html! { <button type="button" {onclick}>{label}</button> }
 }

@@ -1,18 +1,20 @@
-//! The open file, in CodeMirror, with its findings underlined and its variables explained on hover.
+//! The open file, in CodeMirror, with its findings underlined and the engine's answers at each place.
 
 use js_sys::Promise;
-use kjinja_engine::{Answer, Finding, Subject};
-use serde::Serialize;
+use kjinja_engine::workspace::paths;
+use kjinja_engine::{Finding, Location};
+use kjinja_workbench::ROOT;
+use kjinja_workbench::messages::{Call, EditorPlace};
+use serde_json::Value;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use yew::prelude::*;
 
 use super::Props;
 use super::controls::hint;
-use crate::app::{Action, Dialog, Place, State};
+use crate::app::{Action, Place, State};
 use crate::browser::{Editor, to_js};
 use crate::model::Shared;
-use crate::model::questions::{place_text, task_at, value_text};
 
 #[component]
 pub fn EditorPanel(props: &Props) -> Html {
@@ -31,11 +33,19 @@ pub fn EditorPanel(props: &Props) -> Html {
             let (send, for_hover) = (latest.borrow().send.clone(), latest.clone());
             let on_change =
                 Closure::<dyn Fn(String, String)>::new(move |path, text| send.emit(Action::Typed(path, text)));
-            let explain = Closure::<dyn Fn(String, usize) -> Promise>::new(move |name, line| {
-                let props = for_hover.borrow().clone();
-                future_to_promise(async move { Ok(to_js(&hover(&props, name, line).await)) })
-            });
-            Editor::new(&host, &on_change.into_js_value().into(), &explain.into_js_value().into())
+            let ask = Closure::<dyn Fn(String, String, usize, usize) -> Promise>::new(
+                move |kind: String, text, line, column| {
+                    let props = for_hover.borrow().clone();
+                    let place = EditorPlace {
+                        path: props.state.open_path().unwrap_or_default().to_owned(),
+                        text,
+                        line,
+                        column,
+                    };
+                    future_to_promise(async move { Ok(to_js(&assist(&props, &kind, place).await)) })
+                },
+            );
+            Editor::new(&host, &on_change.into_js_value().into(), &ask.into_js_value().into())
         });
         drawn.borrow_mut().update(editor, &latest.borrow().state);
     });
@@ -44,19 +54,13 @@ pub fn EditorPanel(props: &Props) -> Html {
     let is_text = state.project.text(path).is_some();
     let revert = state.project.original(path).filter(|_| state.project.is_edited(path)).map(|original| {
         let (path, original) = (path.to_owned(), original.to_vec());
-        props.on(move || Action::Write(path.clone(), Some(original.clone())))
+        props.on(move || Action::Write(vec![(path.clone(), Some(original.clone()))]))
     });
-    let removal = Dialog::Remove(path.to_owned());
     html! {
         <section class="panel editor" aria-label="Editor">
             <div class="heading">
                 <h2 class="path">{if path.is_empty() { "No file is open" } else { path }}</h2>
                 if let Some(onclick) = revert { <button class="quiet" {onclick}>{"Revert"}</button> }
-                if !path.is_empty() {
-                    <button class="quiet" onclick={props.on(move || Action::Show(Some(removal.clone())))}>
-                        {"Remove"}
-                    </button>
-                }
             </div>
             <div class="code" ref={host} hidden={!is_text} />
             if !is_text && !path.is_empty() { {hint("This file is not UTF-8 text, so it cannot be edited here.")} }
@@ -67,6 +71,7 @@ pub fn EditorPanel(props: &Props) -> Html {
 /// What the editor was last told, so that it is told only what has changed.
 #[derive(Default)]
 struct Drawn {
+    project_number: u64,
     place: Option<Shared<Place>>,
     rewrite: Shared<()>,
     findings: Vec<Finding>,
@@ -74,11 +79,22 @@ struct Drawn {
 
 impl Drawn {
     fn update(&mut self, editor: &Editor, state: &State) {
+        if self.project_number != state.project_number {
+            editor.reset();
+            *self = Self { project_number: state.project_number, ..Self::default() };
+        }
         let Some(place) = &state.open else { return };
         let Some(text) = state.project.text(&place.path) else { return };
         let is_due = self.place != state.open || self.rewrite != state.rewrite;
         let is_replaced = is_due && editor.show(&place.path, text);
-        let findings: Vec<_> = state.findings().iter().filter(|it| it.place.file == place.path).cloned().collect();
+        let mut findings = Vec::new();
+        for finding in state.findings() {
+            for own in marked_places(finding).filter(|own| state.path_of(&own.file) == place.path) {
+                let mut marked = finding.clone();
+                marked.place = own.clone();
+                findings.push(marked);
+            }
+        }
         // While a run is under way, the editor moves the old underlines along with the text.
         if is_replaced || findings != self.findings {
             editor.underline(to_js(&findings));
@@ -91,28 +107,23 @@ impl Drawn {
     }
 }
 
-#[derive(Serialize)]
-struct Hover {
-    heading: String,
-    value: String,
-    origin: String,
+/// The user's own line that causes it, and each place that breaks.
+pub fn marked_places(finding: &Finding) -> impl Iterator<Item = &Location> {
+    let further = finding.also.iter().map(|other| &other.place);
+    finding.cause.iter().map(|cause| &cause.place).chain([&finding.place]).chain(further)
 }
 
-/// Asks at the task under the pointer, and at the end of the run if the host never gets there.
-async fn hover(Props { state, setup, .. }: &Props, name: String, line: usize) -> Option<Hover> {
-    let task = task_at(state.report.as_ref()?, state.open_path()?, line);
-    for task in task.map(Some).into_iter().chain([None]) {
-        let question = state.question(Subject::Variable(name.clone()), task);
-        if let Ok(Answer { host, value, doubt, definitions, failure: None, .. }) =
-            setup.engine.ask("hover", state.settings.request(), question).await?
-        {
-            let origin = definitions.first().map(|origin| match &origin.place {
-                Some(place) => format!("set at {} ({})", place_text(place), origin.precedence),
-                None => format!("from {}", origin.precedence),
-            });
-            let origin = origin.into_iter().chain(doubt).collect::<Vec<_>>().join("; ");
-            return Some(Hover { heading: format!("{name} on {host}"), value: value_text(&value), origin });
+/// The answer goes to `browser/assist.ts` as it is. For a definition, the page goes there instead.
+async fn assist(Props { state, setup, send }: &Props, kind: &str, place: EditorPlace) -> Option<Value> {
+    let viewpoint = state.viewpoint();
+    match kind {
+        "hover" => setup.engine.answer(kind, &Call::Hover(viewpoint, place)).await?.ok(),
+        "completion" => setup.engine.answer(kind, &Call::Completions(viewpoint, place)).await?.ok(),
+        _ => {
+            let places: Vec<Location> = setup.engine.answer(kind, &Call::Definitions(viewpoint, place)).await?.ok()?;
+            let first = places.first().filter(|first| paths::is_within(&first.file, ROOT))?;
+            send.emit(Action::Go(Place::at(&first.file, first.line, first.column)));
+            None
         }
     }
-    None
 }

@@ -6,25 +6,47 @@ use yew::prelude::*;
 
 use super::Props;
 use super::controls::hint;
-use super::findings::Findings;
-use crate::app::Action;
+use super::findings::{FIRST_SHOWN, cards};
+use crate::app::{Action, SearchState};
 
-pub fn view(props: &Props) -> Html {
+#[component]
+pub fn Explore(props: &Props) -> Html {
     let state = &props.state;
-    let is_exploring = state.is_exploring;
+    let shown = use_state(|| FIRST_SHOWN);
+    let is_exploring = state.search == SearchState::UnderWay;
     let onclick = props.on(move || if is_exploring { Action::StopExploring } else { Action::Explore });
+    let caution = match state.search {
+        SearchState::Stopped => Some("The search was stopped, so these results are incomplete."),
+        SearchState::Stale => Some("The project has changed since this search, so these results may no longer hold."),
+        SearchState::Finished | SearchState::UnderWay => None,
+    };
     html! {
         <>
             <div class="toolbar">
                 <button class="primary" {onclick}>{if is_exploring { "Stop" } else { "Explore" }}</button>
                 <span class="aside">{for state.explored.as_deref().map(progress)}</span>
             </div>
-            if let Some(report) = state.explored.clone() {
-                <Findings page={props.clone()} {report} />
+            if let Some(report) = &state.explored {
+                <div class="cards">
+                    if let Some(caution) = caution { <p class="caution">{caution}</p> }
+                    {cards(props, report, &shown)}
+                </div>
             } else {
                 {hint("Tries other variables, systems and faults, and gives the smallest change that shows each bug.")}
             }
         </>
+    }
+}
+
+/// The change from a search that the run has on top of its settings.
+pub fn in_force(props: &Props) -> Html {
+    html! {
+        if let Some(variation) = &props.state.variation {
+            <p class="notice in-force">
+                <span>{"In force, from Explore: "}<code>{variation.to_flags()}</code></span>
+                <button onclick={props.on(|| Action::Vary(None))}>{"Take back"}</button>
+            </p>
+        }
     }
 }
 

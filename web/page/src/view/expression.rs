@@ -1,6 +1,7 @@
 //! The expression box: `kjinja eval` for an expression, and `kjinja explain` for a bare name.
 
 use kjinja_engine::{Answer, Origin};
+use kjinja_workbench::messages::Call;
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
@@ -11,18 +12,18 @@ use crate::app::Action;
 use crate::model::questions::{place_text, subject, value_text};
 
 #[component]
-pub fn Expression(TabProps { page, report }: &TabProps) -> Html {
+pub fn Expression(TabProps { page, run }: &TabProps) -> Html {
     let state = &page.state;
     let task = use_state(String::new);
     let outcome = use_state(|| None);
     let at_task = Some(task.trim().to_owned()).filter(|task| !task.is_empty());
     let question = subject(&state.expression).map(|subject| state.question(subject, at_task));
-    use_effect_with((question.clone(), report.clone()), {
-        let (engine, request, outcome) = (page.setup.engine.clone(), state.settings.request(), outcome.setter());
+    use_effect_with((question.clone(), run.clone()), {
+        let (engine, viewpoint, outcome) = (page.setup.engine.clone(), state.viewpoint(), outcome.setter());
         move |(question, _): &(Option<_>, _)| {
             let Some(question) = question.clone() else { return };
             spawn_local(async move {
-                if let Some(answer) = engine.ask("expression", request, question).await {
+                if let Some(answer) = engine.answer::<Answer>("expression", &Call::Ask(viewpoint, question)).await {
                     outcome.set(Some(answer));
                 }
             });
@@ -47,7 +48,7 @@ pub fn Expression(TabProps { page, report }: &TabProps) -> Html {
                 />
             </div>
             <div class="toolbar">
-                {host_select(page)}
+                {host_select(page, state.hosts.iter().map(|host| &host.name), state.host().unwrap_or_default())}
                 <label class="field wide">
                     <span>{"Before task"}</span>
                     <input

@@ -1,7 +1,8 @@
 //! Findings and the summary, in the terminal's own words and colours.
 
-use kjinja_engine::Finding;
 use kjinja_engine::text::Colors;
+use kjinja_engine::{Finding, Report};
+use kjinja_workbench::messages::{Control, Mark, Run};
 use yew::prelude::*;
 
 use super::controls::{link, show_more};
@@ -10,30 +11,57 @@ use super::{Props, run};
 use crate::app::Action;
 use crate::model::{Failure, ansi};
 
+/// How many findings are drawn before the user asks for more.
+pub const FIRST_SHOWN: usize = 20;
+
 #[component]
-pub fn Findings(TabProps { page, report }: &TabProps) -> Html {
-    let shown = use_state(|| 20);
+pub fn Findings(TabProps { page, run }: &TabProps) -> Html {
+    let shown = use_state(|| FIRST_SHOWN);
     html! {
         <div class="cards">
-            if report.findings.is_empty() {
+            if run.is_thin {
+                <p class="caution">{"This run checked next to nothing. Is the inventory one for this playbook?"}</p>
+            } else if run.mark == Mark::Passed {
                 <p class="all-clear">{"No findings. The summary says how much was reached."}</p>
             }
-            for finding in report.findings.iter().take(*shown) {
+            {cards(page, &run.report, &shown)}
+        </div>
+    }
+}
+
+/// The findings, then the summary.
+pub fn cards(page: &Props, report: &Report, shown: &UseStateHandle<usize>) -> Html {
+    html! {
+        <>
+            for finding in report.shown_findings().take(**shown) {
                 {card(page, finding)}
                 if let Some(variation) = finding.variation.clone().map(Box::new) {
                     <p>
-                        <button onclick={page.on(move || Action::Vary(variation.clone()))}>
+                        <button onclick={page.on(move || Action::Vary(Some(variation.clone())))}>
                             {"Use these settings"}
                         </button>
                     </p>
                 }
             }
-            {show_more(&shown, report.findings.len())}
+            {show_more(shown, report.shown_findings().count())}
             <pre class="terminal summary">
                 for line in report.summary_text(Colors::Ansi).lines() {
                     <span class="prose">{coloured(line)}</span>{"\n"}
                 }
             </pre>
+        </>
+    }
+}
+
+/// Why a scenario cannot run, and the way out if the settings name a host that is gone.
+pub fn refusal(props: &Props, run: &Run) -> Html {
+    let stale = run.stale_entries.clone();
+    html! {
+        <div class="cards">
+            for finding in &run.report.findings { {card(props, finding)} }
+            if !stale.is_empty() {
+                <p><button onclick={props.on(move || Action::Control(Control::Drop(stale.clone())))}>{"Clear that setting"}</button></p>
+            }
         </div>
     }
 }

@@ -1,33 +1,44 @@
-//! Where a project comes from and goes to, and what to run in it.
+//! Where a project comes from and goes to, what to run in it, and the verdict.
 
+use kjinja_workbench::messages::{Control, Mark};
 use yew::prelude::*;
 
-use super::Props;
 use super::controls::{Select, picker, plain};
-use crate::app::{Action, Dialog};
-use crate::model::settings;
+use super::{Props, run};
+use crate::app::{Action, Arrival, Dialog};
 
 /// The minor versions of ansible-core 2 that the engine follows.
 const ANSIBLE_MINORS: std::ops::RangeInclusive<u32> = 9..=22;
+/// Starts the value of a stored project's option. No example's name has a slash.
+const STORED: &str = "stored/";
 
 #[component]
 pub fn TopBar(props: &Props) -> Html {
-    let project = &props.state.project;
+    let state = &props.state;
     let examples = props.setup.examples.clone();
-    let mut options = plain(examples.iter().map(|example| &example.name));
-    if !project.is_example {
-        options.insert(0, (String::new(), project.name.clone()));
-    }
-    let value = if project.is_example { project.name.clone() } else { String::new() };
-    let onchange = props
-        .on_some(move |name: String| examples.iter().find(|example| example.name == name).cloned().map(Action::Offer));
+    let mut options: Vec<_> = state.stored.iter().map(|it| (format!("{STORED}{}", it.id), it.name.clone())).collect();
+    options.extend(examples.iter().map(|example| (example.name.clone(), format!("Example: {}", example.name))));
+    let listed = state.stored_as.as_ref().filter(|id| state.stored.iter().any(|listing| listing.id == **id));
+    let value = listed.map_or_else(|| state.project.name.clone(), |id| format!("{STORED}{id}"));
+    let onchange = props.on_some(move |value: String| match value.strip_prefix(STORED) {
+        Some(id) => Some(Action::OpenStored(id.to_owned())),
+        None => {
+            let project = examples.iter().find(|example| example.name == value)?.clone();
+            Some(Action::Open(Box::new(Arrival { project, ..Arrival::default() })))
+        }
+    });
     html! {
         <div class="bar top">
             <h1><b>{"kjinja"}</b>{" playground"}</h1>
-            <Select label="Example" {options} {value} {onchange} />
+            <Select label="Project" {options} {value} {onchange} />
+            if state.stored_as.is_some() {
+                <button class="quiet" onclick={props.on(|| Action::Show(Some(Dialog::DeleteProject)))}>{"Delete"}</button>
+            }
             {picker(props, "Open folder", true, false)}
             {picker(props, "Open archive", false, false)}
-            <span class="aside">{"Runs in this page. Nothing is uploaded."}</span>
+            <span class="aside">{"Nothing is uploaded."}</span>
+            <button disabled={state.history.last_step().is_none()} onclick={props.on(|| Action::Undo)}>{"Undo"}</button>
+            <button disabled={!state.history.can_redo()} onclick={props.on(|| Action::Redo)}>{"Redo"}</button>
             <button onclick={props.on(|| Action::Download)}>{"Download zip"}</button>
             <button class="primary" onclick={props.on(|| Action::Show(Some(Dialog::Share)))}>{"Share"}</button>
         </div>
@@ -37,24 +48,47 @@ pub fn TopBar(props: &Props) -> Html {
 #[component]
 pub fn RunBar(props: &Props) -> Html {
     let state = &props.state;
-    let setting = |label: &'static str, key: &'static str, when_unset: &str, mut options: Vec<(String, String)>| {
-        options.insert(0, (String::new(), when_unset.to_owned()));
-        let onchange = props.send.reform(move |value: String| Action::Set(key, (!value.is_empty()).then_some(value)));
-        html! { <Select {label} {options} value={state.settings.get(key).join(", ")} {onchange} /> }
+    let settings = state.run.as_ref().map(|run| run.settings.clone()).unwrap_or_default();
+    let menu = |label: &'static str,
+                value: String,
+                when_unset: &str,
+                offered: &[String],
+                action: fn(Option<String>) -> Action| {
+        let options = [vec![(String::new(), when_unset.to_owned())], plain(offered)].concat();
+        let onchange = props.send.reform(move |value: String| action((!value.is_empty()).then_some(value)));
+        html! { <Select {label} {options} {value} {onchange} /> }
     };
     let versions: Vec<_> = ANSIBLE_MINORS.rev().map(|minor| format!("2.{minor}")).collect();
-    let left_out = state.settings.left_out().join(", ");
+    let version = settings.ansible_version.unwrap_or_default();
     html! {
         <div class="bar">
-            {setting("Playbook", "playbook", "none", plain(state.choices.playbooks.paths()))}
-            {setting("Inventory", "inventory", "from ansible.cfg", plain(state.choices.inventories.paths()))}
-            {setting("Ansible", "ansible_version", "automatic", plain(&versions))}
-            <p class="about">
-                {state.settings.get("about").concat()}
-                if !left_out.is_empty() {
-                    {format!(" Only the terminal follows these keys of {}: {left_out}.", settings::FILE)}
-                }
-            </p>
+            {scenarios(props)}
+            {menu("Playbook", settings.playbook.join(", "), "none", &state.offers.playbooks, |value| set("playbook", value))}
+            {menu("Inventory", settings.inventory.join(", "), "from ansible.cfg", &state.offers.inventories, Action::SetInventory)}
+            {menu("Ansible", version, "automatic", &versions, |value| set("ansible_version", value))}
+            <p class="about">{settings.about}</p>
+            {verdict(props)}
         </div>
     }
+}
+
+fn set(key: &str, value: Option<String>) -> Action {
+    Action::Control(Control::Set { key: key.to_owned(), value })
+}
+
+fn scenarios(props: &Props) -> Html {
+    let Some(value) = props.state.scenario.clone() else { return Html::default() };
+    let name =
+        |(name, fails): &(String, bool)| (name.clone(), if *fails { format!("{name} (fails)") } else { name.clone() });
+    let options: Vec<_> = props.state.run.iter().flat_map(|run| &run.scenarios).map(name).collect();
+    html! { <Select label="Scenario" {options} {value} onchange={props.send.reform(Action::ChooseScenario)} /> }
+}
+
+fn verdict(Props { state, .. }: &Props) -> Html {
+    let (mark, text) = match &state.run {
+        _ if state.failure.is_some() => (Mark::Error, "Cannot run"),
+        Some(run) => (run.mark, run.verdict.as_str()),
+        None => (Mark::Skipped, "Running"),
+    };
+    html! { <p role="status" aria-busy={state.is_busy().to_string()} class={classes!("verdict", run::class(mark))}>{text}</p> }
 }

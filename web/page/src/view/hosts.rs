@@ -4,8 +4,17 @@ use kjinja_engine::HostSummary;
 use yew::prelude::*;
 
 use super::Props;
-use super::controls::{MOST_HOSTS, Select, hint, plain, search_box};
-use crate::app::Action;
+use super::controls::{Select, hint, plain, search_box};
+use crate::app::{Action, State};
+
+/// More hosts than this are reached through a filter.
+const MOST_HOSTS: usize = 30;
+
+/// Differs for another list of hosts, so that a filter ends with its list.
+pub fn list_key(state: &State) -> String {
+    let ends = [state.hosts.first(), state.hosts.last()].map(|host| host.map_or("", |host| &host.name));
+    format!("hosts {} {} {ends:?}", state.project_number, state.hosts.len())
+}
 
 #[component]
 pub fn Hosts(props: &Props) -> Html {
@@ -54,7 +63,7 @@ fn row(props: &Props, host: &HostSummary) -> Html {
             <td class="switch"><input type="checkbox" role="switch" aria-label={label} {checked} {onchange} /></td>
         }
     };
-    let (for_system, for_facts) = (host.name.clone(), host.name.clone());
+    let [for_system, for_facts, for_drop] = [(); 3].map(|()| host.name.clone());
     html! {
         <tr key={host.name.as_str()}>
             <th scope="row">{&host.name}</th>
@@ -76,6 +85,16 @@ fn row(props: &Props, host: &HostSummary) -> Html {
                 >
                     {"Edit"}
                 </button>
+                if props.state.facts_of(&host.name).is_some() {
+                    {" "}
+                    <button
+                        class="link"
+                        aria-label={format!("Drop the facts of {}", host.name)}
+                        onclick={props.on(move || Action::DropFacts(for_drop.clone()))}
+                    >
+                        {"Drop"}
+                    </button>
+                }
             </td>
         </tr>
     }

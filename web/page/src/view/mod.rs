@@ -1,5 +1,6 @@
 //! Draws the state. Users' text only ever becomes text nodes and attribute values, never markup.
 
+mod changes;
 mod controls;
 mod dialogs;
 mod editor;
@@ -11,6 +12,7 @@ mod hosts;
 mod rendered;
 mod results;
 mod run;
+mod share;
 mod tree;
 
 use yew::prelude::*;
@@ -39,13 +41,13 @@ impl Props {
         Callback::from(move |event| action(event).into_iter().for_each(|action| send.emit(action)))
     }
 
-    /// Dropped text is left to the editor and the fields.
-    fn on_drop(&self, is_addition: bool) -> Callback<DragEvent> {
+    /// Adds what is dropped to a folder, or else opens it. Dropped text is left to the editor and the fields.
+    fn on_drop(&self, into: Option<String>) -> Callback<DragEvent> {
         self.on_some(move |event: DragEvent| {
             let transfer = event.data_transfer().filter(|it| it.types().includes(&"Files".into(), 0))?;
             event.prevent_default();
             event.stop_propagation();
-            Some(Action::Receive { upload: browser::read_dropped(&transfer), is_addition })
+            Some(Action::Receive { upload: browser::read_dropped(&transfer), into: into.clone() })
         })
     }
 }
@@ -61,19 +63,39 @@ pub fn Page(props: &Props) -> Html {
         }
     });
     html! {
-        <div class="page" ondragover={|event: DragEvent| event.prevent_default()} ondrop={props.on_drop(false)}>
+        <div class="page" ondragover={|event: DragEvent| event.prevent_default()} ondrop={props.on_drop(None)}>
             <header>
                 <header::TopBar ..props.clone() />
                 <header::RunBar ..props.clone() />
                 <div role="alert">{for notice}</div>
+                {explore::in_force(props)}
             </header>
             <main>
-                <tree::Tree key={props.state.project.name.as_str()} ..props.clone() />
-                <editor::EditorPanel key="/editor" ..props.clone() />
-                <results::Results key="/results" ..props.clone() />
-                <hosts::Hosts key="/hosts" ..props.clone() />
+                <tree::Tree key={props.state.project_number} ..props.clone() />
+                {separator("files", "Width of the file tree", [8, 15, 30])}
+                <editor::EditorPanel key="editor" ..props.clone() />
+                {separator("editor", "Width of the editor", [35, 52, 80])}
+                <results::Results key="results" ..props.clone() />
+                <hosts::Hosts key={hosts::list_key(&props.state)} ..props.clone() />
             </main>
             <dialogs::Dialogs ..props.clone() />
         </div>
+    }
+}
+
+/// `browser/panes.ts` moves it. Its least, first and greatest place are percentages of the page's width.
+fn separator(pane: &'static str, label: &'static str, [least, first, most]: [u8; 3]) -> Html {
+    html! {
+        <div
+            key={format!("after {pane}")}
+            role="separator"
+            tabindex="0"
+            data-pane={pane}
+            aria-label={label}
+            aria-orientation="vertical"
+            aria-valuemin={least.to_string()}
+            aria-valuenow={first.to_string()}
+            aria-valuemax={most.to_string()}
+        />
     }
 }

@@ -1,19 +1,19 @@
-//! The tabs over a run's results, and its verdict.
+//! The tabs over a run's results.
 
-use kjinja_engine::Report;
+use kjinja_workbench::messages::Run;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::controls::hint;
-use super::{Props, explore, expression, findings, rendered, run};
+use super::{Props, changes, explore, expression, findings, rendered, run};
 use crate::app::{Action, Tab};
 use crate::model::Shared;
-use crate::model::picture::Mark;
 
-const TABS: [(Tab, &str); 5] = [
+const TABS: [(Tab, &str); 6] = [
     (Tab::Findings, "Findings"),
     (Tab::Run, "Run"),
     (Tab::Rendered, "Rendered files"),
+    (Tab::Changes, "Changes"),
     (Tab::Expression, "Expression"),
     (Tab::Explore, "Explore"),
 ];
@@ -50,43 +50,32 @@ pub fn Results(props: &Props) -> Html {
         }
     });
     html! {
-        <section class="panel results" aria-label="Results" aria-busy={state.is_running.to_string()}>
+        <section class="panel results" aria-label="Results" aria-busy={state.is_busy().to_string()}>
             <div class="heading">
                 <div role="tablist" aria-label="Results" {onkeydown}>{for tabs}</div>
-                {verdict(props)}
             </div>
             <div class="tab" role="tabpanel" aria-label={TABS[current].1} tabindex="0">{content(props)}</div>
         </section>
     }
 }
 
-fn verdict(Props { state, .. }: &Props) -> Html {
-    let (mark, text) = match &state.report {
-        _ if state.failure.is_some() || state.settings_fault.is_some() => (Mark::Error, "Cannot run".to_owned()),
-        Some(report) => {
-            (report.findings.iter().map(|it| it.severity).max().map_or(Mark::Passed, Mark::from), report.tally())
-        }
-        None => (Mark::Skipped, "Running".to_owned()),
-    };
-    html! { <p role="status" class={classes!("verdict", run::class(mark))}>{text}</p> }
-}
-
 fn content(props: &Props) -> Html {
     let state = &props.state;
-    if let Some(fault) = &state.settings_fault {
-        return html! { <p class="fault">{fault}</p> };
-    }
     if let Some(failure) = &state.failure {
         return findings::failure(props, failure);
     }
-    let Some(report) = state.report.clone() else { return hint("Running…") };
-    let (page, key) = (props.clone(), state.project.name.as_str());
+    let Some(run) = state.run.clone() else { return hint("Running…") };
+    if run.is_refused {
+        return findings::refusal(props, &run);
+    }
+    let (page, key) = (props.clone(), state.project_number);
     match state.tab {
-        Tab::Findings => html! { <findings::Findings {key} {page} {report} /> },
-        Tab::Run => html! { <run::Picture {key} {page} {report} /> },
-        Tab::Rendered => html! { <rendered::RenderedFiles {key} {page} {report} /> },
-        Tab::Expression => html! { <expression::Expression {key} {page} {report} /> },
-        Tab::Explore => explore::view(props),
+        Tab::Findings => html! { <findings::Findings {key} {page} {run} /> },
+        Tab::Run => html! { <run::Picture key={super::hosts::list_key(state)} {page} {run} /> },
+        Tab::Rendered => html! { <rendered::RenderedFiles {key} {page} {run} /> },
+        Tab::Changes => html! { <changes::Changes {key} {page} {run} /> },
+        Tab::Expression => html! { <expression::Expression {key} {page} {run} /> },
+        Tab::Explore => html! { <explore::Explore {key} ..page /> },
     }
 }
 
@@ -94,5 +83,5 @@ fn content(props: &Props) -> Html {
 #[derive(PartialEq, Properties)]
 pub struct TabProps {
     pub page: Props,
-    pub report: Shared<Report>,
+    pub run: Shared<Run>,
 }

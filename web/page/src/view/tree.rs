@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use kjinja_engine::Finding;
 use yew::prelude::*;
 
 use super::Props;
@@ -36,7 +37,7 @@ pub fn Tree(props: &Props) -> Html {
         }
     };
     html! {
-        <nav class="panel files" aria-label="Files" ondrop={props.on_drop(true)}>
+        <nav class="panel files" aria-label="Files" ondrop={props.on_drop(Some(String::new()))}>
             <div class="heading">{search_box("Search files", &search)}</div>
             <div class="scroll">{list}</div>
             <div class="additions">
@@ -73,14 +74,17 @@ impl Folders<'_> {
         let is_open = self.chosen.get(&prefix).copied().unwrap_or(self.starts_open || holds_open_file);
         let contents = is_open.then(|| self.contents(&prefix, paths));
         let (chosen, key) = (self.chosen.clone(), prefix.clone());
+        let (ondrop, actions) =
+            (self.props.on_drop(Some(prefix.clone())), manage(self.props, prefix.trim_end_matches('/')));
         let onclick = move |_| {
             let mut choices = (*chosen).clone();
             choices.insert(prefix.clone(), !is_open);
             chosen.set(choices);
         };
         html! {
-            <li {key}>
+            <li {key} {ondrop}>
                 <button class="entry folder" aria-expanded={is_open.to_string()} {onclick}><span>{name}</span></button>
+                {actions}
                 {for contents}
             </li>
         }
@@ -89,7 +93,9 @@ impl Folders<'_> {
 
 fn file(props: &Props, path: &str, name: &str) -> Html {
     let state = &props.state;
-    let severity = state.findings().iter().filter(|it| it.place.file == path).map(|it| it.severity).max();
+    let is_here =
+        |finding: &&Finding| super::editor::marked_places(finding).any(|place| state.path_of(&place.file) == path);
+    let severity = state.findings().into_iter().filter(is_here).map(|finding| finding.severity).max();
     let target = path.to_owned();
     html! {
         <li key={path}>
@@ -103,6 +109,12 @@ fn file(props: &Props, path: &str, name: &str) -> Html {
                 if state.project.is_edited(path) { <i class="edited" role="img" aria-label="edited" /> }
                 if let Some(severity) = severity { {super::run::symbol(severity.into())} }
             </button>
+            {manage(props, path)}
         </li>
     }
+}
+
+fn manage(props: &Props, path: &str) -> Html {
+    let (label, dialog) = (format!("Rename, move or remove {path}"), Dialog::Manage(path.to_owned()));
+    html! { <button class="quiet manage" aria-label={label} onclick={props.on(move || Action::Show(Some(dialog.clone())))}>{"⋯"}</button> }
 }

@@ -49,7 +49,7 @@ pub(super) fn template_source(project: &Project, file: &str) -> Option<Rc<Snippe
 
 impl Knowledge {
     pub fn gather(state: &RunState, survey: &Survey) -> Result<Self> {
-        let (project, inventory) = (&*state.project(), state.inventory());
+        let (project, inventory) = (state.project(), state.inventory());
         let budget = &project.files().budget;
         let mut of_users: Vec<Rc<Layer>> = Vec::new();
         for host in inventory.hosts() {

@@ -48,7 +48,7 @@ impl TrialRunner {
         if trial.changes.is_empty() {
             observed.proposals.extend(self.other_hosts(&job.state()?));
         }
-        let project = &*state.project();
+        let project = state.project();
         let examiner = Examiner { knowledge: &self.knowledge, project, watch: &watch, changes: &trial.changes };
         report.findings.retain(|finding| !examiner.is_about_a_made_up_value(finding));
         let trial_findings = std::mem::take(&mut report.findings).into_iter().map(|it| examiner.found(it)).collect();

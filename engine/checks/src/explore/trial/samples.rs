@@ -151,6 +151,13 @@ fn commented_out(text: &str) -> Vec<String> {
     documents
 }
 
+/// `prod.example.org` is a real site, and `inventory.sample` is none.
+fn names_a_sample(name: &str) -> bool {
+    let is_sample = |word| matches!(word, "sample" | "samples" | "example" | "examples");
+    let last = name.rsplit(['.', '-', '_']).next().unwrap_or(name);
+    is_sample(last) || name.split_once(['-', '_']).is_some_and(|(first, _)| is_sample(first))
+}
+
 #[cfg(test)]
 mod tests {
     use super::commented_out;
@@ -166,11 +173,4 @@ mod tests {
     fn entries_below_an_empty_variable_belong_to_it() {
         assert_eq!(commented_out("users: []\n# - name: a\n#   id: 1\nother: []\n"), ["users:\n- name: a\n  id: 1"]);
     }
-}
-
-/// `prod.example.org` is a real site, and `inventory.sample` is none.
-fn names_a_sample(name: &str) -> bool {
-    let is_sample = |word| matches!(word, "sample" | "samples" | "example" | "examples");
-    let last = name.rsplit(['.', '-', '_']).next().unwrap_or(name);
-    is_sample(last) || name.split_once(['-', '_']).is_some_and(|(first, _)| is_sample(first))
 }

@@ -53,7 +53,7 @@ pub(super) fn runs_a_program(call: &ActionCall) -> bool {
 }
 
 /// Those of the arguments that the call has, if it is one of these modules.
-fn given<'a>(call: &'a ActionCall, modules: Names, names: Names) -> Vec<(&'static str, &'a Value)> {
+fn given(call: &ActionCall, modules: Names, names: Names) -> Vec<(&'static str, &Value)> {
     if !modules.contains(&&*call.module) {
         return Vec::new();
     }

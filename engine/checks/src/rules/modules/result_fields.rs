@@ -53,10 +53,10 @@ impl Check for ResultFields {
         match event {
             Event::Called { at, call } => self.see_call(*at, call, findings),
             _ if self.modules.is_empty() => {}
-            Event::Decided { at, condition: Condition::Expression(snippet), .. } => {
-                if self.seen.insert(Rc::as_ptr(snippet).addr()) {
-                    self.judge(&reads_in(snippet, Form::Condition, *at), *at, findings);
-                }
+            Event::Decided { at, condition: Condition::Expression(snippet), .. }
+                if self.seen.insert(Rc::as_ptr(snippet).addr()) =>
+            {
+                self.judge(&reads_in(snippet, Form::Condition, *at), *at, findings);
             }
             Event::Reached(at) if self.seen.insert(Rc::as_ptr(&at.step.task).addr()) => {
                 let mut reads = reads_of_task(*at);
@@ -64,12 +64,13 @@ impl Check for ResultFields {
                 self.judge(&reads, *at, findings);
             }
             // `until` and `failed_when` read the task's own result.
-            Event::Finished { at, .. } if self.modules.contains_key(&at.step.task.span) => {
-                if self.seen_to_the_end.insert(Rc::as_ptr(&at.step.task).addr()) {
-                    let mut reads = reads_of_task(*at);
-                    reads.retain(|read| Some(read.variable) == at.step.task.register);
-                    self.judge(&reads, *at, findings);
-                }
+            Event::Finished { at, .. }
+                if self.modules.contains_key(&at.step.task.span)
+                    && self.seen_to_the_end.insert(Rc::as_ptr(&at.step.task).addr()) =>
+            {
+                let mut reads = reads_of_task(*at);
+                reads.retain(|read| Some(read.variable) == at.step.task.register);
+                self.judge(&reads, *at, findings);
             }
             _ => {}
         }
@@ -136,7 +137,8 @@ impl ResultFields {
         let path = ["path", "dest", "creates"].into_iter().find_map(|name| call.args.field(name));
         if &*call.module == "stat" {
             // An unknown path has come from the host, and so is there.
-            if path.and_then(Value::as_str).is_none_or(|path| self.touched.contains(path)) {
+            if path.and_then(Value::as_str).is_none_or(|path| self.touched.contains(path) || is_always_there(path, at))
+            {
                 self.settled.insert(task.span.clone());
             }
         } else if let Some(Value::Str(path)) = path
@@ -210,4 +212,13 @@ impl ResultFields {
         }
         last
     }
+}
+
+/// The folders that every system has, and the project's own files.
+fn is_always_there(path: &str, at: Moment<'_>) -> bool {
+    const ON_EVERY_SYSTEM: [&str; 12] =
+        ["", "/bin", "/dev", "/etc", "/proc", "/run", "/sbin", "/sys", "/tmp", "/usr", "/usr/bin", "/var"];
+    let files = at.view.state.files();
+    ON_EVERY_SYSTEM.contains(&path.trim_end_matches('/'))
+        || path::is_within(path, &files.working_dir) && files.exists(path)
 }

@@ -17,7 +17,7 @@ pub(super) fn each_fed(at: Moment<'_>, call: &ActionCall, note: &mut dyn FnMut(N
     let task = &at.step.task;
     for (argument, written) in task.action.args.as_dict().into_iter().flat_map(|args| args.iter()) {
         let place = digest_of((task.title(), argument.to_text()));
-        for name in written.as_written().map(|text| variables_in(&text)).unwrap_or_default() {
+        for name in written.as_written().map(variables_in).unwrap_or_default() {
             note(name, place);
         }
     }

@@ -102,7 +102,7 @@ impl VariableTable {
                 if definition.rung == Rung::RoleDefaults {
                     self.entry(*name).defaults.push(setting(*name, definition, files));
                 }
-                for read in definition.value.as_written().map(|text| variables_in(&text)).unwrap_or_default() {
+                for read in definition.value.as_written().map(variables_in).unwrap_or_default() {
                     self.note_place(read, digest_of(name.text()));
                 }
             }

@@ -70,7 +70,8 @@ pub(super) fn resources(resources: Field<'_>, judge: &mut Judge) {
     let limits = resources.get("limits");
     let requests = resources.get("requests");
     for (name, value) in limits.entries().chain(requests.entries()) {
-        if !is_standard_resource(name) && !(name.contains('/') && forms::QUALIFIED.fits(name)) {
+        let has_domain = name.contains('/') && forms::QUALIFIED.fits(name);
+        if !is_standard_resource(name) && !has_domain {
             let message = "is not `cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or a name with a domain";
             judge.complaints.against_key(Reaction::Refuses, value, message);
         } else if is_extended(name) && amount(value).is_some_and(|amount| amount.fract() != 0.0) {

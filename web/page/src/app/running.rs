@@ -1,0 +1,94 @@
+//! Runs the project after each change, and takes in the outcome.
+
+use gloo_timers::callback::Timeout;
+use kjinja_engine::workspace::{FILE_NAME, Offers};
+use kjinja_workbench::messages::{Call, Run, Wanted};
+use wasm_bindgen_futures::spawn_local;
+
+use super::editing::Step;
+use super::{Action, App, Place, State};
+use crate::model::{Failure, Shared};
+
+impl App {
+    pub(super) fn run_after(&mut self, delay_ms: u32) {
+        self.run_number += 1;
+        self.state.change().is_running = true;
+        let (engine, send, number) = (self.setup.engine.clone(), self.send.clone(), self.run_number);
+        let call = Call::Run(self.state.viewpoint(), self.state.wanted());
+        let run = async move {
+            if let Some(outcome) = engine.answer("run", &call).await {
+                send.emit(Action::Ran(number, Box::new(outcome)));
+            }
+        };
+        self.next_run = Some(Timeout::new(delay_ms, || spawn_local(run)));
+    }
+
+    /// Changes what is on screen, and runs again if that needs more than the last run kept.
+    pub(super) fn look_at(&mut self, change: impl FnOnce(&mut State)) {
+        let before = self.state.wanted();
+        change(self.state.change());
+        if self.state.wanted() != before && self.state.wanted() != Wanted::Nothing {
+            self.run_after(0);
+        }
+    }
+
+    pub(super) fn choose_scenario(&mut self, name: String) {
+        let state = self.state.change();
+        state.scenario = Some(name);
+        state.variation = None;
+        self.outdate_search();
+        self.run_after(0);
+    }
+
+    pub(super) fn take_outcome(&mut self, outcome: Result<Run, Failure>) {
+        let state = self.state.change();
+        state.is_running = false;
+        state.failure = outcome.as_ref().err().cloned();
+        if let Ok(run) = outcome {
+            if !run.is_refused && state.waiting_controls == 0 {
+                state.hosts = Shared::new(run.report.summary.hosts.clone());
+            }
+            // Once a scenario is on screen, no edit makes the page jump to another.
+            state.scenario.clone_from(&run.scenario);
+            state.run = Some(Shared::new(run));
+        }
+        if state.open.is_none() {
+            self.open_first_file();
+        }
+        if std::mem::take(&mut self.needs_offers) {
+            let number = self.state.project_number;
+            self.state.change().is_running = !self.just_added.is_empty();
+            self.later(async move |engine| {
+                Some(Action::Offered(number, engine.answer("offers", &Call::Offers).await?.unwrap_or_default()))
+            });
+        }
+    }
+
+    pub(super) fn take_offers(&mut self, offers: Offers) {
+        let added = std::mem::take(&mut self.just_added);
+        let is_new = |path: &&String| added.contains(path) && !self.state.offers.inventories.contains(path);
+        let new = offers.inventories.iter().find(is_new).cloned();
+        let state = self.state.change();
+        state.offers = Shared::new(offers);
+        state.is_running &= added.is_empty();
+        if new.is_some() {
+            self.set_inventory(new, Step::PartOfLast);
+        }
+    }
+
+    /// Shows the first finding, else the playbook.
+    fn open_first_file(&mut self) {
+        let state = &self.state;
+        let mut places = Vec::new();
+        for place in state.findings().into_iter().map(|finding| &finding.place) {
+            places.push(Place { takes_focus: false, ..Place::at(&place.file, place.line, place.column) });
+        }
+        let playbooks = state.run.iter().flat_map(|run| &run.settings.playbook).map(|path| state.path_of(path));
+        places.extend(playbooks.chain([FILE_NAME.to_owned()]).map(|path| Place::file(&path)));
+        for place in places {
+            if self.state.open.is_none() {
+                self.go(place);
+            }
+        }
+    }
+}
