@@ -16,15 +16,18 @@ pub fn hide_ignored(outcome: &mut Outcome) {
             places.push((&cause.place.file, cause.place.line));
         }
         places.into_iter().any(|(file, line)| {
-            let text = texts.entry(file.clone()).or_insert_with(|| world.read_text(file).unwrap_or_default());
-            is_ignored(text, line, &finding.rule)
+            let read = || lines_of(&world.read_text(file).unwrap_or_default());
+            is_ignored(texts.entry(file.clone()).or_insert_with(read), line, &finding.rule)
         })
     });
 }
 
-fn is_ignored(text: &str, line: usize, rule: &str) -> bool {
-    let lines: Vec<_> = text.lines().take(line).collect();
-    let Some((own, above)) = lines.split_last() else { return false };
+fn lines_of(text: &str) -> Vec<String> {
+    text.lines().map(str::to_owned).collect()
+}
+
+fn is_ignored(lines: &[String], line: usize, rule: &str) -> bool {
+    let Some((own, above)) = lines[..line.min(lines.len())].split_last() else { return false };
     let comments_above = above.iter().rev().take_while(|line| is_comment(line));
     comments_above.chain([own]).any(|line| ignores(line, rule))
 }
@@ -52,12 +55,13 @@ fn listed_rules(comment: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::is_ignored;
+    use super::{is_ignored, lines_of};
 
     #[test]
     fn a_comment_covers_its_own_line_or_the_next_line_of_code() {
         let text =
             "a: 1  # kjinja: ignore[one, two]\r\nb: 2\r\n{#- kjinja:ignore[three] #}\r\n# why\r\nc: 3\r\nd: 4\r\n";
+        let text = &lines_of(text);
         assert!(is_ignored(text, 1, "two"));
         assert!(is_ignored(text, 5, "three"));
         assert!(!is_ignored(text, 1, "three"));
