@@ -68,6 +68,8 @@ pub struct RecordedVariable {
     pub evaluated_default: Option<Evaluated>,
     /// For one that the user sets: whether anything in the project may read it.
     pub is_mentioned: bool,
+    /// Whether that is only so because a template puts names like it together.
+    pub is_only_built: bool,
     /// Digests of the places that it is written into: lines of files, arguments, and other variables.
     pub feeds: Vec<u64>,
 }

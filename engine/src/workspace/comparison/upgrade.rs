@@ -46,7 +46,8 @@ pub(super) fn notes(sides: &[Side; 2]) -> Vec<UpgradeNote> {
             notes.push(UpgradeNote { variable: name.to_owned(), kind, successor, expected })
         };
         let lost_its_default = !before.defaults.is_empty() && after.defaults.is_empty();
-        if !after.is_mentioned && (before.is_mentioned || lost_its_default) {
+        let has_gone = !after.is_mentioned && (before.is_mentioned || lost_its_default);
+        if has_gone || (after.is_only_built && lost_its_default) {
             note(UpgradeKind::NoLongerRead, successor(before, sides), None);
         } else if !after.is_mentioned {
             note(UpgradeKind::NeverRead, None, None);

@@ -181,6 +181,15 @@ impl<'a> Mentions<'a> {
             || self.far().is_none_or(|far| far.may_read(&text))
     }
 
+    /// Whether the run has not read a name and no file spells it out, though a template could put it together.
+    pub fn is_only_built(&self, name: Name) -> bool {
+        let text = name.text();
+        !self.ending.state.was_read(name)
+            && self.near().may_build(&text)
+            && self.near().reads(&text).is_empty()
+            && self.far().is_some_and(|far| far.reads(&text).is_empty())
+    }
+
     /// Whether a line was copied unchanged from the file of that name in the project's sample inventory.
     pub fn is_in_a_sample(&self, span: &Span) -> bool {
         let line = span.file.text[span.file.line_range(span.line())].trim();

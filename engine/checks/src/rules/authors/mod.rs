@@ -109,6 +109,7 @@ impl Check for Authors {
             if !variable.settings.is_empty() {
                 // Ansible's own variables are not among the settings.
                 variable.is_mentioned = !self.settings.by_name.contains_key(&name) || mentions.may_read(name);
+                variable.is_only_built = mentions.is_only_built(name);
             }
         }
         self.structure.finish(ending, &self.settings, &mentions, findings)?;

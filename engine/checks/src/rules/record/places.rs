@@ -29,29 +29,30 @@ pub(super) fn each_fed(at: Moment<'_>, call: &ActionCall, note: &mut dyn FnMut(N
         if matches!(stretch.kind, StretchKind::Literal) {
             continue;
         }
-        let place = digest_of((&dest, surroundings(&output.rendered, index)));
-        for name in variables_in(stretch.from.text()) {
-            note(name, place);
-        }
+        let mut names = variables_in(stretch.from.text());
         // The template may put the variable's name together.
         for (name, value) in &reads {
             if let (Value::Str(own), StretchKind::Printed(Value::Str(printed))) = (value, &stretch.kind)
                 && Rc::ptr_eq(own, printed)
             {
-                note(*name, place);
+                names.push(*name);
             }
         }
+        let place = digest_of((&dest, surroundings(&output.rendered, index)));
+        names.into_iter().for_each(|name| note(name, place));
     }
 }
 
-/// The template's own text just before a value, and the nearest line above that is indented less.
+/// The key of a value's line, else the template's own text just before it; and the nearest line above that is indented less.
 fn surroundings(rendered: &Rendered, index: usize) -> (&str, &str) {
     let start = rendered.stretches[index].range.start;
     let before = index.checked_sub(1).map_or("", |previous| &rendered.text[rendered.stretches[previous].range.clone()]);
     let lead = before.rsplit('\n').next().unwrap_or_default().trim_matches([' ', '"', '\'']);
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut lines = rendered.text[..start].rsplit('\n').take(MOST_LINES_UP);
-    let own = lines.next().map_or(0, indent);
-    let heading = lines.find(|line| !line.trim().is_empty() && indent(line) < own);
+    let own = lines.next().unwrap_or_default();
+    // A loop may print the key too.
+    let lead = if matches!(lead, ":" | "=") { own.trim_matches([' ', '"', '\'']) } else { lead };
+    let heading = lines.find(|line| !line.trim().is_empty() && indent(line) < indent(own));
     (lead, heading.unwrap_or_default().trim())
 }
