@@ -16,6 +16,7 @@ mod released_api;
 mod reuse;
 mod sharing;
 mod targets;
+mod typescript;
 mod units;
 mod unknowns;
 mod unreached;
@@ -28,4 +29,3 @@ use crate::fixture::check;
 fn tasks(tasks: &str) -> String {
     check(&format!("#- site.yml\n- hosts: all\n  tasks:{}", tasks.replace('\n', "\n  ")), json!({}))
 }
-mod typescript;
