@@ -32,6 +32,8 @@
 
         kjinja = pkgs.rustPlatform.buildRustPackage (common // {
           pname = "kjinja";
+          # The tests of `diff --from` make a repository.
+          nativeCheckInputs = [ pkgs.git ];
           meta = common.meta // { mainProgram = "kjinja"; };
         });
 
@@ -49,9 +51,9 @@
 
       devShells = forEachSystem (pkgs: _: {
         default = pkgs.mkShell {
-          packages = [ pkgs.cargo pkgs.clippy pkgs.rustc pkgs.rustfmt ]
+          packages = [ pkgs.cargo pkgs.clippy pkgs.git pkgs.rustc pkgs.rustfmt ]
             ++ webTools pkgs
-            ++ lib.optional pkgs.stdenv.hostPlatform.isLinux pkgs.chromium;
+            ++ lib.optionals pkgs.stdenv.hostPlatform.isLinux [ pkgs.chromium pkgs.firefox-esr ];
         };
       });
 

@@ -52,16 +52,14 @@ function until({ page }: Playground, selector: string, text: string, isShown = t
 
 async function round(playground: Playground): Promise<Record<string, number>> {
   const { page } = playground;
-  const registryFinding = (isShown: boolean) => until(playground, ".finding", "containerd/tasks/main.yml", isShown);
+  const registryFinding = (isShown: boolean) =>
+    until(playground, ".finding", "containerd_insecure_registries", isShown);
   const dropped = await seconds(async () => {
     await playground.drop(archive);
     await until(playground, ".results[aria-busy=false] .summary", "cluster.yml");
   });
-  await page.getByLabel("Add folder").setInputFiles(inventory);
-  await page.getByTitle("lab/hosts.ini").or(playground.button("lab")).first().waitFor();
-  await playground.settled();
   const found = await seconds(async () => {
-    await page.getByLabel("Inventory", { exact: true }).selectOption("lab/hosts.ini");
+    await page.getByLabel("Add folder").setInputFiles(inventory);
     await registryFinding(true);
   });
   await playground.openFile("lab/group_vars/all.yml");
@@ -72,7 +70,7 @@ async function round(playground: Playground): Promise<Record<string, number>> {
   });
   return {
     "drop to first report": dropped,
-    "inventory chosen to registry finding": found,
+    "inventory added to registry finding": found,
     "both together": dropped + found,
     "edit of group_vars to its result": edited,
   };

@@ -52,7 +52,7 @@ visit("the guess follows ansible.cfg, and every inventory is on offer", async (i
     "contrib/hosts": "other1\n",
   });
   await it.page.getByRole("rowheader", { name: "web1" }).waitFor();
-  const offered = await it.page.getByLabel("Inventory").locator("option").allTextContents();
+  const offered = await it.page.getByLabel("Inventory", { exact: true }).locator("option").allTextContents();
   assert.deepEqual(offered.slice(1).sort(), ["contrib/hosts", "lab/hosts.yml", "production"]);
 });
 
@@ -85,7 +85,7 @@ visit("a failure on one of 1,000 hosts comes first, with the argument at fault",
 
 visit("the picture says why a task was skipped, and which host is unreachable", async (it) => {
   await it.choose("Project", "web-stack");
-  await it.page.getByRole("switch", { name: "unreachable on web2" }).check();
+  await it.page.getByRole("switch", { name: "no-facts on web2" }).check();
   await it.showTab("Run");
   await it.button(/ on web2: unreachable/).waitFor();
   await it.button(/^shop on web1: passed/).click();
@@ -103,11 +103,12 @@ visit("Changes shows the plan of the last edit, or of all, on every host", async
     "group_vars/all.yml": "port: 80\nowner: ann\n",
     "site.yml": "- hosts: all,localhost\n  tasks:\n    - copy: {dest: /etc/shop, content: '{{ port }} {{ owner }}'}\n",
   });
+  // However slow the machine, the typing then counts as one edit.
+  await it.page.clock.setFixedTime(0);
   await it.showTab("Changes");
   await it.openFile("group_vars/all.yml");
   const change = async (text: string, expected: string) => {
-    await it.editor.press("ControlOrMeta+a");
-    await it.page.keyboard.insertText(text);
+    await it.replaceText(text);
     await it.page.locator(".plan ins", { hasText: expected }).waitFor();
     return await it.page.locator(".plan del").allTextContents();
   };

@@ -28,7 +28,7 @@ visit("a dropped release runs, with its links, and survives a reload", async (it
   symlinkSync("../settings", join(folder, "inventory/group_vars"));
   await it.drop(archiveOf(folder));
   assert.equal(await it.opened("shop"), CLEAN);
-  assert.equal(await it.page.getByLabel("Inventory").inputValue(), "inventory/hosts.ini");
+  assert.equal(await it.page.getByLabel("Inventory", { exact: true }).inputValue(), "inventory/hosts.ini");
   await it.openFile("inventory/group_vars/all.yml");
   await it.button("Rename, move or remove inventory/group_vars/all.yml").click();
   await it.button("Remove 1 file").click();
@@ -49,7 +49,7 @@ visit("a folder opens, and takes a new file and a second inventory", async (it) 
   await it.page.getByLabel("Add folder").setInputFiles(folderOf("lab", { "hosts.ini": "lab1\n" }));
   await it.page.getByRole("rowheader", { name: "lab1" }).waitFor();
   assert.equal(await it.settled(), ONE_ERROR);
-  assert.equal(await it.page.getByLabel("Inventory").inputValue(), "lab/hosts.ini");
+  assert.equal(await it.page.getByLabel("Inventory", { exact: true }).inputValue(), "lab/hosts.ini");
 });
 
 visit("an archive is told by its content, and backslashes in it are folders", async (it) => {

@@ -41,7 +41,7 @@ test("in Firefox, a switch and typing change the result, survive a reload and tr
   await shows(page, ".finding", "undefined-attribute");
   await page.click("[aria-label='no-default-route on node1']");
   await shows(page, ".verdict", "0 errors");
-  await page.focus(".cm-content");
+  await page.click(".code");
   await page.keyboard.down("Control");
   await page.keyboard.press("End");
   await page.keyboard.up("Control");

@@ -58,7 +58,7 @@ impl Component for App {
             EventListener::new(&window(), event, move |_| send.emit(action()))
         };
         let app = Self {
-            state: Shared::default(),
+            state: Shared::new(State { is_running: true, ..State::default() }),
             setup: context.props().clone(),
             run_number: 0,
             next_run: None,
