@@ -1,5 +1,7 @@
 """Drives `kjinja server` through pytest-lsp, which also checks each answer against the protocol."""
 
+from __future__ import annotations
+
 import asyncio
 import os
 from collections.abc import AsyncIterator

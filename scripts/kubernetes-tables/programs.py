@@ -41,7 +41,8 @@ for _ in range(100):
 
 def output(*command: str | Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run([*OFFLINE, *command], cwd=folder, capture_output=True, text=True, timeout=120)
+        offline = [*OFFLINE, *command]
+        done = subprocess.run(offline, cwd=folder, capture_output=True, text=True, timeout=120, check=False)
     return done.stdout + done.stderr
 
 

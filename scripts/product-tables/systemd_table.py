@@ -84,7 +84,7 @@ class Release:
         loader = next(path for folder in folders for path in folder.glob("ld-linux*"))
         executable = next(path for path in (self.root / "usr" / program, self.root / program) if path.exists())
         command = [str(loader), "--library-path", ":".join(map(str, folders)), str(executable), *arguments]
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         return done.stdout + done.stderr
 
     def directives(self) -> dict[tuple[str, str], str]:

@@ -45,7 +45,7 @@ test("in Firefox, a switch and typing change the result, survive a reload and tr
   await page.keyboard.down("Control");
   await page.keyboard.press("End");
   await page.keyboard.up("Control");
-  await page.keyboard.sendCharacter("- debug: {msg: '{{ typo }}'}\n");
+  await page.keyboard.type("- debug: msg={{typo}}");
   await shows(page, ".finding", "`typo`");
   await page.reload();
   await shows(page, ".finding", "`typo`");
