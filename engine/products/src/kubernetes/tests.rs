@@ -201,3 +201,21 @@ fn networks_overlap_in_either_direction() {
     assert_eq!(overlaps("10.1.0.0/16", "10.9.0.0/16"), "Refuses networking.serviceSubnet");
     assert_eq!(overlaps("__unknown:a__", "10.1.0.0/16"), "");
 }
+
+#[test]
+fn a_volume_claim_asks_for_storage_in_every_release() {
+    let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a},
+        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+    for minor in [18, 25, 28, 29, 34] {
+        assert_eq!(verdicts(minor, claim), "", "1.{minor}");
+    }
+}
+
+#[test]
+fn a_nodes_mask_counts_only_if_the_controller_manager_hands_out_networks() {
+    check(
+        "{apiVersion: kubeadm.k8s.io/v1beta4, kind: ClusterConfiguration, networking: {podSubnet: 'fd85::/112'},
+          controllerManager: {extraArgs: [{name: allocate-node-cidrs, value: 'CASE'}]}}",
+        &[("false", ""), ("true", "Refuses networking.podSubnet")],
+    );
+}

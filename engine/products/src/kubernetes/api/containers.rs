@@ -67,6 +67,10 @@ pub(super) fn exceeds(one: Field<'_>, other: Field<'_>) -> bool {
 }
 
 pub(super) fn resources(resources: Field<'_>, judge: &mut Judge) {
+    // Before 1.29 a volume claim has this type too, with rules of its own.
+    if resources.parent().key() == "spec" && resources.parent().get("containers").is_missing() {
+        return;
+    }
     let limits = resources.get("limits");
     let requests = resources.get("requests");
     for (name, value) in limits.entries().chain(requests.entries()) {

@@ -76,7 +76,12 @@ pub(super) fn is_one_or_dual(networks: &[IpNet]) -> bool {
 
 /// Each node gets a part of the pods' network, of the size that a flag gives.
 fn node_mask(pods: Field<'_>, network: IpNet, (flag, default): (&str, u8), arguments: Field<'_>, judge: &mut Judge) {
-    let given = flags::extra_flags(arguments).filter(|it| it.name == flag).last().map(|it| it.value);
+    let value_of = |flag: &str| flags::extra_flags(arguments).filter(|it| it.name == flag).last().map(|it| it.value);
+    // Then the network plugin hands the addresses out.
+    if value_of("allocate-node-cidrs").is_some_and(|value| value.is_unknown() || value.text() == Some("false")) {
+        return;
+    }
+    let given = value_of(flag);
     let are_all_named = arguments.is_closed() && arguments.items().all(|item| !item.get("name").is_unknown());
     let mask = match given {
         Some(value) => value.text().and_then(|text| text.parse().ok()),
