@@ -203,7 +203,6 @@ switches! {
     refuses_unsafe_conditions: 14..=18, "A condition fails if a fact, a result or a lookup's value is templated into it.";
     takes_whole_decimal_settings: 16.., "A setting that is an integer may be written as `30.0`.";
     vars_may_be_a_list: 0..=17, "`vars` may be a list of dicts.";
-    checks_register: 12.., "The name in `register` must be one that a variable can have.";
     checks_register_on_load: 16.., "The name in `register` is checked even if the task never runs.";
     checks_loop_control: 14.., "`pause` in `loop_control` must be a number, and `extended` a boolean.";
     loop_control_takes_text: 15.., "`label` and `loop_var` cannot be written as a list or a dict.";

@@ -140,3 +140,23 @@ fn the_total_counts_the_tasks_of_a_role_with_a_computed_name() {
     let tasks = report(project, json!({})).coverage.tasks;
     assert_eq!((tasks.reached, tasks.total), (1, 2));
 }
+
+#[test]
+fn the_roles_that_a_computed_name_could_choose_are_checked() {
+    for name in ["cloud-{{ kind }}", "{{ 'other' if kind == 'none' else 'cloud-' + kind }}"] {
+        let project = format!(
+            r#"#- site.yml
+- hosts: all
+  vars: {{kind: east, region: north}}
+  tasks: [{{include_role: {{name: "{name}"}}}}]
+#- roles/cloud-east/tasks/main.yml
+- debug: {{var: region}}
+#- roles/cloud-west/tasks/main.yml
+- debug: {{msg: "{{{{ regoin }}}}"}}
+#- roles/clouds/tasks/main.yml
+- debug: {{msg: "{{{{ kidn }}}}"}}"#
+        );
+        let findings = report(&project, json!({})).findings;
+        assert_eq!(Vec::from_iter(findings.iter().map(|it| &it.message)), ["nothing sets `regoin`"], "{name}");
+    }
+}

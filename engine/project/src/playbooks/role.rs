@@ -155,6 +155,13 @@ impl Project {
         has("tasks") || ["meta", "defaults", "handlers", "vars"].into_iter().any(has_main)
     }
 
+    /// The folders that are meant to hold roles.
+    pub(super) fn role_homes(&self, playbook_dir: &str) -> Vec<String> {
+        let mut homes = vec![path::join(playbook_dir, "roles")];
+        homes.extend(self.config.roles_path.iter().chain(&self.role_hints.homes).cloned());
+        homes
+    }
+
     fn find_role(&self, name: &str, search: &RoleSearch<'_>) -> Result<RoleLocation> {
         let in_collection = |collection: &str, role: &str| {
             let path = path::join(&self.collection_path(collection)?, &format!("roles/{}", role.replace('.', "/")));
@@ -177,8 +184,7 @@ impl Project {
         if let Some((_, folder)) = self.role_hints.aliases.iter().find(|(alias, _)| alias == name) {
             return Ok(at(folder.clone()));
         }
-        let mut homes = vec![path::join(search.playbook_dir, "roles")];
-        homes.extend(self.config.roles_path.iter().chain(&self.role_hints.homes).cloned());
+        let mut homes = self.role_homes(search.playbook_dir);
         homes.extend(search.beside.map(str::to_owned));
         homes.extend([search.playbook_dir.to_owned(), self.files().working_dir.clone()]);
         for (rank, home) in homes.iter().enumerate() {

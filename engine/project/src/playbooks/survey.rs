@@ -161,6 +161,11 @@ impl Survey {
             let mut names = inner.iter().map(|inner| format!("{folder}/{inner}").into());
             return names.try_for_each(|name| self.add_named_role(site.deeper()?, &name, span, beside));
         }
+        if let (None, Some(template)) = (name.as_str(), name.as_written()) {
+            for candidate in possible_roles(site, template) {
+                self.add_named_role(site.deeper()?, &candidate.into(), span, beside)?;
+            }
+        }
         match name.as_str().map(|name| site.project.role(name, &search, &EntryFiles::default())) {
             Some(Ok(role)) => self.add_loaded_role(site, &role),
             Some(Err(error)) if error.is_fatal() => Err(error),
@@ -262,4 +267,22 @@ impl Survey {
             }
         }
     }
+}
+
+/// The roles that a template such as `cloud-{{ kind }}` or `{{ 'local' if here else 'cloud-' ~ kind }}` could name.
+fn possible_roles(site: Site<'_>, template: &str) -> Vec<String> {
+    let lead = template.split('{').next().unwrap_or_default();
+    let quoted: Vec<_> = template.split(['\'', '"']).skip(1).step_by(2).collect();
+    let starts =
+        |name: &str, start: &str| start.len() > 1 && start.ends_with(['-', '_', '.']) && name.starts_with(start);
+    let mut names = Vec::new();
+    for home in site.project.role_homes(site.playbook_dir) {
+        for name in site.project.files().list(&home).unwrap_or_default() {
+            let is_named = lead.is_empty() && quoted.iter().any(|text| *text == name || starts(&name, text));
+            if (is_named || starts(&name, lead)) && site.project.is_role(&path::join(&home, &name)) {
+                names.push(name);
+            }
+        }
+    }
+    names
 }

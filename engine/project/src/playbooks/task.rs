@@ -144,9 +144,6 @@ impl Task {
             }
             Some(register) if !register.is_null() => match variable_name(register, dialect) {
                 Ok(name) => task.register = Some(name),
-                Err(_) if !dialect.checks_register && register.as_str().is_some() => {
-                    task.register = register.as_str().map(Name::new)
-                }
                 Err(error) if dialect.checks_register_on_load || register.as_str().is_none() => return Err(error),
                 Err(error) => task.unfit_register = Some(error).filter(|_| register.as_str() != Some("")),
             },
