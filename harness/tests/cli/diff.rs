@@ -78,6 +78,18 @@ fn an_upgrade_is_reported_by_variable() {
 }
 
 #[test]
+fn a_value_that_the_new_release_refuses_is_named_and_what_follows_it_is_not() {
+    let (old, new) = (Project::new(SHOP), Project::new(SHOP));
+    old.write("mine.yml", "level: 200\nmaster_memory: 2Gi\n");
+    new.edit("roles/shop/tasks/main.yml", "- {name: Configure", "- assert: {that: level < 100}\n- {name: Configure");
+    new.edit("roles/shop/templates/app.yml.j2", "# The shop's settings", "{{ nowhere }}");
+    old.run(&format!("diff -e @mine.yml --to-project '{}' --summary", new.path("").display()))
+        .exits(1)
+        .says("Your variables whose value now causes an error\n  | level")
+        .never_says("no longer reach");
+}
+
+#[test]
 fn a_change_that_a_cluster_cannot_take_is_a_warning() {
     let project = Project::new(
         "#- site.yml\n- {hosts: all, gather_facts: false, tasks: [{template: {src: a.j2, dest: /etc/kubeadm.yaml}}]}\n\

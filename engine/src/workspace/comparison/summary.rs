@@ -93,6 +93,7 @@ impl SummaryWriter<'_> {
         let headings = [
             (UpgradeKind::NoLongerRead, "Your variables that are no longer read"),
             (UpgradeKind::OtherShape, "Your variables that need another type or format"),
+            (UpgradeKind::Refused, "Your variables whose value now causes an error"),
             (UpgradeKind::ReachesNothing, "Your variables that are still read, but no longer reach a host"),
             (UpgradeKind::LostItsDefault, "Your variables that the project still names, but has no default for"),
             (UpgradeKind::PinsOldDefault, "Your variables that pin an old default"),

@@ -7,12 +7,15 @@ use serde::Serialize;
 
 use super::Side;
 use super::variables::{digests, only_default};
+use crate::{Finding, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum UpgradeKind {
     NoLongerRead,
     OtherShape,
+    /// Its value causes an error that the old side does not have.
+    Refused,
     /// It is still read, but by nothing that acts on a host.
     ReachesNothing,
     /// The project still has its name, but no default for it.
@@ -36,6 +39,9 @@ pub struct UpgradeNote {
 pub(super) fn notes(sides: &[Side; 2]) -> Vec<UpgradeNote> {
     let [old, new] = sides;
     let reached = sides.each_ref().map(reached_names);
+    let [old_causes, new_causes] = sides.each_ref().map(causes_of_errors);
+    // What follows an error is unknown, and may only seem to be out of reach.
+    let is_cut_short = errors(new).count() > errors(old).count();
     let mut notes = Vec::new();
     for after in new.record.variables.iter().filter(|variable| !variable.settings.is_empty()) {
         let Some(before) = old.variables.get(after.name.as_str()).filter(|it| !it.settings.is_empty()) else {
@@ -53,7 +59,9 @@ pub(super) fn notes(sides: &[Side; 2]) -> Vec<UpgradeNote> {
             note(UpgradeKind::NeverRead, None, None);
         } else if let Some(shape) = wanted_shape(before, after) {
             note(UpgradeKind::OtherShape, None, Some(shape));
-        } else if reached[0].contains(name) && !reached[1].contains(name) {
+        } else if new_causes.contains(name) && !old_causes.contains(name) {
+            note(UpgradeKind::Refused, None, None);
+        } else if reached[0].contains(name) && !reached[1].contains(name) && (lost_its_default || !is_cut_short) {
             note(UpgradeKind::ReachesNothing, successor(before, sides), None);
         } else if lost_its_default {
             note(UpgradeKind::LostItsDefault, None, None);
@@ -64,13 +72,21 @@ pub(super) fn notes(sides: &[Side; 2]) -> Vec<UpgradeNote> {
     // Between two runs of one release, a variable that nothing reads is a finding of both.
     if !have_other_defaults(sides) {
         notes.retain(|note| note.kind != UpgradeKind::NeverRead);
-        // There it is the user's own switch that cuts a variable off.
+        // There it is the user's own change that cuts a variable off, or breaks it.
         if old.outcome.job.world.folder == new.outcome.job.world.folder {
-            notes.retain(|note| note.kind != UpgradeKind::ReachesNothing);
+            notes.retain(|note| !matches!(note.kind, UpgradeKind::ReachesNothing | UpgradeKind::Refused));
         }
     }
     notes.sort_by(|a, b| (a.kind, &a.variable).cmp(&(b.kind, &b.variable)));
     notes
+}
+
+fn errors<'a>(side: &Side<'a>) -> impl Iterator<Item = &'a Finding> {
+    side.outcome.report.findings.iter().filter(|finding| finding.severity == Severity::Error)
+}
+
+fn causes_of_errors<'a>(side: &Side<'a>) -> BTreeSet<&'a str> {
+    errors(side).filter_map(|finding| Some(finding.cause.as_ref()?.variable.as_str())).collect()
 }
 
 fn have_other_defaults(sides: &[Side; 2]) -> bool {
