@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
 use super::outline::{Outline, STRETCH, fingerprint};
@@ -9,14 +10,20 @@ use super::outline::{Outline, STRETCH, fingerprint};
 /// Beyond so many bytes, further text does not count as public. That only hides more.
 const MOST_BYTES: usize = 4 << 20;
 
+/// From so many questions on, it is quicker to index every text than to search them for each.
+const MOST_SEARCHES: usize = 256;
+
 #[derive(Default)]
 pub(super) struct PublicText {
     /// Kept, so that an address stands for one text.
     texts: Vec<Rc<str>>,
     addresses: FxHashSet<usize>,
-    /// How many of the texts are in `pieces`. Most runs never ask, and index none.
-    indexed: usize,
-    indexed_bytes: usize,
+    /// How many of the texts are outlined. Most runs never ask, and outline none.
+    outlined: usize,
+    outlined_bytes: usize,
+    /// The outlines that are not in `pieces` yet.
+    waiting: Vec<Outline>,
+    searches: usize,
     pieces: FxHashSet<u64>,
 }
 
@@ -29,18 +36,35 @@ impl PublicText {
 
     /// `letters` are a word, a short run of words, or a stretch.
     pub fn has(&mut self, letters: &[u8]) -> bool {
-        for text in &self.texts[self.indexed..] {
-            if self.indexed_bytes + text.len() > MOST_BYTES {
-                continue;
-            }
-            self.indexed_bytes += text.len();
-            let outline = Outline::of(text);
-            self.pieces.extend(outline.letters.windows(STRETCH).map(fingerprint));
-            for word in 0..outline.word_count() {
-                self.pieces.extend(outline.runs_from(word).map(|run| fingerprint(outline.letters_of(run))));
+        let wanted = fingerprint(letters);
+        if self.pieces.contains(&wanted) {
+            return true;
+        }
+        for text in &self.texts[self.outlined..] {
+            if self.outlined_bytes + text.len() <= MOST_BYTES {
+                self.outlined_bytes += text.len();
+                self.waiting.push(Outline::of(text));
             }
         }
-        self.indexed = self.texts.len();
-        self.pieces.contains(&fingerprint(letters))
+        self.outlined = self.texts.len();
+        self.searches += 1;
+        let finder = Finder::new(letters);
+        for position in (0..self.waiting.len()).rev() {
+            if self.searches > MOST_SEARCHES || finder.find(&self.waiting[position].letters).is_some() {
+                let outline = self.waiting.swap_remove(position);
+                self.index(&outline);
+                if self.pieces.contains(&wanted) {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    fn index(&mut self, outline: &Outline) {
+        self.pieces.extend(outline.letters.windows(STRETCH).map(fingerprint));
+        for word in 0..outline.word_count() {
+            self.pieces.extend(outline.runs_from(word).map(|run| fingerprint(outline.letters_of(run))));
+        }
     }
 }
