@@ -176,6 +176,7 @@ switches! {
     names_false_condition: 15.., "A skipped task's result has `false_condition`.";
     delegate_precedes_conditions: 19.., "`delegate_to` fails even a task that is skipped.";
     retries_without_until: 16.., "`retries` works without `until`.";
+    conditions_see_own_ansible_facts: 21.., "`until`, `changed_when` and `failed_when` find their own task's facts in `ansible_facts` too.";
     has_task_variable: 21.., "`_task.result` is the running task's result.";
     omits_list_items: 19.., "`omit` also drops an item of a list.";
     cmd_is_free_form: 0..=18, "The `cmd` of `command` and `shell` is passed as their free form.";

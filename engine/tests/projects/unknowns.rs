@@ -15,6 +15,14 @@ fn a_modules_result_flows_on_without_a_finding() {
 }
 
 #[test]
+fn a_tasks_conditions_see_the_facts_that_its_module_may_give() {
+    assert_snapshot!(tasks(r#"
+- {service_facts: , until: "ansible_facts.services['sshd.service'].state == 'running'"}
+- {package_facts: , failed_when: "'curl' not in packages"}
+- {getent: {database: passwd}, failed_when: getent_passwd.root is undefined}"#), @"");
+}
+
+#[test]
 fn a_certainly_skipped_task_has_no_output() {
     assert_snapshot!(tasks(r#"
 - {command: id, register: id, when: false}

@@ -60,6 +60,11 @@ pub struct Loop {
 }
 
 impl Task {
+    /// Whether it has `until`, `changed_when` or `failed_when`.
+    pub fn has_result_conditions(&self) -> bool {
+        !(self.until.is_empty() && self.changed_when.is_empty() && self.failed_when.is_empty())
+    }
+
     /// A task that Ansible adds by itself.
     pub fn implicit(action: Action, keywords: Keywords) -> Self {
         Self { is_implicit: true, ..Self::new(action.name.span.clone(), action, keywords) }

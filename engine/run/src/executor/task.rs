@@ -412,6 +412,9 @@ impl<'r> Execution<'r, '_> {
     /// A simulated host answers every attempt alike, but `until` may read how many there were.
     fn judge_with_retries(&mut self, first: Reply) -> Result<Reply> {
         let task = &self.step.task;
+        if task.has_result_conditions() {
+            self.bind_own_writes();
+        }
         let given = self.step.number(self.view, Key::Retries);
         let retries_alone = given.is_some() && self.runner.dialect().retries_without_until;
         let retries = if task.until.is_empty() && !retries_alone { 0 } else { given.unwrap_or(3) };
@@ -461,9 +464,7 @@ impl<'r> Execution<'r, '_> {
         if let Some(name) = task.register {
             self.view.bind(name, result(), Some(&task.span), self.taint() | Taint::UNSAFE);
         }
-        if self.runner.dialect().has_task_variable
-            && !(task.until.is_empty() && task.changed_when.is_empty() && task.failed_when.is_empty())
-        {
+        if self.runner.dialect().has_task_variable && task.has_result_conditions() {
             let taint = self.taint() | Taint::UNSAFE;
             self.view.bind(Name::new("_task"), Value::record([("result", result())]), Some(&task.span), taint);
         }

@@ -56,6 +56,11 @@ impl Doubts {
     }
 }
 
+/// A fact's key in `ansible_facts`.
+pub fn short_fact_name(name: &str) -> &str {
+    name.strip_prefix("ansible_").filter(|short| *short != "local").unwrap_or(name)
+}
+
 /// A definition that a task made.
 #[derive(Clone)]
 pub struct Write {
@@ -156,7 +161,7 @@ impl HostState {
         self.namespaced_facts.get_or_init(|| {
             let entries = self.facts.iter().map(|(name, slot)| {
                 let name = name.text();
-                let short = name.strip_prefix("ansible_").filter(|short| *short != "local").unwrap_or(&name);
+                let short = short_fact_name(&name);
                 let value = &slot.last.definition.value;
                 let in_doubt =
                     |doubts: &Rc<Doubts>| Unknown::from_cause(doubts.cause.clone()).usually(Some(value.clone()));

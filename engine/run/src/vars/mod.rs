@@ -26,7 +26,7 @@ mod view;
 mod witness;
 
 pub use hidden::BlindSpot;
-pub use host::{Doubts, HostState, Write};
+pub use host::{Doubts, HostState, Write, short_fact_name};
 pub(crate) use inputs::Inputs;
 pub(crate) use likeness::is_local_name;
 pub use memo::{Effect, Taint};

@@ -15,10 +15,11 @@ use super::super::task::Outcome;
 use super::super::{Planned, Runner, search};
 use super::{Execution, Reply, check_variable_name, flag};
 use crate::machine::Identity;
-use crate::vars::{Doubts, OnUndefined, Taint, View, Write, either};
+use crate::vars::{Doubts, OnUndefined, Taint, View, Write, either, short_fact_name};
 
 /// How far back a write looks for the one that it replaces.
 const REPLACEABLE_WRITES: usize = 8;
+const FACTS: &str = "ansible_facts";
 
 impl Execution<'_, '_> {
     /// The host that gets the task's facts, if not the task's own. `Err` if that host is not in the inventory.
@@ -59,6 +60,28 @@ impl Execution<'_, '_> {
             self.counted_writes -= usize::from(index < self.counted_writes);
         }
         writes.push((target, name, Write::new(value, span, rung, taint, doubts)));
+    }
+
+    /// Lets `changed_when`, `failed_when` and `until` read what their own task sets.
+    pub(in super::super) fn bind_own_writes(&self) {
+        let mut facts = Vec::new();
+        for (_, name, Write { definition, taint, .. }) in &self.outcome.writes {
+            let is_fact = definition.rung == Rung::Facts;
+            // A loop has bound its variables already.
+            if is_fact || self.step.task.looping.is_none() {
+                self.view.bind(*name, definition.value.clone(), definition.span.as_ref(), *taint);
+            }
+            if is_fact && self.runner.dialect().conditions_see_own_ansible_facts {
+                facts.push((Value::from(short_fact_name(&name.text())), definition.value.clone()));
+            }
+        }
+        if !facts.is_empty()
+            && let Ok(Some(Value::Dict(before))) = self.view.get(FACTS)
+        {
+            let mut all = Dict::clone(&before);
+            facts.into_iter().for_each(|(name, value)| all.insert(name, value));
+            self.view.bind(Name::new(FACTS), all.into(), None, self.taint() | Taint::UNSAFE);
+        }
     }
 
     pub(super) fn keep_facts(&mut self, facts: &Value, is_open: bool) {
