@@ -205,7 +205,7 @@ fn networks_overlap_in_either_direction() {
 #[test]
 fn a_volume_claim_asks_for_storage_in_every_release() {
     let claim = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: a},
-        spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}";
+        spec: {accessModes: [ReadWriteOnce], __unknown:a__: 1, resources: {requests: {storage: 1Gi}}}}";
     for minor in [18, 25, 28, 29, 34] {
         assert_eq!(verdicts(minor, claim), "", "1.{minor}");
     }

@@ -68,7 +68,7 @@ pub(super) fn exceeds(one: Field<'_>, other: Field<'_>) -> bool {
 
 pub(super) fn resources(resources: Field<'_>, judge: &mut Judge) {
     // Before 1.29 a volume claim has this type too, with rules of its own.
-    if resources.parent().key() == "spec" && resources.parent().get("containers").is_missing() {
+    if resources.parent().key() == "spec" && resources.parent().get("containers").items().next().is_none() {
         return;
     }
     let limits = resources.get("limits");
