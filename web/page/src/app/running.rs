@@ -57,7 +57,7 @@ impl App {
         }
         if std::mem::take(&mut self.needs_offers) {
             let number = self.state.project_number;
-            self.state.change().is_running = !self.just_added.is_empty();
+            self.state.change().may_change_inventory = !self.just_added.is_empty();
             self.later(async move |engine| {
                 Some(Action::Offered(number, engine.answer("offers", &Call::Offers).await?.unwrap_or_default()))
             });
@@ -70,7 +70,7 @@ impl App {
         let new = offers.inventories.iter().find(is_new).cloned();
         let state = self.state.change();
         state.offers = Shared::new(offers);
-        state.is_running &= added.is_empty();
+        state.may_change_inventory = false;
         if new.is_some() {
             self.set_inventory(new, Step::PartOfLast);
         }

@@ -30,6 +30,8 @@ pub struct State {
     /// Why the last run gave no report.
     pub failure: Option<Failure>,
     pub is_running: bool,
+    /// Files were just added, and it is not known yet whether one is an inventory to switch to.
+    pub may_change_inventory: bool,
     /// The uses of controls that the engine has yet to write down.
     pub waiting_controls: usize,
     /// The report's hosts, with the switches that were set since.
@@ -187,7 +189,7 @@ impl State {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.is_running || self.waiting_controls > 0
+        self.is_running || self.may_change_inventory || self.waiting_controls > 0
     }
 
     /// The chosen host while the inventory has it, else the first.
