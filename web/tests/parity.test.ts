@@ -116,7 +116,8 @@ test("every example shows what the terminal prints", async () => {
     const scenario = playground.page.getByLabel("Scenario", { exact: true });
     const chosen = (await scenario.count()) > 0 ? ["--scenario", await scenario.inputValue()] : [];
     const printed = kjinja(newFolder(join(EXAMPLES, name)), ["test", ...chosen]);
-    assert.equal(shown.join("\n"), printed, name);
+    // The page names the scenario in its menu instead.
+    assert.equal(shown.join("\n"), printed.replace(/^scenario .*\n\n/, ""), name);
   }
   assert.deepEqual(playground.errors, []);
 });
