@@ -80,7 +80,7 @@ pub struct Explorer {
 }
 
 impl Session {
-    /// Reads the project for the trials that vary this request. They share what this session has parsed.
+    /// Reads the project for the trials that vary this request. They share what the `Session` has parsed.
     pub fn explorer(&self, request: &Request) -> Result<Explorer, Refusal> {
         Ok(Explorer { session: self.clone(), request: request.clone(), runner: self.run(request, TrialRunner::new)? })
     }

@@ -60,7 +60,7 @@ impl Job {
         let targets = Targets::choose(self, &state)?;
         let mut checks = Checks::for_test(&state, &targets.survey)?;
         checks.advise_authors(&state, &targets.survey)?;
-        self.run_checks(checks, &state, &targets, None)
+        self.run_checks(checks, &state, &targets, &mut |_| {})
     }
 
     pub fn places_of(&self, word: &str) -> Result<WordPlaces> {
@@ -89,7 +89,7 @@ impl Job {
         targets: &Targets,
         mut watch: impl FnMut(&Event<'_>),
     ) -> Result<Report> {
-        self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, Some(&mut watch))
+        self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, &mut watch)
     }
 
     fn run_checks(
@@ -97,16 +97,9 @@ impl Job {
         mut checks: Checks<'_>,
         state: &RunState,
         targets: &Targets,
-        watch: Option<&mut dyn FnMut(&Event<'_>)>,
+        watch: probe::EventWatch<'_>,
     ) -> Result<Report> {
-        let mut watched;
-        let mut hosts = probe::Hosts::new(match watch {
-            Some(watch) => {
-                watched = probe::Watched { inner: &mut checks, watch };
-                &mut watched
-            }
-            None => &mut checks,
-        });
+        let mut hosts = probe::Hosts::new(&mut checks, watch);
         let summary = self.run(state, targets, &mut hosts)?;
         let unmatched = hosts.into_complaint(state);
         let report =

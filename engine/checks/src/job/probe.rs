@@ -10,16 +10,19 @@ use kjinja_run::executor::{Event, Failure, Handling, Observer, Repetition};
 use kjinja_run::vars::root_name;
 use rustc_hash::FxHashSet;
 
-/// Notices when the plays match none of the inventory's hosts, and passes every event on.
+pub(super) type EventWatch<'a> = &'a mut dyn FnMut(&Event<'_>);
+
+/// Notices when the plays match none of the inventory's hosts. It passes every event on, and then shows it to `watch`.
 pub(super) struct Hosts<'a> {
     inner: &'a mut dyn Observer,
+    watch: EventWatch<'a>,
     matched: Option<HostId>,
     first_unmatched: Option<(String, Span)>,
 }
 
 impl<'a> Hosts<'a> {
-    pub fn new(inner: &'a mut dyn Observer) -> Self {
-        Self { inner, matched: None, first_unmatched: None }
+    pub fn new(inner: &'a mut dyn Observer, watch: EventWatch<'a>) -> Self {
+        Self { inner, watch, matched: None, first_unmatched: None }
     }
 
     pub fn into_complaint(self, state: &RunState) -> Option<Error> {
@@ -48,35 +51,9 @@ impl Observer for Hosts<'_> {
                 self.first_unmatched.get_or_insert_with(|| ((*patterns).to_owned(), play.hosts.span.clone()));
             }
         }
-        self.inner.see(event)
-    }
-
-    fn wants_calls(&self) -> bool {
-        self.inner.wants_calls()
-    }
-
-    fn repetition(&self) -> Repetition {
-        self.inner.repetition()
-    }
-
-    fn take_host_notes(&mut self) -> bool {
-        self.inner.take_host_notes()
-    }
-
-    fn singles_out(&self, host: HostId) -> bool {
-        self.inner.singles_out(host)
-    }
-}
-
-/// Passes every event on, then shows it to a function.
-pub(super) struct Watched<'a, F> {
-    pub inner: &'a mut dyn Observer,
-    pub watch: F,
-}
-
-impl<F: FnMut(&Event<'_>)> Observer for Watched<'_, F> {
-    fn see(&mut self, event: &Event<'_>) -> Result<()> {
-        self.inner.see(event).map(|()| (self.watch)(event))
+        self.inner.see(event)?;
+        (self.watch)(event);
+        Ok(())
     }
 
     fn wants_calls(&self) -> bool {
