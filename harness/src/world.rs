@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use kjinja_engine::workspace::{Failure, Result, WorldView, paths};
+use kjinja_engine::workspace::{Failure, Listing, Result, WorldView, paths};
 use kjinja_engine::{EntryKind, World};
 
 use crate::watch::{Interest, Watchlist};
@@ -36,6 +36,28 @@ impl Disk {
             return odd.into();
         }
         Path::new(path).into()
+    }
+
+    fn entries(&self, folder: &str) -> io::Result<Listing> {
+        let mut entries = Listing::new();
+        for entry in fs::read_dir(self.on_disk(folder))? {
+            let entry = entry?;
+            let kind = match entry.file_type() {
+                Ok(kind) if kind.is_dir() => Some(EntryKind::Folder),
+                Ok(kind) if kind.is_file() => Some(EntryKind::File),
+                _ => None,
+            };
+            let name = entry.file_name().to_string_lossy().into_owned();
+            // The engine judges a link by where its name leads, which it cannot ask for such a name.
+            if entry.path().to_str().is_none()
+                && !entry.path().is_symlink()
+                && let Ok(mut odd_names) = self.odd_names.lock()
+            {
+                odd_names.insert(paths::join(folder, &name), entry.path());
+            }
+            entries.push((name, kind));
+        }
+        Ok(entries)
     }
 
     fn watch(&self, path: &str, interest: Interest) {
@@ -86,20 +108,20 @@ impl World for Disk {
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
         self.watch(path, Interest::Content);
-        let mut names = Vec::new();
-        for entry in fs::read_dir(self.on_disk(path))? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            // The engine judges a link by where its name leads, which it cannot ask for such a name.
-            if entry.path().to_str().is_none()
-                && !entry.path().is_symlink()
-                && let Ok(mut odd_names) = self.odd_names.lock()
-            {
-                odd_names.insert(paths::join(path, &name), entry.path());
-            }
-            names.push(name);
+        Ok(self.entries(path)?.into_iter().map(|(name, _)| name).collect())
+    }
+
+    fn listing(&self, path: &str) -> Option<Listing> {
+        // A watch must learn each single path that matters, or any new file would start a run.
+        if self.watchlist.is_some() {
+            return None;
         }
-        Ok(names)
+        match self.entries(path) {
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+                Some(Listing::new())
+            }
+            entries => entries.ok(),
+        }
     }
 
     /// Of a path that does not exist, resolves the part that does.

@@ -57,7 +57,7 @@ pub struct Modules<'a> {
 
 /// What one collection says of a name.
 enum ModuleLookup {
-    Module(KnownModule),
+    Module(Rc<KnownModule>),
     Redirect(String),
     Removed,
     /// With the names that it does have.
@@ -159,7 +159,7 @@ impl<'a> Modules<'a> {
                 Error::new(ErrorKind::InvalidPlaybook, complaint.replace("NAME", &format!("`{reached}`{way}")))
             };
             match found {
-                ModuleLookup::Module(module) => return Ok(Some(Rc::new(module))),
+                ModuleLookup::Module(module) => return Ok(Some(module)),
                 ModuleLookup::Unknown => return Ok(None),
                 ModuleLookup::Removed => return Err(refusal("the module NAME was removed from its collection")),
                 ModuleLookup::Absent(others) => {
@@ -208,7 +208,7 @@ impl<'a> Modules<'a> {
             if has_builtin_action {
                 module.spec = None;
             }
-            return ModuleLookup::Module(module);
+            return ModuleLookup::Module(Rc::new(module));
         }
         // The deploying machine may have a library of its own, so only a slip of the pen is certain.
         let ModuleLookup::Absent(mut names) = builtin else { return builtin };
@@ -254,7 +254,7 @@ impl<'a> Modules<'a> {
         if let Some(table) = self.table_of_release(installed)
             && let TableEntry::Module(module) = table.listing(short)
         {
-            return ModuleLookup::Module(KnownModule { files: files.all(), ..module });
+            return ModuleLookup::Module(Rc::new(KnownModule { files: files.all(), ..KnownModule::clone(&module) }));
         }
         let action_route = installed.route("action", short);
         // An action's redirect only names the plugin that prepares the module, if there is a module.
@@ -263,7 +263,7 @@ impl<'a> Modules<'a> {
             Some(Routing::Redirect(target)) => ModuleLookup::Redirect(target),
             Some(Routing::Tombstone) => ModuleLookup::Removed,
             None if files.all().is_empty() => ModuleLookup::Absent(installed.module_names()),
-            None => ModuleLookup::Module(installed.module(short, &files)),
+            None => ModuleLookup::Module(Rc::new(installed.module(short, &files))),
         }
     }
 

@@ -89,7 +89,7 @@ impl Modules<'_> {
                 Some(format!("kjinja knows modules as they are from Ansible 2.{} on", MINORS.start()).into())
             }
             Authority::Table if self.is_release_open(module) => {
-                let accepts = |other: &(u32, KnownModule)| self.faults(&other.1, args).is_empty();
+                let accepts = |other: &(u32, Rc<KnownModule>)| self.faults(&other.1, args).is_empty();
                 let reason =
                     format!("the project installs `{}` itself, and some releases take this", module.collection);
                 in_every_version(module).iter().any(accepts).then(|| reason.into())
@@ -131,7 +131,7 @@ impl Modules<'_> {
     }
 }
 
-fn in_every_version(module: &KnownModule) -> Vec<(u32, KnownModule)> {
+fn in_every_version(module: &KnownModule) -> Vec<(u32, Rc<KnownModule>)> {
     let mut versions = Vec::new();
     for minor in MINORS {
         let listing = Table::of(&module.collection, minor).map(|table| table.listing(&module.short_name));

@@ -18,6 +18,7 @@
 //!
 //! A line that ends in `@-13,16-` holds up to ansible-core 2.13 and from 2.16. A value that is no plain word is JSON.
 
+use std::cell::RefCell;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::OnceLock;
@@ -59,8 +60,9 @@ pub(crate) struct Table {
     minor: u32,
 }
 
+#[derive(Clone)]
 pub(crate) enum TableEntry {
-    Module(KnownModule),
+    Module(Rc<KnownModule>),
     Redirect(String),
     Removed,
     Absent,
@@ -92,11 +94,13 @@ impl Table {
     }
 
     fn holding(self, line: &'static str) -> Option<&'static str> {
-        let Some((fact, ranges)) = line.rsplit_once(" @") else { return Some(line) };
+        let Some((fact, ranges)) = line.rsplit_once('@').filter(|(fact, _)| fact.ends_with(' ')) else {
+            return Some(line);
+        };
         let covers = |(first, last): (&str, &str)| {
             (first.parse().unwrap_or(0)..=last.parse().unwrap_or(u32::MAX)).contains(&self.minor)
         };
-        ranges.split(',').filter_map(|range| range.split_once('-')).any(covers).then_some(fact)
+        ranges.split(',').filter_map(|range| range.split_once('-')).any(covers).then_some(fact.trim_end())
     }
 
     /// What follows a word such as `!release` in an entry.
@@ -118,9 +122,19 @@ impl Table {
     }
 
     pub fn listing(self, name: &str) -> TableEntry {
+        thread_local! {
+            /// By the collection, the entry and the version.
+            static READ: RefCell<FxHashMap<(&'static str, &'static str, u32), TableEntry>> = RefCell::default();
+        }
+        let Some((name, _)) = self.entries().get_key_value(name) else { return TableEntry::Absent };
+        let key = (self.collection, *name, self.minor);
+        READ.with_borrow_mut(|read| read.entry(key).or_insert_with(|| self.read_entry(name)).clone())
+    }
+
+    fn read_entry(self, name: &str) -> TableEntry {
         let lines: Vec<_> = self.lines(name).collect();
         if lines.contains(&"!module") {
-            return TableEntry::Module(self.module(name, &lines));
+            return TableEntry::Module(Rc::new(self.module(name, &lines)));
         }
         for line in lines {
             match line.split_once(' ').unwrap_or((line, "")) {

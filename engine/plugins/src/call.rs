@@ -59,6 +59,12 @@ impl Signature {
                 most => bail!(Type, "`{name}` got {given} arguments, but takes at most {most}"),
             }
         }
+        if named.is_empty() {
+            for (parameter, default) in &self.parameters[positional.len()..] {
+                positional.push(default.clone().ok_or_else(|| missing_argument(name, parameter))?);
+            }
+            return Ok(BuiltinCall { host, name, value, rest, options: named, bound: positional, signature: self });
+        }
         let mut given: Vec<_> = positional.into_iter().map(Some).collect();
         given.resize(self.parameters.len(), None);
         let mut options = Vec::new();
@@ -71,8 +77,7 @@ impl Signature {
             }
         }
         let bound = given.into_iter().zip(&self.parameters).map(|(given, (parameter, default))| {
-            let is_missing = || Error::new(ErrorKind::Type, format!("`{name}` needs the argument `{parameter}`"));
-            given.or_else(|| default.clone()).ok_or_else(is_missing)
+            given.or_else(|| default.clone()).ok_or_else(|| missing_argument(name, parameter))
         });
         Ok(BuiltinCall { host, name, value, rest, options, bound: bound.collect::<Result<_>>()?, signature: self })
     }
@@ -83,6 +88,11 @@ impl Signature {
         let known: Vec<_> = self.parameters.iter().map(|(known, _)| format!("`{known}`")).collect();
         if known.is_empty() { error } else { error.help(format!("it takes {}", known.join(", "))) }
     }
+}
+
+#[cold]
+fn missing_argument(plugin: &str, parameter: &str) -> Error {
+    Error::new(ErrorKind::Type, format!("`{plugin}` needs the argument `{parameter}`"))
 }
 
 #[derive(Clone)]

@@ -38,10 +38,9 @@ fn everything() -> impl Iterator<Item = (&'static Family, &'static Builtin)> {
 
 /// The collection, which is empty for a short name, and the rest.
 fn split(name: &str) -> (&str, &str) {
-    match name.rsplit_once('.') {
-        Some(("ansible.legacy", short)) => (BUILTIN, short),
-        parts => parts.unwrap_or(("", name)),
-    }
+    let Some(dot) = name.bytes().rposition(|byte| byte == b'.') else { return ("", name) };
+    let (collection, short) = (&name[..dot], &name[dot + 1..]);
+    (if collection == "ansible.legacy" { BUILTIN } else { collection }, short)
 }
 
 impl Plugin {
@@ -87,14 +86,15 @@ pub(super) fn call(
         }
         return check_exists(host, kind, name).map(|()| host.unsupported(&format!("{} {name}", noun(kind))));
     };
-    if name.contains('.') && names::versions_of(kind, name).is_some_and(|it| !host.dialect().is_among(it)) {
+    let (collection, short) = split(name);
+    if !collection.is_empty() && names::versions_of(kind, name).is_some_and(|it| !host.dialect().is_among(it)) {
         host.unsupported(&format!("{} {name} (only in other releases of the `ansible` package)", noun(kind)));
     }
     if kind == PluginKind::Filter {
-        fill_blanks(split(name).1, &mut value, &mut args)?;
+        fill_blanks(short, &mut value, &mut args)?;
     }
     let signature = plugin.signature.get_or_init(|| Signature::parse(plugin.builtin.parameters));
-    dispatch::run(plugin.builtin, signature.bind(host, split(name).1, value, args)?)
+    dispatch::run(plugin.builtin, signature.bind(host, short, value, args)?)
 }
 
 /// Whether only other releases of the `ansible` package have a plugin. A project may install a collection's other

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::{Failure, Result, paths};
+use super::{Failure, Listing, Result, paths};
 use crate::{EntryKind, MemoryWorld, World};
 
 /// Bytes in one of kjinja's own files.
@@ -32,6 +32,12 @@ impl WorldView {
     /// The same world, seen from another working directory.
     pub fn seen_from(&self, folder: &str) -> Self {
         Self { folder: folder.to_owned(), ..self.clone() }
+    }
+
+    /// Whether one session can serve both.
+    pub fn has_same_files_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.world, &other.world)
+            && self.mounts.iter().map(Arc::as_ptr).eq(other.mounts.iter().map(Arc::as_ptr))
     }
 
     /// Makes `files` appear below `root`, in place of whatever the world has there.
@@ -119,6 +125,11 @@ impl World for WorldView {
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
         self.holder_of(path).list(path)
+    }
+
+    fn listing(&self, path: &str) -> Option<Listing> {
+        let hides_a_mount = self.mounts.iter().any(|memory| paths::is_within(&memory.working_dir(), path));
+        if hides_a_mount { None } else { self.holder_of(path).listing(path) }
     }
 
     fn real_path(&self, path: &str) -> String {

@@ -1,35 +1,13 @@
 //! Reads the world's files for a run: each once, and only where the user allowed.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Budget, EntryKind, Error, ErrorKind, File, Result, Secrets, Span, World, path};
-
-const LONGEST_PATH: usize = 4096;
-
-/// What a session keeps between runs.
-#[derive(Default)]
-pub struct FileCache {
-    kinds: RefCell<FxHashMap<String, Option<EntryKind>>>,
-    files: RefCell<FxHashMap<String, Rc<Cached>>>,
-}
-
-struct Cached {
-    file: Rc<File>,
-    /// Where the first byte stands that is not UTF-8.
-    odd_byte: Option<usize>,
-    parsed: RefCell<FxHashMap<TypeId, Rc<dyn Any>>>,
-}
-
-impl FileCache {
-    pub fn forget(&self, path: &str) {
-        self.kinds.borrow_mut().clear();
-        self.files.borrow_mut().retain(|kept, _| !path::is_within(kept, path));
-    }
-}
+use super::cache::{CachedFile, CachedWorld, Shelf};
+use super::{Budget, EntryKind, Error, ErrorKind, File, FileCache, Result, Secrets, Span, World, path};
 
 /// A path and each folder above it.
 fn ancestors(path: &str) -> impl Iterator<Item = &str> {
@@ -77,6 +55,10 @@ impl Files {
         files
     }
 
+    fn cached_world(&self) -> CachedWorld<'_> {
+        CachedWorld { world: &*self.world, cache: &self.cache, working_dir: &self.working_dir }
+    }
+
     /// The outermost git work tree that holds a folder.
     fn work_tree_around<'a>(&self, folder: &'a str) -> Option<&'a str> {
         ancestors(folder).filter(|folder| self.exists(&path::join(folder, ".git"))).last()
@@ -91,13 +73,13 @@ impl Files {
 
     /// Lets the run read a file or folder, wherever its links lead.
     pub fn trust(&self, path: &str) {
-        self.allowed.borrow_mut().push(self.world.real_path(path));
+        self.allowed.borrow_mut().push(self.real_path(path));
         self.verdicts.borrow_mut().clear();
     }
 
     /// Whether this is a link that a pull request could have made, to something that it could not.
     fn leads_out_of_its_project(&self, entry: &str) -> bool {
-        if !self.world.may_be_link(entry) {
+        if !self.cached_world().may_be_link(entry) {
             return false;
         }
         let folder = self.world.real_path(path::parent(entry));
@@ -113,11 +95,10 @@ impl Files {
         }
         let name = path::file_name(path);
         let is_below = path.len() > self.working_dir.len() && path::is_within(path, &self.working_dir);
-        // A longer path is no real one, and would only deepen the recursion.
         let real = if is_below
-            && path.len() <= LONGEST_PATH
+            && path.len() <= path::LONGEST
             && !matches!(name, "" | "." | "..")
-            && !self.world.may_be_link(path)
+            && !self.cached_world().may_be_link(path)
         {
             path::join(&self.real_path(path::parent(path)), name)
         } else {
@@ -128,19 +109,18 @@ impl Files {
     }
 
     pub fn is_allowed(&self, path: &str) -> bool {
+        // A plain entry of an allowed folder is allowed, and asking so is far cheaper than resolving its whole path.
+        let is_plain =
+            !matches!(path::file_name(path), "" | "." | ".." | ".git") && !self.cached_world().may_be_link(path);
+        (is_plain && self.leads_to_allowed(path::parent(path))) || self.leads_to_allowed(path)
+    }
+
+    fn leads_to_allowed(&self, path: &str) -> bool {
         if let Some(&verdict) = self.verdicts.borrow().get(path) {
             return verdict;
         }
-        // A plain entry of an allowed folder is allowed, and asking so is far cheaper than resolving its whole path.
-        let (folder, name) = (path::parent(path), path::file_name(path));
-        let is_plain = !matches!(name, "" | "." | ".." | ".git") && !self.world.may_be_link(path);
-        let resolve = |path: &str| {
-            let real = self.real_path(path);
-            self.allowed.borrow().iter().any(|root| path::is_within(&real, root) && !is_gits_own(&real, root))
-        };
-        let folder_is_allowed =
-            || *self.verdicts.borrow_mut().entry(folder.to_owned()).or_insert_with(|| resolve(folder));
-        let verdict = (is_plain && folder_is_allowed()) || resolve(path);
+        let real = self.real_path(path);
+        let verdict = self.allowed.borrow().iter().any(|root| path::is_within(&real, root) && !is_gits_own(&real, root));
         self.verdicts.borrow_mut().insert(path.to_owned(), verdict);
         verdict
     }
@@ -179,14 +159,19 @@ impl Files {
 
     /// `..` after a link leads to the folder that holds the link's target.
     fn join_through_links(&self, base: &str, path: &str) -> String {
-        let mut reached = if path.starts_with('/') { "/" } else { base }.to_owned();
-        for part in path.split('/').filter(|part| !part.is_empty()) {
-            if part == ".." && self.is_folder(&reached) && self.world.may_be_link(&reached) {
-                reached = self.world.real_path(&reached);
+        let (mut reached, mut rest) = (base.to_owned(), path);
+        let is_whole_part = |rest: &str, at: usize| {
+            (at == 0 || rest[..at].ends_with('/')) && rest.as_bytes().get(at + 2).is_none_or(|next| *next == b'/')
+        };
+        while let Some(at) = memchr::memmem::find_iter(rest.as_bytes(), "..").find(|at| is_whole_part(rest, *at)) {
+            reached = path::join(&reached, &rest[..at]);
+            if self.is_folder(&reached) && self.cached_world().may_be_link(&reached) {
+                reached = self.real_path(&reached);
             }
-            reached = path::join(&reached, part);
+            reached.truncate(path::parent(&reached).len());
+            rest = rest[at + 2..].trim_start_matches('/');
         }
-        reached
+        path::join(&reached, rest)
     }
 
     /// A path as reports show it: relative inside the working directory, else absolute.
@@ -194,13 +179,13 @@ impl Files {
         if path::is_within(path, &self.working_dir) { path::relative(path, &self.working_dir) } else { path.to_owned() }
     }
 
+    /// It may take an executable for a plain file.
     pub fn kind(&self, path: &str) -> Option<EntryKind> {
-        if let Some(&kind) = self.cache.kinds.borrow().get(path) {
-            return kind;
-        }
-        let kind = self.world.kind(path);
-        self.cache.kinds.borrow_mut().insert(path.to_owned(), kind);
-        kind
+        self.cached_world().kind(path)
+    }
+
+    pub fn is_executable(&self, path: &str) -> bool {
+        self.world.kind(path) == Some(EntryKind::Executable)
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -218,9 +203,18 @@ impl Files {
     /// The names in a folder, sorted.
     pub fn list(&self, path: &str) -> Result<Vec<String>> {
         self.check_allowed(path)?;
-        let mut names = self.world.list(path).map_err(|error| self.unreadable(path, &error))?;
+        let mut names = match self.cached_world().listed(path).filter(|_| self.is_folder(path)) {
+            Some(listed) => listed.entries.keys().cloned().collect(),
+            None => self.world.list(path).map_err(|error| self.unreadable(path, &error))?,
+        };
         names.sort();
         Ok(names)
+    }
+
+    /// False if a folder certainly has no such name. Names are given in lower case.
+    pub fn may_have_entry(&self, folder: &str, is_wanted: fn(&str) -> bool) -> bool {
+        let listed = self.cached_world().listed(folder);
+        listed.is_none_or(|listed| listed.entries.keys().any(|name| is_wanted(&name.to_ascii_lowercase())))
     }
 
     /// Every file below a folder, sorted. Hidden names and folders that links lead back into are left out.
@@ -262,12 +256,15 @@ impl Files {
     /// Parses a file once for each type `T`, for the whole session. `parse` must depend on the file alone.
     pub fn parsed<T: Any>(&self, path: &str, parse: impl FnOnce(&Rc<File>) -> Result<T>) -> Result<Rc<T>> {
         let cached = self.cached(path)?;
-        if let Some(Ok(kept)) = cached.parsed.borrow().get(&TypeId::of::<T>()).map(|kept| kept.clone().downcast()) {
-            return Ok(kept);
+        match cached.parsed.get() {
+            Some(kept) => Ok(kept),
+            None => Ok(cached.parsed.put(parse(&cached.file)?)),
         }
-        let fresh = Rc::new(parse(&cached.file)?);
-        cached.parsed.borrow_mut().insert(TypeId::of::<T>(), fresh.clone());
-        Ok(fresh)
+    }
+
+    /// The session's one value of a type, in which a run leaves work for the next. No change of a file clears it.
+    pub fn kept<T: Any + Default>(&self) -> Rc<T> {
+        self.cache.kept.get().unwrap_or_else(|| self.cache.kept.put(T::default()))
     }
 
     /// A file's bytes, which are not kept.
@@ -280,15 +277,17 @@ impl Files {
         Ok(bytes)
     }
 
-    fn cached(&self, path: &str) -> Result<Rc<Cached>> {
+    fn cached(&self, path: &str) -> Result<Rc<CachedFile>> {
         self.check_allowed(path)?;
         if let Some(cached) = self.cache.files.borrow().get(path) {
             return Ok(cached.clone());
         }
         let bytes = self.read_bytes(path)?;
-        let odd_byte = std::str::from_utf8(&bytes).err().map(|error| error.valid_up_to());
-        let file = File::new(path, &String::from_utf8_lossy(&bytes));
-        let cached = Rc::new(Cached { file, odd_byte, parsed: RefCell::default() });
+        let (file, odd_byte) = match std::str::from_utf8(&bytes) {
+            Ok(text) => (File::new(path, text), None),
+            Err(error) => (File::new(path, &String::from_utf8_lossy(&bytes)), Some(error.valid_up_to())),
+        };
+        let cached = Rc::new(CachedFile { file, odd_byte, parsed: Shelf::default() });
         self.cache.files.borrow_mut().insert(path.to_owned(), cached.clone());
         Ok(cached)
     }

@@ -1,5 +1,6 @@
 //! Where text comes from, and how to point back into it.
 
+mod cache;
 mod error;
 mod files;
 mod identifiers;
@@ -12,8 +13,9 @@ mod suggest;
 mod wildcard;
 mod world;
 
+pub use cache::FileCache;
 pub use error::{At, Error, ErrorKind, Result, Step, bail};
-pub use files::{FileCache, Files};
+pub use files::Files;
 pub use identifiers::{identifiers, placed_identifiers, word_offsets};
 pub use limits::{BYTES_PER_STEP, Budget, Limits};
 pub use secrets::{SECRET, Scrutiny, Secrecy, Secrets, each_text, masked};
@@ -21,4 +23,4 @@ pub use sort::{OrderBy, sorted_positions};
 pub use span::{File, Place, Snippet, Span};
 pub use suggest::{are_edits_apart, is_slip_of, near_miss, one_of};
 pub use wildcard::Wildcard;
-pub use world::{EntryKind, MemoryWorld, World};
+pub use world::{EntryKind, Listing, MemoryWorld, World};

@@ -1,21 +1,45 @@
 //! Paths as text, the same on every platform and in the browser.
 
+/// A longer path is no real one, and would only deepen a recursion.
+pub(super) const LONGEST: usize = 4096;
+
 /// `path` seen from `base`, without `.` and `..` parts. An absolute `path` ignores `base`.
 pub fn join(base: &str, path: &str) -> String {
     let base = if path.starts_with('/') { "" } else { base };
-    let mut joined = String::with_capacity(base.len() + path.len() + 1);
-    for part in base.split('/').chain(path.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => joined.truncate(joined.rfind('/').unwrap_or(0)),
-            name => joined.extend(["/", name]),
-        }
-    }
+    let mut joined = String::with_capacity(base.len() + path.len() + 2);
+    append(&mut joined, base);
+    append(&mut joined, path);
     if joined.is_empty() { "/".to_owned() } else { joined }
 }
 
+fn append(joined: &mut String, path: &str) {
+    let path = path.trim_matches('/');
+    if path.is_empty() {
+        return;
+    }
+    // Without a branch in it, this loop takes many bytes at a time.
+    let mut has_odd_part = path.starts_with('.');
+    for (byte, next) in path.bytes().zip(path.as_bytes()[1..].iter().copied()) {
+        has_odd_part |= (byte == b'/') & ((next == b'/') | (next == b'.'));
+    }
+    if !has_odd_part {
+        return joined.extend(["/", path]);
+    }
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => joined.truncate(last_slash(joined).unwrap_or(0)),
+            name => joined.extend(["/", name]),
+        }
+    }
+}
+
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
+}
+
 pub fn parent(path: &str) -> &str {
-    match path.rfind('/') {
+    match last_slash(path) {
         Some(0) => "/",
         Some(slash) => &path[..slash],
         None => "",
@@ -23,7 +47,7 @@ pub fn parent(path: &str) -> &str {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    last_slash(path).map_or(path, |slash| &path[slash + 1..])
 }
 
 /// What follows the last dot of the file's name, if that dot is not its first character.
@@ -38,6 +62,11 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 
 /// The way from `base` to `path`, with `..` where needed.
 pub fn relative(path: &str, base: &str) -> String {
+    if let Some(below) = path.strip_prefix(base).and_then(|rest| rest.strip_prefix('/'))
+        && !(below.is_empty() || below.starts_with('/') || below.ends_with('/') || below.contains("//"))
+    {
+        return below.to_owned();
+    }
     let parts = |path| str::split(path, '/').filter(|part| !part.is_empty()).collect::<Vec<_>>();
     let (path, base) = (parts(path), parts(base));
     let shared = path.iter().zip(&base).take_while(|(a, b)| a == b).count();

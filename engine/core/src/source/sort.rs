@@ -31,6 +31,9 @@ pub trait OrderBy<T> {
 impl<T> OrderBy<T> for [T] {
     fn order_by<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
         let keys: Vec<K> = self.iter().map(key).collect();
+        if keys.is_sorted() {
+            return;
+        }
         let positions = sorted_positions(keys.len(), &|a, b| Ok(keys[a] < keys[b])).unwrap_or_default();
         rearrange(positions, &mut |a, b| self.swap(a, b));
     }

@@ -30,7 +30,7 @@ impl File {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1)).collect()
         })
     }
 
@@ -42,7 +42,9 @@ impl File {
     /// The bytes of a line (counted from 1), without its line break.
     pub fn line_range(&self, line: usize) -> Range<usize> {
         let start = self.line_starts().get(line.saturating_sub(1)).map_or(self.text.len(), |&start| start as usize);
-        start..start + self.text[start..].lines().next().map_or(0, str::len)
+        let end = self.line_starts().get(line.max(1)).map_or(self.text.len(), |&next| next as usize);
+        let text = &self.text[start..end];
+        start..start + text.strip_suffix('\n').map_or(text, |line| line.strip_suffix('\r').unwrap_or(line)).len()
     }
 }
 
@@ -140,7 +142,7 @@ impl Snippet {
     fn locate(&self, range: Range<usize>) -> Option<Span> {
         let span = self.span.as_ref()?;
         let (raw, base) = (span.text(), span.start as usize);
-        if let Some(shift) = raw.find(&*self.text) {
+        if let Some(shift) = if *raw == *self.text { Some(0) } else { raw.find(&*self.text) } {
             return Some(Span::new(&span.file, base + shift + range.start..base + shift + range.end));
         }
         let mut cursor = if raw.starts_with(['|', '>']) { raw.find('\n').unwrap_or(0) } else { 0 };

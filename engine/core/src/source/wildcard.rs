@@ -2,7 +2,11 @@
 
 /// A pattern with `*`, `?` and `[a-z]`, as Python's `fnmatchcase` reads it: `*` matches `/` too.
 #[derive(Clone, Debug)]
-pub struct Wildcard(glob::Pattern);
+pub struct Wildcard {
+    pattern: glob::Pattern,
+    /// The longest text that every match holds. To look for it is far quicker than to match.
+    literal: String,
+}
 
 impl Wildcard {
     pub fn new(pattern: &str) -> Self {
@@ -15,12 +19,16 @@ impl Wildcard {
                 _ => plain.push(character),
             }
         }
-        let literal = |_| glob::Pattern::new(&glob::Pattern::escape(pattern));
-        Self(glob::Pattern::new(&plain).or_else(literal).unwrap_or_default())
+        let escaped = |_| glob::Pattern::new(&glob::Pattern::escape(pattern));
+        let before_any_set = pattern.split('[').next().unwrap_or_default();
+        Self {
+            pattern: glob::Pattern::new(&plain).or_else(escaped).unwrap_or_default(),
+            literal: before_any_set.split(['*', '?']).max_by_key(|text| text.len()).unwrap_or_default().to_owned(),
+        }
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        self.0.matches(text)
+        text.contains(&self.literal) && self.pattern.matches(text)
     }
 }
 

@@ -15,6 +15,10 @@ pub enum EntryKind {
     Folder,
 }
 
+/// A folder's names, each with its kind if it is a plain file or folder.
+#[doc(hidden)]
+pub type Listing = Vec<(String, Option<EntryKind>)>;
+
 /// The files and environment that a run sees. Paths are absolute, with `/` between their parts.
 pub trait World {
     /// The folder against which relative paths are resolved.
@@ -28,6 +32,12 @@ pub trait World {
 
     /// The names in a folder, in any order.
     fn list(&self, path: &str) -> io::Result<Vec<String>>;
+
+    /// All that is in a folder, if that is quicker to tell at once. Empty for a path that is no folder.
+    #[doc(hidden)]
+    fn listing(&self, _path: &str) -> Option<Listing> {
+        None
+    }
 
     /// `path` with its links resolved.
     fn real_path(&self, path: &str) -> String {

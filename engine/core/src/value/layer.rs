@@ -76,6 +76,7 @@ impl Definition {
         Self { value, span, rung, is_derived_secret: false }
     }
 
+    #[inline]
     pub fn is_secret(&self) -> bool {
         self.is_derived_secret || self.span.as_ref().is_some_and(|span| span.file.is_secret)
     }
@@ -100,6 +101,7 @@ impl Layer {
         }
     }
 
+    #[inline]
     pub fn get(&self, name: Name) -> Option<&Rc<Definition>> {
         self.definitions.get(&name)
     }

@@ -162,7 +162,7 @@ impl Kind {
 
 /// Whether Ansible would treat this text as a template.
 pub fn has_template_markers(text: &str) -> bool {
-    text.match_indices('{').any(|(at, _)| matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#')))
+    memchr::memchr_iter(b'{', text.as_bytes()).any(|at| matches!(text.as_bytes().get(at + 1), Some(b'{' | b'%' | b'#')))
 }
 
 impl Value {
@@ -221,6 +221,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn holds(&self) -> Holds {
         match self {
             Self::List(list) => list.holds(),
@@ -242,10 +243,12 @@ impl Value {
     }
 
     /// Whether it is unknown, open, or holds such a value at any depth.
+    #[inline]
     pub fn has_unknown(&self) -> bool {
         self.holds().any(Holds::UNKNOWN)
     }
 
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
@@ -296,6 +299,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn as_list(&self) -> Option<&List> {
         if let Self::List(list) = self { Some(list) } else { None }
     }
@@ -305,10 +309,12 @@ impl Value {
         self.as_list().map_or(std::slice::from_ref(self), |list| list)
     }
 
+    #[inline]
     pub fn as_dict(&self) -> Option<&Dict> {
         if let Self::Dict(dict) = self { Some(dict) } else { None }
     }
 
+    #[inline]
     pub fn as_unknown(&self) -> Option<&Rc<Unknown>> {
         if let Self::Unknown(unknown) = self { Some(unknown) } else { None }
     }
@@ -362,6 +368,7 @@ impl Value {
     }
 
     /// Whether both are the very same value. Cheap; equal values that were built apart may differ.
+    #[inline]
     pub fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::None, Self::None) => true,

@@ -39,6 +39,7 @@ impl Name {
     }
 
     /// Small and dense, for tables.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

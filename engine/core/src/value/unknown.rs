@@ -74,7 +74,7 @@ impl Unknown {
     pub fn member(&self, key: &Value) -> Self {
         let cause = match key {
             Value::Str(_) | Value::Int(_) => {
-                let label = format!("{}.{}", self.cause.label, key.to_text());
+                let label = [&*self.cause.label, ".", &key.to_shared_text()].concat();
                 Rc::new(Cause { label: label.into(), from: self.cause.from.clone() })
             }
             _ => self.cause.clone(),

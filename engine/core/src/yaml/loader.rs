@@ -15,6 +15,10 @@ use crate::value::{Layer, Rung, Unknown, Value};
 /// A file's node in the session's cache, which keeps the two readings of `!unsafe` apart by type.
 struct Parsed<const TYPES_UNSAFE_SCALARS: bool>(Rc<Node>);
 
+/// A file's layers in the session's cache: each with the node that it was made from, and its rung.
+#[derive(Default)]
+struct FileLayers(RefCell<Vec<(Rc<Node>, Rung, Rc<Layer>)>>);
+
 /// What the version of Ansible and its configuration decide about reading YAML.
 pub struct LoaderOptions {
     pub types_unsafe_scalars: bool,
@@ -136,15 +140,27 @@ impl Loader {
         if let Some(layer) = self.layers.borrow().get(&key) {
             return Ok(layer.clone());
         }
-        let layer = Rc::new(match self.node(path)? {
-            Some(node) => node.to_layer(rung)?,
+        let layer = match self.node(path)? {
+            Some(node) if node.span.file.is_secret => Rc::new(node.to_layer(rung)?),
+            Some(node) => self.shared_layer(path, &node, rung)?,
             None => {
                 let file = self.files.read(path)?;
                 let unknown = Unknown::new("vault", Some(Span::new(&file, file.line_range(1))));
-                Layer { unread: Some(Rc::new(unknown)), ..Layer::default() }
+                Rc::new(Layer { unread: Some(Rc::new(unknown)), ..Layer::default() })
             }
-        });
+        };
         self.layers.borrow_mut().insert(key, layer.clone());
+        Ok(layer)
+    }
+
+    fn shared_layer(&self, path: &str, node: &Rc<Node>, rung: Rung) -> Result<Rc<Layer>> {
+        let shared = self.files.parsed(path, |_| Ok(FileLayers::default()))?;
+        let mut layers = shared.0.borrow_mut();
+        if let Some((.., layer)) = layers.iter().find(|(of, on, _)| Rc::ptr_eq(of, node) && *on == rung) {
+            return Ok(layer.clone());
+        }
+        let layer = Rc::new(node.to_layer(rung)?);
+        layers.push((node.clone(), rung, layer.clone()));
         Ok(layer)
     }
 
@@ -224,7 +240,7 @@ impl Loader {
 
     /// Each name that Ansible tries for the variables of `name`. Only the first that exists is read.
     pub fn vars_names(&self, name: &str) -> impl Iterator<Item = String> {
-        std::iter::once("").chain(self.extensions.iter().map(String::as_str)).map(move |end| format!("{name}{end}"))
+        std::iter::once("").chain(self.extensions.iter().map(String::as_str)).map(move |end| [name, end].concat())
     }
 
     /// The files that hold the variables of `name` in `folder`: one file, or all in a folder of that name.
@@ -258,7 +274,6 @@ impl Loader {
     }
 
     /// A loader for a unit test, in the working directory `/project`.
-    /// A loader of these files, for unit tests.
     pub fn for_test(files: &[(&str, &str)]) -> Self {
         Self::new(Rc::new(Files::for_test(files)), &[], LoaderOptions::default()).expect("there is no password to read")
     }

@@ -6,7 +6,7 @@ use aes::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use crate::source::{Budget, EntryKind, Error, ErrorKind, Files, Result, bail};
+use crate::source::{Budget, Error, ErrorKind, Files, Result, bail};
 
 const HEADER: &str = "$ANSIBLE_VAULT";
 const ROUNDS: u32 = 10_000;
@@ -44,7 +44,7 @@ impl Vault {
         let shown = files.display(&path);
         if matches!(vault_source(id), "prompt" | "prompt_ask_vault_pass") {
             self.withheld.push("kjinja does not prompt for a vault password; pass `--vault-password-file`.".to_owned());
-        } else if files.kind(&path) == Some(EntryKind::Executable) {
+        } else if files.is_executable(&path) {
             self.withheld.push(format!(
                 "The vault password script `{shown}` was not run; pass a file that holds the password and is not executable."
             ));

@@ -104,13 +104,23 @@ const MOST_DIGITS: usize = 32;
 
 /// Blanks out escapes that only Python knows, spaces outside ASCII, and the digits of huge integers.
 fn masked(text: &str) -> Cow<'_, str> {
-    let is_huge = |run: &[u8]| run.len() > MOST_DIGITS;
-    if text.is_ascii() && !text.contains('\\') && !text.as_bytes().split(|byte| !byte.is_ascii_hexdigit()).any(is_huge)
-    {
+    if !may_be_misread(text) {
         return text.into();
     }
     let mut copy = String::with_capacity(text.len());
-    let mut rest = text;
+    for line in text.split_inclusive('\n') {
+        if may_be_misread(line) { mask_onto(&mut copy, line) } else { copy.push_str(line) }
+    }
+    copy.into()
+}
+
+fn may_be_misread(text: &str) -> bool {
+    // A huge integer fills at least one such chunk, wherever it starts.
+    let mut chunks = text.as_bytes().chunks_exact(MOST_DIGITS / 2);
+    !text.is_ascii() || text.contains('\\') || chunks.any(|chunk| chunk.iter().all(u8::is_ascii_hexdigit))
+}
+
+fn mask_onto(copy: &mut String, mut rest: &str) {
     while let Some(first) = rest.chars().next() {
         let mut length = first.len_utf8();
         if first == '\\' && rest[1..].starts_with(['\\', '\'', '"']) {
@@ -129,7 +139,6 @@ fn masked(text: &str) -> Cow<'_, str> {
         }
         rest = &rest[length..];
     }
-    copy.into()
 }
 
 /// The length of the line break that the lexer dropped after `{% raw %}`, where Jinja2 keeps it.

@@ -24,18 +24,26 @@ pub(super) fn find_as_written(host: &dyn LookupHost, kind: &str, name: &str) -> 
     let places = match name.starts_with(['/', '~']) {
         true => vec![files.absolute(name)],
         false => {
-            data_folders(host, kind, name).iter().map(|base| format!("{}/{name}", base.trim_end_matches('/'))).collect()
+            data_folders(host, kind, name).iter().map(|base| [base.trim_end_matches('/'), name].join("/")).collect()
         }
     };
     // The system follows `a/..` only if there is a folder `a`.
     let is_passable =
         |place: &String| place.match_indices("/..").all(|(at, _)| files.is_folder(&files.absolute(&place[..at])));
-    let (inside, outside): (Vec<_>, Vec<_>) =
-        places.into_iter().partition(|place| files.is_allowed(&files.absolute(place)));
+    let (mut outside, mut is_any_inside) = (Vec::new(), false);
+    for place in places {
+        let file = files.absolute(&place);
+        if !files.is_allowed(&file) {
+            outside.push((place, file));
+        } else if files.exists(&file) && is_passable(&place) {
+            return Some(place);
+        } else {
+            is_any_inside = true;
+        }
+    }
     // `../vars` from a role also leads out of the project, by way of the playbook's folder. That is no reason for doubt.
-    let could_be_meant = |place: &&String| inside.is_empty() || files.is_folder(path::parent(&files.absolute(place)));
-    let found = inside.iter().find(|place| files.exists(&files.absolute(place)) && is_passable(place));
-    found.or_else(|| outside.iter().find(could_be_meant)).cloned()
+    let meant = outside.into_iter().find(|(_, file)| !is_any_inside || files.is_folder(path::parent(file)));
+    meant.map(|(place, _)| place)
 }
 
 #[cold]

@@ -159,7 +159,7 @@ impl SourceReader<'_> {
             return Ok(());
         };
         // An execute bit alone says nothing: checkouts on Windows drives set it on every file.
-        if file.text.starts_with("#!") && (self.files.kind(path) == Some(EntryKind::Executable) || !is_data_name(path))
+        if file.text.starts_with("#!") && (self.files.is_executable(path) || !is_data_name(path))
         {
             self.not_run("inventory script", &file);
             return Ok(());

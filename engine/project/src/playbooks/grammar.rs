@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use kjinja_core::dialect::Dialect;
-use kjinja_core::source::{At, Error, ErrorKind, Result, near_miss};
+use kjinja_core::source::{At, Error, ErrorKind, Result, near_miss, word_offsets};
 use kjinja_core::value::{Name, Value};
 use kjinja_core::yaml::Node;
 use kjinja_plugins::to_bool;
@@ -58,7 +58,7 @@ pub(super) fn check_word(place: &str, title: &str, key: &Node, dialect: &Dialect
 pub fn check_variable_name(name: &str, dialect: &Dialect) -> Result<()> {
     let keywords = if dialect.refuses_python_keywords { PYTHON_KEYWORDS } else { JINJA_KEYWORDS };
     let help = match Name::is_valid(name) {
-        true if keywords.split(' ').all(|keyword| keyword != name) => return Ok(()),
+        true if word_offsets(keywords, name).next().is_none() => return Ok(()),
         true => "it is a reserved word; choose another",
         false => "use letters, digits and `_`",
     };

@@ -43,7 +43,7 @@ pub struct Project {
     pub loader: Rc<Loader>,
     pub config: Rc<Config>,
     roles: RefCell<FxHashMap<(String, EntryFiles), Rc<Role>>>,
-    /// The folders of the playbooks and roles loaded so far, which may hold plugins and collections.
+    /// The folders of the playbooks and roles loaded so far that may hold plugins and collections.
     plugin_homes: RefCell<Vec<String>>,
     /// The answers of [`Project::may_define`], by kind, name and how many such folders were known.
     definable: RefCell<FxHashMap<(u8, String, usize), bool>>,
@@ -102,7 +102,7 @@ impl Project {
 
     fn add_plugin_home(&self, folder: &str) {
         let mut homes = self.plugin_homes.borrow_mut();
-        if !homes.iter().any(|home| home == folder) {
+        if !homes.iter().any(|home| home == folder) && self.may_hold_plugins(folder) {
             homes.push(folder.to_owned());
         }
     }

@@ -26,6 +26,15 @@ fn keys_in(source: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Project {
+    /// Most roles have no such folder or file, and so leave all that is known of modules and plugins as it is.
+    pub(super) fn may_hold_plugins(&self, folder: &str) -> bool {
+        let counts = |name: &str| {
+            name.ends_with("_plugins")
+                || matches!(name, "library" | "collections" | "galaxy.yml" | "requirements.yml" | "requirements.yaml")
+        };
+        self.files().may_have_entry(folder, counts)
+    }
+
     /// The folder of a collection: beside a playbook, installed, or the checkout that is being tested.
     pub(super) fn collection_path(&self, name: &str) -> Option<String> {
         let below = format!("ansible_collections/{}", name.replace('.', "/"));

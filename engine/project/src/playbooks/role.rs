@@ -341,7 +341,7 @@ impl Project {
             ));
         }
         let with_extension =
-            [".yml", ".yaml", ".json", ""].map(|extension| path::join(&folder, &format!("{name}{extension}")));
+            [".yml", ".yaml", ".json", ""].map(|extension| path::join(&folder, &[name, extension].concat()));
         let files = match with_extension.into_iter().find(|file| self.files().is_file(file)) {
             Some(file) => vec![file],
             None if matches!(part, "defaults" | "vars") => self.loader.vars_files(&folder, name)?,

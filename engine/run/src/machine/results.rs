@@ -27,8 +27,8 @@ pub(super) fn documented(call: &ModuleCall) -> Value {
     let builder = ShapeBuilder { from: call.span, args: Some(call.args) };
     let open = |label: &str, entries| Value::from(Dict::new(entries, Some(Rc::new(builder.unknown(label)))));
     let shape = SHAPES.get(call.module);
-    let mut entries = shape.map(|shape| builder.entries(shape, "", &format!("{}.", call.label))).unwrap_or_default();
-    let changed = || builder.unknown(&format!("{}.changed", call.label)).of_kind(Kind::Bool).into();
+    let mut entries = shape.map(|shape| builder.entries(shape, "", &[call.label, "."].concat())).unwrap_or_default();
+    let changed = || builder.unknown(&[call.label, ".changed"].concat()).of_kind(Kind::Bool).into();
     entries.entry("changed".into()).or_insert_with(changed);
     if let ("getent", Some(database)) = (call.module, call.args.field("database").and_then(Value::as_str)) {
         let name = format!("getent_{database}");

@@ -39,7 +39,7 @@ impl ShapeBuilder<'_> {
             }
             Yaml::Mapping(_) => {
                 let rest = shape.get("...").and_then(|shape| self.rest(shape, label));
-                Dict::new(self.entries(shape, "", &format!("{label}.")), rest).into()
+                Dict::new(self.entries(shape, "", &[label, "."].concat()), rest).into()
             }
             Yaml::Tagged(tagged) => {
                 let kinds = [
@@ -70,7 +70,7 @@ impl ShapeBuilder<'_> {
         let named = shapes.filter_map(|(key, shape)| Some((key.as_str().filter(|key| *key != "...")?, shape)));
         named
             .map(|(key, shape)| {
-                (format!("{key_prefix}{key}").into(), self.value(shape, &format!("{label_prefix}{key}")))
+                ([key_prefix, key].concat().into(), self.value(shape, &[label_prefix, key].concat()))
             })
             .collect()
     }

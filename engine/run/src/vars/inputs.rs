@@ -15,6 +15,9 @@ use super::Store;
 use super::likeness::{Column, Grain};
 use super::questions::HostQuestion;
 
+/// How far back the log looks for a name that it has already.
+const SEARCHED: usize = 64;
+
 #[derive(Default)]
 pub(crate) struct InputLog {
     is_on: Cell<bool>,
@@ -56,7 +59,10 @@ impl InputLog {
     }
 
     pub(super) fn note_own(&self, name: Name, grain: Grain) {
-        self.own.borrow_mut().push((name, grain));
+        let mut own = self.own.borrow_mut();
+        if !own.iter().rev().take(SEARCHED).any(|noted| *noted == (name, grain)) {
+            own.push((name, grain));
+        }
     }
 
     pub(super) fn note_elsewhere(&self, name: Name) {
@@ -72,11 +78,13 @@ impl InputLog {
             return None;
         }
         let (mut own, mut elsewhere) = (self.own.borrow_mut(), self.elsewhere.borrow_mut());
-        own.order_by(|(name, grain)| (name.index(), *grain as u8));
-        own.dedup();
+        if own.len() > SEARCHED {
+            own.order_by(|(name, grain)| (name.index(), *grain as u8));
+            own.dedup();
+        }
         elsewhere.order_by(|name| name.index());
         elsewhere.dedup();
-        let mut inputs = Inputs { own: Vec::new(), elsewhere: Vec::new(), questions: self.questions.take() };
+        let mut inputs = Inputs { own: Vec::with_capacity(own.len()), elsewhere: Vec::new(), questions: self.questions.take() };
         for &(name, grain) in own.iter() {
             let column = store.likeness.column(name, grain);
             let token = column.token(host, store);

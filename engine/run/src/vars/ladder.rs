@@ -8,6 +8,7 @@ use kjinja_core::value::{Definition, Layer, Name, NameMap, Unknown};
 
 use super::host::WriteSlot;
 use super::likeness::Grain;
+use super::sharing::Spread;
 use super::{IndexedLayers, RoleInputs, Taint, View, Write};
 
 /// One source of definitions on the ladder.
@@ -25,15 +26,31 @@ pub(super) fn written(definition: Rc<Definition>) -> Write {
 
 impl View {
     #[inline(always)]
-    fn each_tier<T>(&self, name: Option<Name>, mut visit: impl FnMut(Tier<'_>) -> ControlFlow<T>) -> ControlFlow<T> {
+    fn each_tier<T>(&self, name: Option<Name>, visit: impl FnMut(Tier<'_>) -> ControlFlow<T>) -> ControlFlow<T> {
+        self.admit_stack();
+        self.tiers_with(name.map(|name| (name, self.store.memory.sharing.spread(name))), visit)
+    }
+
+    /// Leaves out the tiers that have never had a name, if one is given.
+    #[inline(always)]
+    fn tiers_with<T>(
+        &self,
+        name: Option<(Name, Spread)>,
+        mut visit: impl FnMut(Tier<'_>) -> ControlFlow<T>,
+    ) -> ControlFlow<T> {
+        let (name, spread) = name.unzip();
         let store = &self.store;
         let hosts = store.hosts.borrow();
         let host = self.host.map(|host| &hosts[host.index()]);
         let play = store.play.borrow();
-        let stack = self.stack.as_deref();
+        let may_be_written = spread.is_none_or(|spread| spread.varies);
+        let is_in_play = self.stack.is_some();
+        let stack = self.stack.as_deref().filter(|_| spread.is_none_or(|spread| spread.is_in_a_stack));
         visit(Tier::Layer(&store.constants.borrow()))?;
-        if let Some(stack) = stack {
+        if is_in_play {
             visit(Tier::Layer(&play.magic))?;
+        }
+        if let Some(stack) = stack {
             visit(Tier::Layer(&stack.magic))?;
         }
         visit(Tier::Layers(&store.extra))?;
@@ -42,8 +59,6 @@ impl View {
             visit(Tier::Layers(&stack.role_params))?;
         }
         let host_in_play = host.filter(|_| !self.reads_vars_files.get());
-        // No task has written a name that does not vary.
-        let may_be_written = name.is_none_or(|name| store.memory.sharing.varies(name));
         if let Some(host) = host_in_play.filter(|_| may_be_written) {
             visit(Tier::Slots(&host.set))?;
             visit(Tier::Slots(&host.included))?;
@@ -51,6 +66,8 @@ impl View {
         if let Some(stack) = stack {
             visit(Tier::Layers(&stack.task_vars))?;
             visit(Tier::Shelf(&stack.role_vars))?;
+        }
+        if is_in_play {
             visit(Tier::Shelf(&play.role_vars))?;
             visit(Tier::Layers(host_in_play.map_or(&self.vars_files, |host| &host.vars_files)))?;
             visit(Tier::Layers(&play.vars))?;
@@ -59,10 +76,14 @@ impl View {
             if may_be_written && (store.config().inject_facts || name == Some(store.names.ansible_local)) {
                 visit(Tier::Slots(&host.facts))?;
             }
-            visit(Tier::Layers(host.inventory.as_deref().unwrap_or_default()))?;
+            if spread.is_none_or(|spread| spread.is_in_inventory) {
+                visit(Tier::Layers(host.inventory.as_deref().unwrap_or_default()))?;
+            }
         }
         if let Some(stack) = stack {
             visit(Tier::Shelf(&stack.role_defaults))?;
+        }
+        if is_in_play {
             visit(Tier::Shelf(&play.role_defaults))?;
             if let Some(inputs) = &play.inputs {
                 visit(Tier::Inputs(inputs))?;
@@ -92,7 +113,7 @@ impl View {
     }
 
     fn strongest(&self, name: Name) -> Option<Write> {
-        let found = self.each_tier(Some(name), |tier| {
+        let found = self.each_tier(Some(name), #[inline(always)] |tier| {
             let found = match tier {
                 Tier::Layer(layer) => layer.get(name).cloned().map(written),
                 Tier::Layers(layers) => layers.iter().rev().find_map(|layer| layer.get(name)).cloned().map(written),
@@ -109,7 +130,8 @@ impl View {
     pub fn definitions(&self, name: Name) -> Vec<Write> {
         self.note_input(name, Grain::Whole);
         let mut all: Vec<Write> = self.local(name).into_iter().collect();
-        let _: ControlFlow<()> = self.each_tier(Some(name), |tier| {
+        // The order of those that lose hangs on the stack, even where the winner does not.
+        let _: ControlFlow<()> = self.tiers_with(Some((name, Spread::everywhere())), |tier| {
             let mut add = |layer: &Layer| all.extend(layer.get(name).cloned().map(written));
             match tier {
                 Tier::Layer(layer) => add(layer),

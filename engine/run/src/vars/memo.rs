@@ -14,7 +14,7 @@ use kjinja_project::inventory::HostId;
 use rustc_hash::FxHashMap;
 
 use super::mappings::{AllVariables, Untemplated};
-use super::sharing::{Sharing, ViewFamily};
+use super::sharing::Sharing;
 use super::{OnUndefined, Store, View};
 
 /// How many results are kept for one template.
@@ -142,12 +142,13 @@ pub(super) fn is_alike(a: &Value, b: &Value) -> bool {
 pub(super) struct Stamp {
     view: u64,
     locals: u32,
-    family: ViewFamily,
+    /// Whether the view is a host's in the running play, and so has the steady variables in common with others.
+    shares: bool,
 }
 
 impl Stamp {
-    pub fn family(self) -> ViewFamily {
-        self.family
+    pub fn shares(self) -> bool {
+        self.shares
     }
 
     pub fn with_other_locals(self) -> Self {
@@ -161,7 +162,7 @@ struct Seen {
     stamp: Stamp,
     read: Option<Read>,
     effects: Option<Rc<[Effect]>>,
-    /// Set if it does not vary: the count of changes up to which other views of the same family can use it.
+    /// Set if it is steady: the count of changes up to which other views can use it.
     shared_until: Option<u64>,
 }
 
@@ -225,9 +226,9 @@ impl Drop for OpenValue<'_> {
 }
 
 impl Memory {
-    pub fn new_stamp(&self, family: ViewFamily) -> Stamp {
+    pub fn new_stamp(&self, shares: bool) -> Stamp {
         self.views.set(self.views.get() + 1);
-        Stamp { view: self.views.get(), locals: 0, family }
+        Stamp { view: self.views.get(), locals: 0, shares }
     }
 
     pub fn is_off(&self) -> bool {
@@ -341,7 +342,7 @@ impl Memory {
     pub fn recall(&self, name: Name, stamp: Stamp) -> Option<Option<Read>> {
         let mut seen = self.seen.borrow_mut();
         let seen = seen.get_mut(name.index()).filter(|_| !self.is_off())?;
-        if seen.stamp.family == stamp.family && seen.shared_until == Some(self.sharing.changes()) {
+        if stamp.shares && seen.shared_until == Some(self.sharing.changes()) {
             seen.stamp = stamp;
         }
         let is_local = || seen.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL));
@@ -357,7 +358,7 @@ impl Memory {
         Some(seen.read.clone())
     }
 
-    pub fn keep(&self, name: Name, stamp: Stamp, read: &Option<Read>, mark: &LogPosition) {
+    pub fn keep(&self, name: Name, is_steady: bool, stamp: Stamp, read: &Option<Read>, mark: &LogPosition) {
         if self.is_off() {
             return;
         }
@@ -367,7 +368,8 @@ impl Memory {
         }) {
             return;
         }
-        let varies = self.sharing.varies(name)
+        let varies = !is_steady
+            || !stamp.shares
             || read.as_ref().is_some_and(|read| read.taint.has(Taint::VARIES | Taint::UNTRACKED));
         if varies {
             self.add_taint(Taint::VARIES);
@@ -523,9 +525,10 @@ impl View {
 }
 
 fn distinct_reads(reads: &[(Name, ReadAnswer)]) -> Box<[(Name, ReadAnswer)]> {
-    if reads.len() <= 1 {
+    const SEARCHED: usize = 12;
+    if reads.len() <= SEARCHED && !(1..reads.len()).any(|at| reads[..at].iter().any(|(name, _)| *name == reads[at].0)) {
         return reads.into();
     }
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(reads.len(), rustc_hash::FxBuildHasher);
     reads.iter().filter(|(name, _)| seen.insert(*name)).cloned().collect()
 }

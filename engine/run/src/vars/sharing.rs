@@ -1,52 +1,101 @@
-//! Tells which variables cannot differ between two views, so that the second need not even check them.
+//! Tells which variables are the same in every view of a play, so that only the first has to work them out.
 //!
-//! A name *varies* once some host or task has given it a value of its own. A variable that is built from no such name
-//! is the same for all hosts with the same group variables, in all tasks with the same stack.
+//! A name *varies* once some host has a value of its own for it. It is *placed* once some role, task or group gives it a
+//! definition that others lack. Any other name is *steady*, and so is a variable that is built from steady names alone.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use kjinja_core::value::{Layer, Name, Rung};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Stack;
+use super::{IndexedLayers, PlayVariables, Stack};
 
 /// Stands for one list of layers of group variables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Class(usize);
 
-/// Views of the same family agree on every variable that does not vary.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct ViewFamily(u64);
+/// Where a name has been met, besides in the layers that a whole play sees.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spread {
+    pub varies: bool,
+    /// Some stack of the running play defines it otherwise than the play does.
+    pub is_in_a_stack: bool,
+    pub is_in_inventory: bool,
+    /// Not all hosts have the same group variables for it.
+    is_in_a_class: bool,
+    /// A view has taken it for steady since the last change.
+    is_relied_on: bool,
+}
 
-#[derive(Default)]
-pub(super) struct Sharing {
-    /// By the index of the name.
-    varies: RefCell<Vec<bool>>,
-    /// Counts the changes after which nothing that was shared holds.
-    changes: Cell<u64>,
-    families: Cell<u64>,
-    last: RefCell<Option<(Rc<Stack>, Class, ViewFamily)>>,
-    /// By the layers' addresses. The layers are kept, so that those are not used again.
-    classes: RefCell<FxHashMap<Vec<usize>, (Class, Layers)>>,
+impl Spread {
+    pub fn everywhere() -> Self {
+        Self { varies: true, is_in_a_stack: true, is_in_inventory: true, ..Self::default() }
+    }
+
+    fn is_steady(self) -> bool {
+        !(self.varies || self.is_in_a_stack || self.is_in_a_class)
+    }
 }
 
 type Layers = Vec<Rc<Layer>>;
 
+#[derive(Default)]
+pub(super) struct Sharing {
+    /// By the index of the name.
+    spreads: RefCell<Vec<Spread>>,
+    /// Counts the changes after which nothing that was shared holds.
+    changes: Cell<u64>,
+    /// Counts the changes of the play's layers, after each of which every stack is admitted anew.
+    era: Cell<u64>,
+    /// The layers of stacks that were admitted in this era, by their addresses. They are kept so that those stay theirs.
+    admitted: RefCell<FxHashMap<usize, Rc<Layer>>>,
+    last_stack: RefCell<Option<Rc<Stack>>>,
+    /// Set once a layer that could not be read is not in every view: it might set any name.
+    is_nothing_steady: Cell<bool>,
+    /// By the layers' addresses.
+    classes: RefCell<FxHashMap<Vec<usize>, (Class, Layers)>>,
+    first_class: RefCell<Option<Layers>>,
+}
+
+fn address(layer: &Rc<Layer>) -> usize {
+    Rc::as_ptr(layer).addr()
+}
+
 impl Sharing {
     #[inline]
+    pub fn spread(&self, name: Name) -> Spread {
+        self.spreads.borrow().get(name.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
     pub fn varies(&self, name: Name) -> bool {
-        self.varies.borrow().get(name.index()).copied().unwrap_or(false)
+        self.spread(name).varies
+    }
+
+    #[inline]
+    fn change_spread(&self, name: Name, change: impl FnOnce(&mut Spread)) {
+        let mut spreads = self.spreads.borrow_mut();
+        if spreads.len() <= name.index() {
+            spreads.resize(name.index() + 1, Spread::default());
+        }
+        let spread = &mut spreads[name.index()];
+        change(spread);
+        if spread.is_relied_on && !spread.is_steady() {
+            spread.is_relied_on = false;
+            self.note_change();
+        }
+    }
+
+    /// Whether a name is steady. If so, it counts as a change when it ceases to be.
+    pub fn rely_on(&self, name: Name) -> bool {
+        let is_steady = self.spread(name).is_steady() && !self.is_nothing_steady.get();
+        self.change_spread(name, |spread| spread.is_relied_on = is_steady);
+        is_steady
     }
 
     pub fn let_vary(&self, name: Name) {
-        if !self.varies(name) {
-            let mut varies = self.varies.borrow_mut();
-            let length = varies.len().max(name.index() + 1);
-            varies.resize(length, false);
-            varies[name.index()] = true;
-            self.note_change();
-        }
+        self.change_spread(name, |spread| spread.varies = true);
     }
 
     pub fn let_all_vary(&self, layer: &Layer) {
@@ -61,6 +110,54 @@ impl Sharing {
         self.changes.get()
     }
 
+    pub fn era(&self) -> u64 {
+        self.era.get()
+    }
+
+    /// The play's layers are about to change.
+    pub fn start_era(&self) {
+        self.note_change();
+        self.era.set(self.era.get() + 1);
+        if self.last_stack.take().is_some() {
+            self.admitted.borrow_mut().clear();
+            self.spreads.borrow_mut().iter_mut().for_each(|spread| spread.is_in_a_stack = false);
+        }
+    }
+
+    fn note_uneven(&self, layer: &Layer) {
+        if layer.unread.is_some() && !self.is_nothing_steady.replace(true) {
+            self.note_change();
+        }
+    }
+
+    /// Notes the names that a stack defines. No view may look a name up before that.
+    pub fn admit(&self, stack: &Rc<Stack>, play: &PlayVariables) {
+        if self.last_stack.replace(Some(stack.clone())).is_some_and(|last| Rc::ptr_eq(&last, stack)) {
+            return;
+        }
+        for layer in stack.task_vars.iter().chain(&stack.role_params).chain(&stack.include_params).chain([&stack.magic]) {
+            self.admit_layer(layer, None);
+        }
+        for (own, of_play) in [(&stack.role_defaults, &play.role_defaults), (&stack.role_vars, &play.role_vars)] {
+            own.layers.iter().for_each(|layer| self.admit_layer(layer, Some(of_play)));
+        }
+    }
+
+    /// `below` are the play's layers of the same rung, which most often give the very same definitions.
+    fn admit_layer(&self, layer: &Rc<Layer>, below: Option<&IndexedLayers>) {
+        // One layer may stand on two rungs.
+        let key = address(layer) + usize::from(below.is_some());
+        if self.admitted.borrow_mut().insert(key, layer.clone()).is_some() {
+            return;
+        }
+        self.note_uneven(layer);
+        for (name, definition) in &layer.definitions {
+            if !below.and_then(|below| below.winner(*name)).is_some_and(|winner| Rc::ptr_eq(&winner, definition)) {
+                self.change_spread(*name, |spread| spread.is_in_a_stack = true);
+            }
+        }
+    }
+
     /// The class of a host with these layers of the inventory. The names in its own layers vary from now on.
     pub fn class_of(&self, layers: &[Rc<Layer>]) -> Class {
         let is_of_groups = |layer: &&Rc<Layer>| {
@@ -68,24 +165,38 @@ impl Sharing {
         };
         let (shared, own): (Vec<_>, Vec<_>) =
             layers.iter().partition(|layer| layer.unread.is_some() || is_of_groups(layer));
-        own.into_iter().for_each(|layer| self.let_all_vary(layer));
+        for name in own.iter().flat_map(|layer| layer.definitions.keys()) {
+            self.change_spread(*name, |spread| (spread.varies, spread.is_in_inventory) = (true, true));
+        }
         let mut classes = self.classes.borrow_mut();
         let next = Class(classes.len() + 1);
-        let addresses = shared.iter().map(|layer| Rc::as_ptr(layer).addr()).collect();
-        classes.entry(addresses).or_insert_with(|| (next, shared.into_iter().cloned().collect())).0
+        let addresses = shared.iter().copied().map(address).collect();
+        let new = || {
+            let layers: Layers = shared.into_iter().cloned().collect();
+            self.admit_class(&layers);
+            (next, layers)
+        };
+        classes.entry(addresses).or_insert_with(new).0
     }
 
-    /// The family of the last view again, if this one is like it.
-    pub fn family(&self, stack: &Rc<Stack>, class: Class) -> ViewFamily {
-        let mut last = self.last.borrow_mut();
-        match &*last {
-            Some((same, of, family)) if Rc::ptr_eq(same, stack) && *of == class => *family,
-            _ => last.insert((stack.clone(), class, self.family_of_its_own())).2,
+    fn admit_class(&self, layers: &Layers) {
+        let mut first = self.first_class.borrow_mut();
+        let first = first.get_or_insert_with(|| layers.clone());
+        let addresses = |layers: &Layers| layers.iter().map(address).collect::<FxHashSet<_>>();
+        let common = &addresses(first) & &addresses(layers);
+        let order = |layers: &Layers| layers.iter().map(address).filter(|it| common.contains(it)).collect::<Vec<_>>();
+        let is_reordered = order(first) != order(layers);
+        for layer in first.iter().chain(layers) {
+            let is_uneven = is_reordered || !common.contains(&address(layer));
+            if is_uneven {
+                self.note_uneven(layer);
+            }
+            for name in layer.definitions.keys() {
+                self.change_spread(*name, |spread| {
+                    spread.is_in_inventory = true;
+                    spread.is_in_a_class |= is_uneven;
+                });
+            }
         }
-    }
-
-    pub fn family_of_its_own(&self) -> ViewFamily {
-        self.families.set(self.families.get() + 1);
-        ViewFamily(self.families.get())
     }
 }

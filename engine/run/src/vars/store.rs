@@ -137,7 +137,7 @@ impl Store {
     }
 
     pub fn play_mut(&self) -> RefMut<'_, PlayVariables> {
-        self.memory.sharing.note_change();
+        self.memory.sharing.start_era();
         self.play.borrow_mut()
     }
 

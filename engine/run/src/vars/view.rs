@@ -8,7 +8,6 @@ use kjinja_core::value::{Definition, Dict, Holds, Layer, List, ListKind, Name, R
 use kjinja_project::inventory::HostId;
 
 use super::memo::{Effect, Read, Stamp};
-use super::sharing::ViewFamily;
 use super::{Doubts, OnUndefined, Stack, Store, Taint, Write};
 use crate::RunState;
 
@@ -31,6 +30,8 @@ pub struct View {
     pub(super) secrets_read_before: usize,
     pub(super) this: Weak<Self>,
     pub(super) stamp: Cell<Stamp>,
+    /// The era in which its stack was admitted.
+    admitted_in: Cell<Option<u64>>,
     /// What the task sets for itself as it runs: the loop's item, its result so far.
     locals: RefCell<Vec<(Name, Write)>>,
     doubts: RefCell<Option<Rc<Doubts>>>,
@@ -42,9 +43,8 @@ impl View {
         host: Option<HostId>,
         stack: Option<Rc<Stack>>,
         vars_files: Vec<Rc<Layer>>,
-        family: Option<ViewFamily>,
+        shares: bool,
     ) -> Rc<Self> {
-        let family = family.unwrap_or_else(|| store.memory.sharing.family_of_its_own());
         Rc::new_cyclic(|this| Self {
             store: store.clone(),
             state: RunState::of(store),
@@ -56,7 +56,8 @@ impl View {
             reads_vars_files: Cell::new(false),
             secrets_read_before: store.memory.secrets_read.get(),
             this: this.clone(),
-            stamp: Cell::new(store.memory.new_stamp(family)),
+            stamp: Cell::new(store.memory.new_stamp(shares)),
+            admitted_in: Cell::new(None),
             locals: RefCell::default(),
             doubts: RefCell::default(),
         })
@@ -65,14 +66,14 @@ impl View {
     /// Starts an evaluation: what earlier views read is forgotten. The host's inventory variables must be read already.
     pub(crate) fn new(store: &Rc<Store>, host: Option<HostId>, stack: Rc<Stack>) -> Rc<Self> {
         store.memory.start_afresh();
-        let family = host.map(|host| store.memory.sharing.family(&stack, store.host(host).class));
-        Self::build(store, host, Some(stack), Vec::new(), family)
+        let shares = host.is_some_and(|host| store.host(host).inventory.is_some());
+        Self::build(store, host, Some(stack), Vec::new(), shares)
     }
 
     /// A view for no host, in a play with these `vars_files`.
     pub(crate) fn of_play(store: &Rc<Store>, stack: Rc<Stack>, vars_files: &[Rc<Layer>]) -> Rc<Self> {
         store.memory.start_afresh();
-        Self::build(store, None, Some(stack), vars_files.to_vec(), None)
+        Self::build(store, None, Some(stack), vars_files.to_vec(), false)
     }
 
     /// The view in which the name of a play's next `vars_files` entry is templated, after those before it were read.
@@ -82,9 +83,19 @@ impl View {
         stack: Rc<Stack>,
         before: &[Rc<Layer>],
     ) -> Rc<Self> {
-        let view = Self::build(store, host, Some(stack), before.to_vec(), None);
+        let view = Self::build(store, host, Some(stack), before.to_vec(), false);
         view.reads_vars_files.set(true);
         view
+    }
+
+    #[inline]
+    pub(super) fn admit_stack(&self) {
+        let sharing = &self.store.memory.sharing;
+        if self.admitted_in.replace(Some(sharing.era())) != Some(sharing.era())
+            && let Some(stack) = &self.stack
+        {
+            sharing.admit(stack, &self.store.play());
+        }
     }
 
     pub fn delegate(&self) -> Option<HostId> {
@@ -105,7 +116,7 @@ impl View {
     /// What `hostvars[host]` shows.
     pub(crate) fn of_host(store: &Rc<Store>, host: HostId) -> Result<Rc<Self>> {
         store.read_inventory_variables(host)?;
-        Ok(Self::build(store, Some(host), None, Vec::new(), None))
+        Ok(Self::build(store, Some(host), None, Vec::new(), false))
     }
 
     /// Sets a variable above all others, for the rest of this view.
@@ -141,7 +152,7 @@ impl View {
     }
 
     fn forget_values(&self) {
-        self.stamp.set(self.store.memory.new_stamp(self.stamp.get().family()));
+        self.stamp.set(self.store.memory.new_stamp(self.stamp.get().shares()));
     }
 
     fn forget_local_values(&self) {
@@ -225,6 +236,7 @@ impl View {
         } else if name == self.store.names.ansible_delegated_vars {
             log.make_personal();
         }
+        self.admit_stack();
         if let Some(read) = memory.recall(name, self.stamp.get()) {
             memory.note_taint(&read);
             return Ok(read);
@@ -233,11 +245,12 @@ impl View {
         let read = self.evaluate(name, mode);
         // Whoever asked depends on the value alone, however it came about.
         memory.forget_reads_elsewhere(&mark);
-        if memory.sharing.varies(name) {
+        let is_steady = name != self.store.names.ansible_search_path && memory.sharing.rely_on(name);
+        if !is_steady {
             memory.add_taint(Taint::VARIES);
         }
         let read = read?;
-        memory.keep(name, self.stamp.get(), &read, &mark);
+        memory.keep(name, is_steady, self.stamp.get(), &read, &mark);
         memory.note_taint(&read);
         Ok(read)
     }

@@ -14,6 +14,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::rules::Ending;
 use crate::rules::project_files::{self, Breadth};
 
+/// How many bytes of its line on each side tell what a piece of a name is for.
+const REACH: usize = 200;
+
+/// A set of lengths of words, which rules out most words at next to no cost.
+pub(super) struct Lengths(u64);
+
+impl Lengths {
+    pub fn of(lengths: impl Iterator<Item = usize>) -> Self {
+        Self(lengths.fold(0, |all, length| all | 1 << length.min(63)))
+    }
+
+    pub fn has(&self, length: usize) -> bool {
+        self.0 & 1 << length.min(63) != 0
+    }
+}
+
 pub(super) struct Mentions<'a> {
     ending: &'a Ending<'a>,
     wanted: FxHashSet<Rc<str>>,
@@ -48,43 +64,49 @@ impl WordPlaces {
         };
         found.files.extend(paths.into_iter().filter_map(|path| open(path.as_ref())));
         found.files.extend(ending.state.request().extra_vars.iter().map(|text| File::new("--extra-vars", text)));
+        let lengths = Lengths::of(wanted.iter().map(|name| name.len()));
         for file in found.files.clone() {
-            let mut start = 0;
-            for line in file.text.split_inclusive('\n') {
-                found.search_line(&file, line, start, wanted);
-                start += line.len();
+            for (at, word) in placed_identifiers(&file.text) {
+                if lengths.has(word.len())
+                    && let Some(name) = wanted.get(word)
+                {
+                    found.note_name(name, &file, at);
+                } else if (word.starts_with('_') || word.ends_with('_')) && word.len() > 2 {
+                    found.note_fragment(word, &file.text, at);
+                }
             }
         }
         found
     }
 
-    fn search_line(&mut self, file: &Rc<File>, line: &str, start: usize, wanted: &FxHashSet<Rc<str>>) {
-        let is_comment = || {
-            line.trim_start().starts_with('#')
-                && (is_data(&file.path) && !line.contains('{') || file.path.contains("/defaults/"))
-        };
-        for (at, word) in placed_identifiers(line) {
-            if let Some(name) = wanted.get(word) {
-                let (before, after) = (&line[..at], &line[at + word.len()..]);
-                let is_key = after.starts_with(':') && before.trim_start_matches('\u{feff}').trim().is_empty()
-                    || before.ends_with('"') && after.starts_with("\":")
-                    || after.trim_start().starts_with('=')
-                        && !after.trim_start().starts_with("==")
-                        && !before.contains('{');
-                if !(is_key && is_data(&file.path) || is_comment()) {
-                    let span = Span::new(file, start + at..start + at + word.len());
-                    self.reads.entry(name.clone()).or_default().push(span);
-                }
-            } else if (word.starts_with('_') || word.ends_with('_')) && word.len() > 2 && !self.patterns.contains(word)
-            {
-                let around =
-                    &line[line.floor_char_boundary(at.saturating_sub(200))..line.floor_char_boundary(at + 200)];
-                if ["varnames", "match", "search", "swith"].iter().any(|reader| around.contains(reader)) {
-                    self.patterns.insert(word.to_owned());
-                } else if around.contains("vars") {
-                    self.fragments.insert(word.to_owned());
-                }
-            }
+    fn note_name(&mut self, name: &Rc<str>, file: &Rc<File>, at: usize) {
+        let range = file.line_range(file.line_of(at));
+        let line = &file.text[range.clone()];
+        let (before, after) = (&file.text[range.start..at], &file.text[at + name.len()..range.end]);
+        let is_key = after.starts_with(':') && before.trim_start_matches('\u{feff}').trim().is_empty()
+            || before.ends_with('"') && after.starts_with("\":")
+            || after.trim_start().starts_with('=') && !after.trim_start().starts_with("==") && !before.contains('{');
+        let is_comment = line.trim_start().starts_with('#')
+            && (is_data(&file.path) && !line.contains('{') || file.path.contains("/defaults/"));
+        if !(is_key && is_data(&file.path) || is_comment) {
+            self.reads.entry(name.clone()).or_default().push(Span::new(file, at..at + name.len()));
+        }
+    }
+
+    fn note_fragment(&mut self, word: &str, text: &str, at: usize) {
+        if self.patterns.contains(word) {
+            return;
+        }
+        let (before, after) = (
+            &text[text.floor_char_boundary(at.saturating_sub(REACH))..at],
+            &text[at..text.floor_char_boundary(at + REACH)],
+        );
+        let start = at - before.rsplit('\n').next().map_or(0, str::len);
+        let around = &text[start..at + after.split('\n').next().map_or(0, str::len)];
+        if ["varnames", "match", "search", "swith"].iter().any(|reader| around.contains(reader)) {
+            self.patterns.insert(word.to_owned());
+        } else if around.contains("vars") {
+            self.fragments.insert(word.to_owned());
         }
     }
 
@@ -194,8 +216,8 @@ impl<'a> Mentions<'a> {
     pub fn is_in_a_sample(&self, span: &Span) -> bool {
         let line = span.file.text[span.file.line_range(span.line())].trim();
         let is_sample = |file: &str| {
-            let is_marked = ["sample", "example"].iter().any(|mark| self.files().display(file).contains(mark));
-            path::file_name(file) == path::file_name(&span.file.path) && is_marked
+            path::file_name(file) == path::file_name(&span.file.path)
+                && ["sample", "example"].iter().any(|mark| self.files().display(file).contains(mark))
         };
         let mut files = self.far().into_iter().flat_map(|far| &far.files);
         files.any(|file| is_sample(&file.path) && file.text.lines().any(|other| other.trim() == line))

@@ -1,9 +1,9 @@
 //! `unused-variable`: the user sets a name that nothing reads.
 
-use kjinja_core::source::{are_edits_apart, identifiers, near_miss};
+use kjinja_core::source::{are_edits_apart, identifiers, near_miss, placed_identifiers};
 use rustc_hash::FxHashSet;
 
-use super::mentions::{Mentions, WordPlaces};
+use super::mentions::{Lengths, Mentions, WordPlaces};
 use super::settings::{UserSetting, UserSettings};
 use super::warn;
 use crate::rules::{Draft, Ending, Findings, Rule};
@@ -16,6 +16,7 @@ pub(super) static RULE: Rule = Rule {
 
 /// Past this many findings the inventory is meant for another project too, and each search for a near miss is wasted.
 const MOST_SUGGESTIONS: usize = 200;
+const MOST_EDITS: usize = 2;
 
 pub(super) fn check(ending: &Ending<'_>, settings: &UserSettings, mentions: &Mentions<'_>, findings: &mut Findings) {
     // A file that could not be read may hold the missing use.
@@ -29,15 +30,20 @@ pub(super) fn check(ending: &Ending<'_>, settings: &UserSettings, mentions: &Men
             && !mentions.may_read(**name)
             && !places.iter().all(|setting| mentions.is_in_a_sample(&setting.span))
     });
-    let mut vocabulary = None;
-    for (count, (name, places)) in unread.enumerate() {
+    let unread: Vec<_> = unread.collect();
+    if unread.is_empty() {
+        return;
+    }
+    let near_lengths = |length: usize| length.saturating_sub(MOST_EDITS)..=length + MOST_EDITS;
+    let lengths = Lengths::of(unread.iter().flat_map(|(name, _)| near_lengths(name.text().len())));
+    let known = names_in(mentions.near(), settings, &lengths);
+    for (count, (name, places)) in unread.into_iter().enumerate() {
         let Some(first) = places.first() else { continue };
         let mut draft = Draft::new(format!("nothing reads `{name}`"));
         if places.len() > 1 {
             draft.note("set in", format!("{} places", places.len()));
         }
-        let known = vocabulary.get_or_insert_with(|| names_in(mentions.near(), settings));
-        let meant = (count < MOST_SUGGESTIONS).then(|| meant(&name.text(), known)).flatten();
+        let meant = (count < MOST_SUGGESTIONS).then(|| meant(&name.text(), &known)).flatten();
         draft.help = meant.map(|meant| format!("did you mean `{meant}`?"));
         warn(findings, &RULE, &first.span, draft);
     }
@@ -49,19 +55,18 @@ fn is_anchor(setting: &UserSetting) -> bool {
 }
 
 /// The words of the project that could be variables, sorted, without those that only the user's own files hold.
-fn names_in<'a>(found: &'a WordPlaces, settings: &UserSettings) -> Vec<&'a str> {
+fn names_in<'a>(found: &'a WordPlaces, settings: &UserSettings, lengths: &Lengths) -> Vec<&'a str> {
     let users: FxHashSet<_> = settings.by_name.values().flatten().map(|setting| &setting.span.file.path).collect();
-    let lines = found
-        .files
-        .iter()
-        .filter(|file| !users.contains(&file.path) && !file.is_secret)
-        .flat_map(|file| file.text.lines());
-    let names = lines.flat_map(|line| {
-        let is_templated = line.contains('{');
-        identifiers(line).filter(move |word| is_templated || word.contains('_'))
-    });
-    let mut names =
-        Vec::from_iter(names.chain(["ansible_host", "ansible_port", "ansible_user"]).collect::<FxHashSet<_>>());
+    let mut names = FxHashSet::from_iter(["ansible_host", "ansible_port", "ansible_user"]);
+    for file in found.files.iter().filter(|file| !users.contains(&file.path) && !file.is_secret) {
+        let is_in_a_template = |at: usize| file.text[file.line_range(file.line_of(at))].contains('{');
+        for (at, word) in placed_identifiers(&file.text) {
+            if lengths.has(word.len()) && !names.contains(word) && (word.contains('_') || is_in_a_template(at)) {
+                names.insert(word);
+            }
+        }
+    }
+    let mut names = Vec::from_iter(names);
     names.sort_unstable();
     names
 }
@@ -69,9 +74,9 @@ fn names_in<'a>(found: &'a WordPlaces, settings: &UserSettings) -> Vec<&'a str> 
 fn meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let letters = |name: &str| name.replace('_', "").to_lowercase();
     let wanted = letters(name);
-    let others = || known.iter().copied().filter(|other| *other != name && other.len().abs_diff(name.len()) <= 2);
+    let others = || known.iter().copied().filter(|other| *other != name && other.len().abs_diff(name.len()) <= MOST_EDITS);
     near_miss(name, others()).or_else(|| others().find(|other| letters(other) == wanted)).or_else(|| {
         // In a long name two slips still leave no doubt, as in `_enable` for `_enabled` with one more typo.
-        others().filter(|_| name.len() >= 12).find(|other| are_edits_apart(other, name, 2))
+        others().filter(|_| name.len() >= 12).find(|other| are_edits_apart(other, name, MOST_EDITS))
     })
 }

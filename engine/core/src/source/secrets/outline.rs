@@ -7,11 +7,28 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use crate::source::identifiers::placed_words;
+
 /// So many letters in a row are no coincidence, wherever they start. Single English words are nearly all shorter.
 pub(super) const STRETCH: usize = 12;
 
 pub(super) fn fingerprint(letters: &[u8]) -> u64 {
     FxBuildHasher.hash_one(letters)
+}
+
+/// The letters of a text's outline, without its words.
+pub(super) fn letters_in(text: &str) -> Vec<u8> {
+    if !text.is_ascii() {
+        return Outline::of(text).letters;
+    }
+    // Each byte is written, and only a letter moves the end on. That spares a branch which no processor can foresee.
+    let (mut letters, mut end) = (vec![0; text.len()], 0);
+    for byte in text.bytes() {
+        letters[end] = byte.to_ascii_lowercase();
+        end += usize::from(byte.is_ascii_alphanumeric());
+    }
+    letters.truncate(end);
+    letters
 }
 
 struct OutlineWord {
@@ -28,17 +45,13 @@ pub(super) struct Outline {
 impl Outline {
     pub fn of(text: &str) -> Self {
         let mut outline = Self { letters: Vec::with_capacity(text.len()), words: Vec::new() };
-        for word in text.split(|character: char| !character.is_alphanumeric()) {
-            if word.is_empty() {
-                continue;
-            }
+        for (start, word) in placed_words(text) {
             if word.is_ascii() {
                 outline.letters.extend(word.bytes().map(|byte| byte.to_ascii_lowercase()));
             } else {
                 outline.letters.extend(word.to_lowercase().bytes());
             }
-            let start = (word.as_ptr().addr() - text.as_ptr().addr()) as u32;
-            let in_text = start..start + word.len() as u32;
+            let in_text = start as u32..(start + word.len()) as u32;
             outline.words.push(OutlineWord { in_text, end: outline.letters.len() as u32 });
         }
         outline

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
-use super::outline::{Outline, STRETCH, fingerprint};
+use super::outline::{Outline, STRETCH, fingerprint, letters_in};
 
 /// Beyond so many bytes, further text does not count as public. That only hides more.
 const MOST_BYTES: usize = 4 << 20;
@@ -21,8 +21,8 @@ pub(super) struct PublicText {
     /// How many of the texts are outlined. Most runs never ask, and outline none.
     outlined: usize,
     outlined_bytes: usize,
-    /// The outlines that are not in `pieces` yet.
-    waiting: Vec<Outline>,
+    /// The texts that are not in `pieces` yet, each with its letters.
+    waiting: Vec<(Rc<str>, Vec<u8>)>,
     searches: usize,
     pieces: FxHashSet<u64>,
 }
@@ -43,16 +43,16 @@ impl PublicText {
         for text in &self.texts[self.outlined..] {
             if self.outlined_bytes + text.len() <= MOST_BYTES {
                 self.outlined_bytes += text.len();
-                self.waiting.push(Outline::of(text));
+                self.waiting.push((text.clone(), letters_in(text)));
             }
         }
         self.outlined = self.texts.len();
         self.searches += 1;
         let finder = Finder::new(letters);
         for position in (0..self.waiting.len()).rev() {
-            if self.searches > MOST_SEARCHES || finder.find(&self.waiting[position].letters).is_some() {
-                let outline = self.waiting.swap_remove(position);
-                self.index(&outline);
+            if self.searches > MOST_SEARCHES || finder.find(&self.waiting[position].1).is_some() {
+                let (text, _) = self.waiting.swap_remove(position);
+                self.index(&Outline::of(&text));
                 if self.pieces.contains(&wanted) {
                     return true;
                 }
