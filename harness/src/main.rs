@@ -13,11 +13,12 @@ mod progress;
 mod revision;
 mod runner;
 mod server;
+mod sessions;
 mod threads;
 mod watch;
 mod world;
 
-use std::process::ExitCode;
+use std::process;
 
 use clap::Parser;
 use kjinja_engine::workspace::{Result, Verdict, WorldView};
@@ -37,11 +38,11 @@ struct Context {
     disk: WorldView,
 }
 
-fn main() -> ExitCode {
+fn main() {
     let cli = Cli::parse();
     let console = Console::new(cli.color);
-    let verdict = threads::with_engine_stack(|| console.conclude(start(&cli, console)));
-    ExitCode::from(verdict as u8)
+    // To leave from that thread spares the time that it would take to free all that it has parsed.
+    threads::with_engine_stack(|| process::exit(console.conclude(start(&cli, console)) as i32));
 }
 
 fn start(cli: &Cli, console: Console) -> Result<Verdict> {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use kjinja_engine::workspace::{Outcome, Plan, PlannedJob, Result, WorldView};
-use kjinja_engine::{Request, Session};
+use kjinja_engine::Request;
 
 use crate::progress::Progress;
+use crate::sessions::session_for;
 use crate::threads::Workers;
 
 /// Runs a plan's jobs, and leaves out the findings of its baseline.
@@ -26,7 +27,7 @@ pub fn run_jobs(jobs: &[PlannedJob], adjust: impl Fn(&mut Request) + Sync) -> Ve
         }
         let mut request = job.request.clone();
         adjust(&mut request);
-        let outcome = Outcome::of(job, &Session::new(world), &request);
+        let outcome = Outcome::of(job, &session_for(world), &request);
         if let Some(progress) = &progress {
             progress.run_ended();
         }

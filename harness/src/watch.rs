@@ -10,8 +10,8 @@ use std::{fs, thread};
 use kjinja_engine::text::printable;
 use kjinja_engine::workspace::{Failure, Result, Verdict, paths};
 
-use crate::Context;
 use crate::world::Disk;
+use crate::{Context, sessions};
 
 const INTERVAL: Duration = Duration::from_millis(200);
 
@@ -67,8 +67,10 @@ impl Watchlist {
     fn wait_for_change(&self) -> String {
         loop {
             thread::sleep(INTERVAL);
+            let changed = self.take_changed();
+            changed.iter().for_each(|path| sessions::forget(path));
             // A file says more than the folder that changed with it.
-            if let Some(path) = self.take_changed().into_iter().max() {
+            if let Some(path) = changed.into_iter().max() {
                 return path;
             }
         }
@@ -77,9 +79,9 @@ impl Watchlist {
 
 /// Ends only when the user interrupts it.
 pub fn repeat(mut context: Context, command: impl Fn(&Context) -> Result<Verdict>) -> Result<Verdict> {
+    let watchlist = Arc::new(Watchlist::default());
+    context.disk = Disk::open(Some(watchlist.clone()))?;
     loop {
-        let watchlist = Arc::new(Watchlist::default());
-        context.disk = Disk::open(Some(watchlist.clone()))?;
         context.console.conclude(command(&context));
         if watchlist.stamps().is_empty() {
             return Err(Failure::new("this command read no file, so there is nothing to watch"));

@@ -88,6 +88,11 @@ impl RunState {
         self.0.was_read(name)
     }
 
+    /// Has each view read a name for itself, however many variables lie between.
+    pub fn follow(&self, name: Name) {
+        self.0.follow(name);
+    }
+
     /// Why names that nothing sets were taken as unknown.
     pub fn blind_spots(&self) -> Vec<BlindSpot> {
         self.0.hidden.met.borrow().iter().copied().collect()

@@ -4,9 +4,10 @@ use std::io::{self, BufWriter, Write};
 
 use clap::Args;
 use kjinja_engine::workspace::{Result, Verdict};
-use kjinja_engine::{Session, Severity, TaskRun};
+use kjinja_engine::{Severity, TaskRun};
 
 use crate::flags::RunFlags;
+use crate::sessions::session_for;
 use crate::{Context, console};
 
 const EXAMPLES: &str = "\
@@ -31,7 +32,7 @@ impl Trace {
         job.request.show_secrets = self.show_secrets;
         let mut output = BufWriter::with_capacity(64 << 10, io::stdout().lock());
         let mut written = Ok(());
-        let report = Session::new(job.world).trace(&job.request, &mut |task| {
+        let report = session_for(job.world).trace(&job.request, &mut |task| {
             if written.is_ok() {
                 written = write_line(&mut output, &task);
             }

@@ -95,7 +95,8 @@ impl Eq for Span {}
 
 impl std::hash::Hash for Span {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (&self.file.path, self.start, self.end).hash(state);
+        // To hash the whole path would take far longer, and tell few more spans apart.
+        (self.file.path.len(), self.start, self.end).hash(state);
     }
 }
 

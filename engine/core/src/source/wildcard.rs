@@ -4,8 +4,9 @@
 #[derive(Clone, Debug)]
 pub struct Wildcard {
     pattern: glob::Pattern,
-    /// The longest text that every match holds. To look for it is far quicker than to match.
-    literal: String,
+    /// The text that every match starts with, and the longest that it holds. They rule most texts out far sooner.
+    start: String,
+    longest: String,
 }
 
 impl Wildcard {
@@ -20,15 +21,16 @@ impl Wildcard {
             }
         }
         let escaped = |_| glob::Pattern::new(&glob::Pattern::escape(pattern));
-        let before_any_set = pattern.split('[').next().unwrap_or_default();
+        let mut literals = pattern.split('[').next().unwrap_or_default().split(['*', '?']);
         Self {
             pattern: glob::Pattern::new(&plain).or_else(escaped).unwrap_or_default(),
-            literal: before_any_set.split(['*', '?']).max_by_key(|text| text.len()).unwrap_or_default().to_owned(),
+            start: literals.next().unwrap_or_default().to_owned(),
+            longest: literals.max_by_key(|text| text.len()).unwrap_or_default().to_owned(),
         }
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        text.contains(&self.literal) && self.pattern.matches(text)
+        text.starts_with(&self.start) && text.contains(&self.longest) && self.pattern.matches(text)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 const PLACEHOLDER: &str = "__unknown:";
 
 /// One unknown part.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Gap {
     /// Its bytes in the text as it was rendered.
     pub rendered: Range<usize>,
@@ -15,7 +15,7 @@ pub struct Gap {
     pub is_block: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Gaps {
     /// In order.
     gaps: Vec<Gap>,

@@ -32,7 +32,7 @@ pub enum Content {
     Map,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct TreeSlot {
     content: Content,
     /// A string's value, or another scalar's spelling.
@@ -53,7 +53,7 @@ impl TreeSlot {
 }
 
 /// One document. A YAML file may hold several.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Document {
     /// The root comes first.
     slots: Vec<TreeSlot>,

@@ -74,7 +74,7 @@ impl GoDecoder {
 
     fn apply_rules(self, kind: &str, object: Field<'_>, judge: &mut Judge) {
         let (Some((group, _)), Some((_, name))) = (kind.split_once('.'), kind.rsplit_once('.')) else { return };
-        let unversioned = format!("{group}.{name}");
+        let unversioned = [group, name].join(".");
         constraints::apply(&unversioned, object, judge);
         (self.rules)(&unversioned, object, judge);
     }

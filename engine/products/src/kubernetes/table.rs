@@ -79,8 +79,10 @@ impl Table {
     }
 
     pub fn find(&self, section: &str, name: &str, release: Release) -> Presence {
+        let may_be_its_row =
+            |line: &str| line.as_bytes().get(name.len()).is_none_or(|after| *after == b' ') && line.starts_with(name);
         let mut presence = Presence::Never;
-        for row in self.lines(section).filter(|line| line.starts_with(name)).map(TableRow::of) {
+        for row in self.lines(section).filter(|line| may_be_its_row(line)).map(TableRow::of) {
             presence = match presence {
                 _ if row.name != name => continue,
                 // A version between two that were read may be like either.

@@ -1,9 +1,11 @@
 //! The parts of Ansible's `setup` module on Linux: which facts each gives, and which of them a `gather_subset` runs.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Error, ErrorKind, Result, Wildcard, near_miss};
+use rustc_hash::FxHashMap;
 
 struct Collector {
     name: &'static str,
@@ -110,7 +112,11 @@ pub(super) fn collector_of(fact: &str) -> Option<&'static str> {
         }
         globs
     });
-    GLOBS.iter().find(|(_, glob)| glob.matches(fact)).map(|(name, _)| *name)
+    thread_local! {
+        static ANSWERS: RefCell<FxHashMap<String, Option<&'static str>>> = RefCell::default();
+    }
+    let search = || GLOBS.iter().find(|(_, glob)| glob.matches(fact)).map(|(name, _)| *name);
+    ANSWERS.with_borrow_mut(|answers| *answers.entry(fact.to_owned()).or_insert_with(search))
 }
 
 impl Collector {

@@ -68,6 +68,8 @@ pub struct ModuleCall<'a> {
     /// Names the result's unknowns in placeholders.
     pub label: &'a str,
     pub span: Option<&'a Span>,
+    /// Whether anything reads the result's own fields. If not, they may be left out.
+    pub is_read: bool,
 }
 
 pub struct ModuleAnswer {
@@ -269,7 +271,7 @@ impl Machines {
         if self.is_exact() {
             return ModuleAnswer { result: results::completed(mocked), is_mocked: true, hangs_on_the_host };
         }
-        let shape = results::documented(call);
+        let shape = results::documented(call, call.is_read || mocked.is_some());
         let files = || {
             hangs_on_the_host = true;
             self.files_of(call.host)

@@ -22,12 +22,14 @@ static SHAPES: LazyLock<FxHashMap<String, ValueShape>> = LazyLock::new(|| {
     groups.iter().flat_map(each).collect()
 });
 
-/// The result of a module that nothing answers.
-pub(super) fn documented(call: &ModuleCall) -> Value {
+/// The result of a module that nothing answers. Unless it `is_whole`, it has only what steers the run.
+pub(super) fn documented(call: &ModuleCall, is_whole: bool) -> Value {
     let builder = ShapeBuilder { from: call.span, args: Some(call.args) };
     let open = |label: &str, entries| Value::from(Dict::new(entries, Some(Rc::new(builder.unknown(label)))));
     let shape = SHAPES.get(call.module);
-    let mut entries = shape.map(|shape| builder.entries(shape, "", &[call.label, "."].concat())).unwrap_or_default();
+    let is_wanted = |key: &str| is_whole || matches!(key, "changed" | "ansible_facts");
+    let entries = shape.map(|shape| builder.some_entries(shape, "", &[call.label, "."].concat(), &is_wanted));
+    let mut entries = entries.unwrap_or_default();
     let changed = || builder.unknown(&[call.label, ".changed"].concat()).of_kind(Kind::Bool).into();
     entries.entry("changed".into()).or_insert_with(changed);
     if let ("getent", Some(database)) = (call.module, call.args.field("database").and_then(Value::as_str)) {

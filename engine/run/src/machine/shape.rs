@@ -38,7 +38,7 @@ impl ShapeBuilder<'_> {
                 List::new(items.collect(), ListKind::List, rest).into()
             }
             Yaml::Mapping(_) => {
-                let rest = shape.get("...").and_then(|shape| self.rest(shape, label));
+                let rest = shape.as_mapping().into_iter().flatten().find(|(key, _)| *key == "...").and_then(|(_, shape)| self.rest(shape, label));
                 Dict::new(self.entries(shape, "", &[label, "."].concat()), rest).into()
             }
             Yaml::Tagged(tagged) => {
@@ -66,13 +66,23 @@ impl ShapeBuilder<'_> {
 
     /// The known entries of a dict's shape, each key and label behind its prefix.
     pub fn entries(&self, shape: &ValueShape, key_prefix: &str, label_prefix: &str) -> Map {
-        let shapes = shape.as_mapping().into_iter().flatten();
-        let named = shapes.filter_map(|(key, shape)| Some((key.as_str().filter(|key| *key != "...")?, shape)));
-        named
-            .map(|(key, shape)| {
-                ([key_prefix, key].concat().into(), self.value(shape, &[label_prefix, key].concat()))
-            })
-            .collect()
+        self.some_entries(shape, key_prefix, label_prefix, &|_| true)
+    }
+
+    pub fn some_entries(
+        &self,
+        shape: &ValueShape,
+        key_prefix: &str,
+        label_prefix: &str,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> Map {
+        let mut entries = Map::default();
+        for (key, shape) in shape.as_mapping().into_iter().flatten() {
+            if let Some(key) = key.as_str().filter(|key| *key != "..." && is_wanted(key)) {
+                entries.insert([key_prefix, key].concat().into(), self.value(shape, &[label_prefix, key].concat()));
+            }
+        }
+        entries
     }
 
     fn rest(&self, shape: &ValueShape, label: &str) -> Option<Rc<Unknown>> {

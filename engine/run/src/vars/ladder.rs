@@ -131,7 +131,7 @@ impl View {
         self.note_input(name, Grain::Whole);
         let mut all: Vec<Write> = self.local(name).into_iter().collect();
         // The order of those that lose hangs on the stack, even where the winner does not.
-        let _: ControlFlow<()> = self.tiers_with(Some((name, Spread::everywhere())), |tier| {
+        let _: ControlFlow<()> = self.tiers_with(Some((name, self.store.memory.sharing.spread(name).in_any_stack())), |tier| {
             let mut add = |layer: &Layer| all.extend(layer.get(name).cloned().map(written));
             match tier {
                 Tier::Layer(layer) => add(layer),

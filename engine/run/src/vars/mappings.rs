@@ -69,7 +69,7 @@ impl Object for VariablesOf {
     fn get(&self, key: &Value) -> Result<Option<Value>> {
         let (Some(store), Some(name)) = (self.store.upgrade(), key.as_str()) else { return Ok(None) };
         let mode = if store.config().dialect.lazy_containers { OnUndefined::Variable } else { OnUndefined::AsWritten };
-        match View::of_host(&store, self.host)?.read_as(Name::new(name), mode) {
+        match View::of_host(&store, self.host)?.read_outside_play(Name::new(name), mode) {
             Err(error) if error.is_undefined() => Ok(Some(Undefined::Failed(error).into())),
             read => Ok(read?.map(|read| read.value)),
         }

@@ -7,18 +7,18 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use kjinja_core::source::{Error, Place, Result};
+use kjinja_core::source::{Error, Result};
 use kjinja_core::value::{Name, Value};
-use kjinja_jinja::jinja::{Doubt, Scope};
+use kjinja_jinja::jinja::Scope;
 use kjinja_project::inventory::HostId;
 use rustc_hash::FxHashMap;
 
-use super::mappings::{AllVariables, Untemplated};
+use super::readings::Readings;
 use super::sharing::Sharing;
-use super::{OnUndefined, Store, View};
+use super::{Effect, OnUndefined, Store, Taint, View};
 
 /// How many results are kept for one template.
-const RESULTS_KEPT: usize = 4;
+pub(super) const RESULTS_KEPT: usize = 4;
 /// Steps of work from which even a result that is seldom needed again is kept.
 const COSTLY: u64 = 24;
 
@@ -30,62 +30,6 @@ thread_local! {
     pub static RUNS_EACH_HOST: Cell<bool> = const { Cell::new(false) };
 }
 
-/// What a value was built from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Taint(u8);
-
-impl Taint {
-    pub const NONE: Self = Self(0);
-    pub const SECRET: Self = Self(1);
-    /// From a host or a lookup: never templated again.
-    pub const UNSAFE: Self = Self(2);
-    /// From what a task sets for itself as it runs.
-    pub(super) const LOCAL: Self = Self(4);
-    /// The variable is itself a template. This one does not pass to its readers.
-    pub(super) const TEMPLATED: Self = Self(8);
-    /// From something that no read records, so it is never reused.
-    pub(super) const UNTRACKED: Self = Self(16);
-    /// A template printed Jinja's own markers, as a `raw` block does.
-    pub const MARKERS: Self = Self(32);
-    /// From a name that may differ between hosts or tasks.
-    pub(super) const VARIES: Self = Self(64);
-
-    pub fn secret_if(is_secret: bool) -> Self {
-        if is_secret { Self::SECRET } else { Self::NONE }
-    }
-
-    pub fn has(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    /// The part that stays with a value once it is stored.
-    pub fn lasting(self) -> Self {
-        Self(self.0 & (Self::SECRET | Self::UNSAFE | Self::MARKERS).0)
-    }
-}
-
-impl std::ops::BitOr for Taint {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-/// Something that an evaluation met besides its value. Reuse replays it.
-#[derive(Clone)]
-pub enum Effect {
-    Unsupported(Rc<str>),
-    /// A failure in a branch that may not run.
-    Failure(Rc<(Error, Doubt)>),
-    /// Text that was walked as a list, and the expression that gave it.
-    WalkedText(Rc<(Value, Place)>),
-}
-
 #[derive(Clone)]
 pub(super) struct Read {
     pub value: Value,
@@ -93,14 +37,14 @@ pub(super) struct Read {
 }
 
 #[derive(Clone)]
-enum ReadAnswer {
+pub(super) enum ReadAnswer {
     Value(Read),
     Unset,
     Failure(Rc<str>),
 }
 
 impl ReadAnswer {
-    fn of(read: &Result<Option<Read>>) -> Self {
+    pub fn of(read: &Result<Option<Read>>) -> Self {
         match read {
             Ok(Some(read)) => Self::Value(read.clone()),
             Ok(None) => Self::Unset,
@@ -108,10 +52,11 @@ impl ReadAnswer {
         }
     }
 
-    fn is(&self, read: &Result<Option<Read>>) -> bool {
+    #[inline]
+    pub fn is(&self, read: &Result<Option<Read>>) -> bool {
         match (self, read) {
             (Self::Value(then), Ok(Some(now))) => {
-                then.taint.without(Taint::LOCAL | Taint::VARIES) == now.taint.without(Taint::LOCAL | Taint::VARIES)
+                then.taint.without(Taint::LOCAL) == now.taint.without(Taint::LOCAL)
                     && is_alike(&then.value, &now.value)
             }
             (Self::Unset, Ok(None)) => true,
@@ -137,35 +82,6 @@ pub(super) fn is_alike(a: &Value, b: &Value) -> bool {
     }
 }
 
-/// Names one view and the state of its local variables.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Stamp {
-    view: u64,
-    locals: u32,
-    /// Whether the view is a host's in the running play, and so has the steady variables in common with others.
-    shares: bool,
-}
-
-impl Stamp {
-    pub fn shares(self) -> bool {
-        self.shares
-    }
-
-    pub fn with_other_locals(self) -> Self {
-        Self { locals: self.locals + 1, ..self }
-    }
-}
-
-/// A variable as one view has read it.
-#[derive(Clone, Default)]
-struct Seen {
-    stamp: Stamp,
-    read: Option<Read>,
-    effects: Option<Rc<[Effect]>>,
-    /// Set if it is steady: the count of changes up to which other views can use it.
-    shared_until: Option<u64>,
-}
-
 type WriteCounts = Box<[(Name, u32)]>;
 
 /// One result of a template, and all that it hangs on.
@@ -175,7 +91,7 @@ struct Remembered {
     reads: Box<[(Name, ReadAnswer)]>,
     /// The names read through `hostvars`, with their counts of writes, and the store's epoch.
     elsewhere: Option<(WriteCounts, u32)>,
-    effects: Box<[Effect]>,
+    effects: Option<Rc<[Effect]>>,
     /// The memory that it may take, in steps of work.
     size: u64,
 }
@@ -201,9 +117,7 @@ pub(super) struct Memory {
     reads: RefCell<Vec<(Name, ReadAnswer)>>,
     elsewhere: RefCell<Vec<Name>>,
     open: RefCell<Vec<(usize, Option<HostId>)>>,
-    /// By the index of the name.
-    seen: RefCell<Vec<Seen>>,
-    views: Cell<u64>,
+    pub readings: Readings,
     results: RefCell<FxHashMap<Key, Results>>,
     /// Of all the results.
     size: Cell<u64>,
@@ -212,6 +126,7 @@ pub(super) struct Memory {
 /// Where the logs stood when an evaluation began.
 pub(super) struct LogPosition {
     reads: usize,
+    pub leaves: usize,
     elsewhere: usize,
     effects: usize,
 }
@@ -226,11 +141,6 @@ impl Drop for OpenValue<'_> {
 }
 
 impl Memory {
-    pub fn new_stamp(&self, shares: bool) -> Stamp {
-        self.views.set(self.views.get() + 1);
-        Stamp { view: self.views.get(), locals: 0, shares }
-    }
-
     pub fn is_off(&self) -> bool {
         #[cfg(feature = "fresh-evaluation")]
         if FORGETS.get() {
@@ -240,7 +150,7 @@ impl Memory {
     }
 
     pub fn start_afresh(&self) {
-        self.rewind(&LogPosition { reads: 0, elsewhere: 0, effects: 0 });
+        self.rewind(&LogPosition { reads: 0, leaves: 0, elsewhere: 0, effects: 0 });
         self.taint.set(Taint::NONE);
     }
 
@@ -257,10 +167,7 @@ impl Memory {
         }
         self.size.set(0);
         self.results.take();
-        for seen in self.seen.borrow_mut().iter_mut().filter(|seen| seen.read.is_some()) {
-            // That it was read still counts.
-            *seen = Seen { read: Some(Read { value: Value::None, taint: Taint::NONE }), ..Seen::default() };
-        }
+        self.readings.forget_values();
     }
 
     /// `None` if the value is being templated already, for the task's host or that one of `hostvars`.
@@ -274,17 +181,22 @@ impl Memory {
 
     pub fn mark(&self) -> LogPosition {
         let (reads, elsewhere) = (self.reads.borrow().len(), self.elsewhere.borrow().len());
-        LogPosition { reads, elsewhere, effects: self.effects.borrow().len() }
+        LogPosition { reads, leaves: self.readings.leaves.borrow().len(), elsewhere, effects: self.effects.borrow().len() }
     }
 
     pub fn rewind(&self, mark: &LogPosition) {
         self.forget_reads(mark);
         self.forget_reads_elsewhere(mark);
+        self.readings.leaves.borrow_mut().truncate(mark.leaves);
         self.effects.borrow_mut().truncate(mark.effects);
     }
 
     pub fn forget_reads(&self, mark: &LogPosition) {
         self.reads.borrow_mut().truncate(mark.reads);
+    }
+
+    pub fn has_read_elsewhere_since(&self, mark: &LogPosition) -> bool {
+        self.elsewhere.borrow().len() > mark.elsewhere
     }
 
     pub fn forget_reads_elsewhere(&self, mark: &LogPosition) {
@@ -316,7 +228,7 @@ impl Memory {
 
     /// The direct reads since a mark, unless one failed or the evaluation met anything besides its values.
     pub fn plain_reads_since(&self, mark: &LogPosition) -> Option<Vec<(Name, Option<Read>)>> {
-        if self.effects.borrow().len() > mark.effects || self.elsewhere.borrow().len() > mark.elsewhere {
+        if self.effects.borrow().len() > mark.effects || self.has_read_elsewhere_since(mark) {
             return None;
         }
         let mut plain = Vec::new();
@@ -338,70 +250,11 @@ impl Memory {
         }
     }
 
-    /// A variable that this view has read before.
-    pub fn recall(&self, name: Name, stamp: Stamp) -> Option<Option<Read>> {
-        let mut seen = self.seen.borrow_mut();
-        let seen = seen.get_mut(name.index()).filter(|_| !self.is_off())?;
-        if stamp.shares && seen.shared_until == Some(self.sharing.changes()) {
-            seen.stamp = stamp;
-        }
-        let is_local = || seen.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL));
-        if seen.stamp.view != stamp.view || (seen.stamp.locals != stamp.locals && is_local()) {
+    /// Each once, so that replaying them does not multiply them.
+    pub fn effects_since(&self, mark: &LogPosition) -> Option<Rc<[Effect]>> {
+        if self.effects.borrow().len() == mark.effects {
             return None;
         }
-        if seen.shared_until != Some(self.sharing.changes()) {
-            self.add_taint(Taint::VARIES);
-        }
-        if let Some(effects) = &seen.effects {
-            self.effects.borrow_mut().extend_from_slice(effects);
-        }
-        Some(seen.read.clone())
-    }
-
-    pub fn keep(&self, name: Name, is_steady: bool, stamp: Stamp, read: &Option<Read>, mark: &LogPosition) {
-        if self.is_off() {
-            return;
-        }
-        // These stand for one moment of one view: `vars`, and a dict that is read while it is being templated.
-        if read.as_ref().is_some_and(|read| {
-            read.value.as_object::<Untemplated>().is_some() || read.value.as_object::<AllVariables>().is_some()
-        }) {
-            return;
-        }
-        let varies = !is_steady
-            || !stamp.shares
-            || read.as_ref().is_some_and(|read| read.taint.has(Taint::VARIES | Taint::UNTRACKED));
-        if varies {
-            self.add_taint(Taint::VARIES);
-        }
-        let mut seen = self.seen.borrow_mut();
-        if seen.len() <= name.index() {
-            seen.resize(name.index() + 1, Seen::default());
-        }
-        let effects = (self.effects.borrow().len() > mark.effects).then(|| self.effects_since(mark).into());
-        seen[name.index()] =
-            Seen { stamp, read: read.clone(), effects, shared_until: (!varies).then(|| self.sharing.changes()) };
-    }
-
-    pub fn was_read(&self, name: Name) -> bool {
-        self.seen.borrow().get(name.index()).is_some_and(|seen| seen.read.is_some())
-    }
-
-    /// The value of a variable, if this view has read it, or a template file that it rendered under a later stamp.
-    pub fn value_seen(&self, name: Name, stamp: Stamp) -> Option<Value> {
-        let seen = self.seen.borrow();
-        Some(seen.get(name.index()).filter(|seen| seen.stamp.view >= stamp.view)?.read.as_ref()?.value.clone())
-    }
-
-    /// Every variable that a view has read so far, directly or not.
-    pub fn seen_by(&self, stamp: Stamp) -> Vec<(usize, Value)> {
-        let seen = self.seen.borrow();
-        let seen = seen.iter().enumerate().filter(|(_, seen)| seen.stamp.view == stamp.view);
-        seen.filter_map(|(index, seen)| Some((index, seen.read.as_ref()?.value.clone()))).collect()
-    }
-
-    /// Each once, so that replaying them does not multiply them.
-    fn effects_since(&self, mark: &LogPosition) -> Vec<Effect> {
         let mut distinct: Vec<Effect> = Vec::new();
         for effect in &self.effects.borrow()[mark.effects..] {
             let is_same = |other: &Effect| match (effect, other) {
@@ -414,14 +267,20 @@ impl Memory {
                 distinct.push(effect.clone());
             }
         }
-        distinct
+        Some(distinct.into())
+    }
+
+    #[inline]
+    pub fn replay(&self, effects: &Option<Rc<[Effect]>>) {
+        if let Some(effects) = effects {
+            self.effects.borrow_mut().extend_from_slice(effects);
+        }
     }
 }
 
 impl Store {
     pub(super) fn note_read_elsewhere(&self, name: Name) {
         self.memory.elsewhere.borrow_mut().push(name);
-        self.memory.add_taint(Taint::VARIES);
         self.inputs.note_elsewhere(name);
     }
 }
@@ -462,7 +321,7 @@ impl View {
             reads: distinct_reads(&memory.reads.borrow()[mark.reads..]),
             elsewhere: (!elsewhere.is_empty())
                 .then(|| (elsewhere.iter().map(counted).collect(), self.store.epoch.get())),
-            effects: memory.effects_since(&mark).into(),
+            effects: memory.effects_since(&mark),
             size: (self.budget().spent() - spent).min(value.holds().weight() as u64),
         };
         let mut results = memory.results.borrow_mut();
@@ -489,7 +348,7 @@ impl View {
                 continue;
             }
             memory.effects.borrow_mut().truncate(mark.effects);
-            memory.effects.borrow_mut().extend_from_slice(&result.effects);
+            memory.replay(&result.effects);
             memory.add_taint(result.taint);
             if let Some((names, _)) = &result.elsewhere {
                 names.iter().for_each(|(name, _)| self.store.note_read_elsewhere(*name));
@@ -505,7 +364,6 @@ impl View {
         Ok(None)
     }
 
-    /// Reads are repeated in their order, so none is made that a fresh evaluation would not make.
     fn still_holds(&self, result: &Remembered) -> Result<bool> {
         if let Some((names, epoch)) = &result.elsewhere
             && (*epoch != self.store.epoch.get()
@@ -513,18 +371,26 @@ impl View {
         {
             return Ok(false);
         }
-        for (name, answer) in &result.reads {
+        if !self.gives_the_same(&result.reads)? {
+            return Ok(false);
+        }
+        self.store.memory.reads.borrow_mut().extend_from_slice(&result.reads);
+        Ok(true)
+    }
+
+    /// Reads are repeated in their order, so none is made that a fresh evaluation would not make.
+    pub(super) fn gives_the_same(&self, reads: &[(Name, ReadAnswer)]) -> Result<bool> {
+        for (name, answer) in reads {
             let read = self.read(*name);
             if !answer.is(&read) {
                 return read.map(|_| false).or_else(|error| if error.is_fatal() { Err(error) } else { Ok(false) });
             }
-            self.store.memory.reads.borrow_mut().push((*name, answer.clone()));
         }
         Ok(true)
     }
 }
 
-fn distinct_reads(reads: &[(Name, ReadAnswer)]) -> Box<[(Name, ReadAnswer)]> {
+pub(super) fn distinct_reads(reads: &[(Name, ReadAnswer)]) -> Box<[(Name, ReadAnswer)]> {
     const SEARCHED: usize = 12;
     if reads.len() <= SEARCHED && !(1..reads.len()).any(|at| reads[..at].iter().any(|(name, _)| *name == reads[at].0)) {
         return reads.into();

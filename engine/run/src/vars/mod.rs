@@ -17,11 +17,13 @@ mod memo;
 mod origin;
 mod plugins;
 mod questions;
+mod readings;
 mod resolve;
 mod secrecy;
 mod sharing;
 mod stack;
 mod store;
+mod taint;
 mod view;
 mod witness;
 
@@ -29,7 +31,6 @@ pub use hidden::BlindSpot;
 pub use host::{Doubts, HostState, Write, short_fact_name};
 pub(crate) use inputs::Inputs;
 pub(crate) use likeness::is_local_name;
-pub use memo::{Effect, Taint};
 #[cfg(feature = "fresh-evaluation")]
 pub use memo::{FORGETS, RUNS_EACH_HOST};
 pub use origin::{Source, root_name};
@@ -37,5 +38,6 @@ pub use plugins::TemplateVariables;
 pub use resolve::OnUndefined;
 pub use stack::{IndexedLayers, PlayVariables, RoleInputs, Stack};
 pub(crate) use store::Store;
+pub use taint::{Effect, Taint};
 pub use view::{View, either};
 pub use witness::{ObservedPlace, ObservedValue, WatchedKind, Witness};

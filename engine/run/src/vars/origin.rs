@@ -76,16 +76,16 @@ impl View {
         if variables.is_empty() { evaluate() } else { self.with_locals(variables.into_iter(), evaluate) }
     }
 
-    /// A variable's value, if the evaluation has read it.
+    /// A variable's value, if the evaluation has read it by itself, or at all once it is [followed](crate::RunState::follow).
     pub fn value_read(&self, name: Name) -> Option<Value> {
-        self.store.memory.value_seen(name, self.stamp.get())
+        self.store.memory.readings.value_seen(name, self.stamp.get())
     }
 
     /// Every variable that the evaluation has read so far, by name.
     pub fn sources_read(&self) -> Vec<Source> {
-        let seen = self.store.memory.seen_by(self.stamp.get());
+        let seen = self.store.memory.readings.seen_by(self.stamp.get());
         let mut sources: Vec<_> =
-            seen.iter().filter_map(|(index, _)| self.source_named(Name::from_index(*index))).collect();
+            seen.into_iter().filter_map(|name| self.source_named(name)).collect();
         // What a value was built from is not read again when hosts share it.
         let mut names: FxHashSet<_> = sources.iter().map(|source| source.name).collect();
         let mut next = 0;

@@ -72,8 +72,12 @@ impl View {
                     self.within_limits(List::new(items, list.kind, list.rest().cloned()).into())
                 }
                 Value::Dict(dict) => {
-                    let entries = dict.iter().map(|(key, entry)| Ok((key.clone(), self.template_entry(entry, mode)?)));
-                    self.within_limits(Dict::new(entries.collect::<Result<Map>>()?, dict.rest().cloned()).into())
+                    // A copy keeps the table of keys, which then need no hashing.
+                    let mut entries = Map::clone(dict);
+                    for entry in entries.values_mut() {
+                        *entry = self.template_entry(entry, mode)?;
+                    }
+                    self.within_limits(Dict::new(entries, dict.rest().cloned()).into())
                 }
                 _ => Ok(value.clone()),
             },

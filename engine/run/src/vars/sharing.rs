@@ -1,7 +1,7 @@
-//! Tells which variables are the same in every view of a play, so that only the first has to work them out.
+//! Tells which names have the same definition in every view of a play.
 //!
-//! A name *varies* once some host has a value of its own for it. It is *placed* once some role, task or group gives it a
-//! definition that others lack. Any other name is *steady*, and so is a variable that is built from steady names alone.
+//! A name *varies* once some host has a value of its own for it. It is *steady* as long as it does not, and no role, task
+//! or group gives it a definition that others lack.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -22,19 +22,19 @@ pub(super) struct Spread {
     /// Some stack of the running play defines it otherwise than the play does.
     pub is_in_a_stack: bool,
     pub is_in_inventory: bool,
-    /// Not all hosts have the same group variables for it.
-    is_in_a_class: bool,
+    /// Not all hosts have the same group variables for it, or it is followed.
+    is_unsteady: bool,
     /// A view has taken it for steady since the last change.
     is_relied_on: bool,
 }
 
 impl Spread {
-    pub fn everywhere() -> Self {
-        Self { varies: true, is_in_a_stack: true, is_in_inventory: true, ..Self::default() }
+    pub fn in_any_stack(self) -> Self {
+        Self { is_in_a_stack: true, ..self }
     }
 
     fn is_steady(self) -> bool {
-        !(self.varies || self.is_in_a_stack || self.is_in_a_class)
+        !(self.varies || self.is_in_a_stack || self.is_unsteady)
     }
 }
 
@@ -96,6 +96,10 @@ impl Sharing {
 
     pub fn let_vary(&self, name: Name) {
         self.change_spread(name, |spread| spread.varies = true);
+    }
+
+    pub fn unsteady(&self, name: Name) {
+        self.change_spread(name, |spread| spread.is_unsteady = true);
     }
 
     pub fn let_all_vary(&self, layer: &Layer) {
@@ -194,7 +198,7 @@ impl Sharing {
             for name in layer.definitions.keys() {
                 self.change_spread(*name, |spread| {
                     spread.is_in_inventory = true;
-                    spread.is_in_a_class |= is_uneven;
+                    spread.is_unsteady |= is_uneven;
                 });
             }
         }

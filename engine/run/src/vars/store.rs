@@ -114,6 +114,7 @@ impl Store {
             .into_iter()
             .chain(store.connection.variables())
             .for_each(|name| store.memory.sharing.let_vary(name));
+        store.follow(store.names.ansible_search_path);
         let (loader, request) = (&store.project.loader, &store.request);
         let mut inventory = Inventory::load(&request.inventories, loader, store.config(), &RunState::of(&store))?;
         request.groups.iter().try_for_each(|change| inventory.regroup(change))?;
@@ -228,7 +229,11 @@ impl Store {
 
     /// Whether any task has read the name from its own host.
     pub fn was_read(&self, name: Name) -> bool {
-        self.memory.was_read(name)
+        self.memory.readings.was_read(name)
+    }
+
+    pub fn follow(&self, name: Name) {
+        self.memory.sharing.unsteady(name);
     }
 
     pub fn secret_texts(&self) -> Vec<Rc<str>> {

@@ -7,8 +7,9 @@ use kjinja_core::source::{Error, Result, Span, Step};
 use kjinja_core::value::{Definition, Dict, Holds, Layer, List, ListKind, Name, Rung, Unknown, Value};
 use kjinja_project::inventory::HostId;
 
-use super::memo::{Effect, Read, Stamp};
-use super::{Doubts, OnUndefined, Stack, Store, Taint, Write};
+use super::memo::Read;
+use super::readings::Stamp;
+use super::{Doubts, Effect, OnUndefined, Stack, Store, Taint, Write};
 use crate::RunState;
 
 pub struct View {
@@ -30,6 +31,8 @@ pub struct View {
     pub(super) secrets_read_before: usize,
     pub(super) this: Weak<Self>,
     pub(super) stamp: Cell<Stamp>,
+    /// Whether it is a host's in the running play, and so has the steady variables in common with others.
+    pub(super) shares: bool,
     /// The era in which its stack was admitted.
     admitted_in: Cell<Option<u64>>,
     /// What the task sets for itself as it runs: the loop's item, its result so far.
@@ -56,7 +59,8 @@ impl View {
             reads_vars_files: Cell::new(false),
             secrets_read_before: store.memory.secrets_read.get(),
             this: this.clone(),
-            stamp: Cell::new(store.memory.new_stamp(shares)),
+            stamp: Cell::new(store.memory.readings.new_stamp()),
+            shares,
             admitted_in: Cell::new(None),
             locals: RefCell::default(),
             doubts: RefCell::default(),
@@ -152,7 +156,7 @@ impl View {
     }
 
     fn forget_values(&self) {
-        self.stamp.set(self.store.memory.new_stamp(self.stamp.get().shares()));
+        self.stamp.set(self.store.memory.readings.new_stamp());
     }
 
     fn forget_local_values(&self) {
@@ -221,14 +225,8 @@ impl View {
     }
 
     pub(super) fn read(&self, name: Name) -> Result<Option<Read>> {
-        self.read_as(name, OnUndefined::Variable)
-    }
-
-    pub(super) fn read_as(&self, name: Name, mode: OnUndefined) -> Result<Option<Read>> {
-        let memory = &self.store.memory;
         if self.stack.is_none() {
-            self.store.note_read_elsewhere(name);
-            return self.evaluate(name, mode).inspect(|read| memory.note_taint(read));
+            return self.read_outside_play(name, OnUndefined::Variable);
         }
         let log = &self.store.inputs;
         if log.is_on() && self.store.is_identity(name) {
@@ -236,26 +234,16 @@ impl View {
         } else if name == self.store.names.ansible_delegated_vars {
             log.make_personal();
         }
-        self.admit_stack();
-        if let Some(read) = memory.recall(name, self.stamp.get()) {
-            memory.note_taint(&read);
-            return Ok(read);
-        }
-        let mark = memory.mark();
-        let read = self.evaluate(name, mode);
-        // Whoever asked depends on the value alone, however it came about.
-        memory.forget_reads_elsewhere(&mark);
-        let is_steady = name != self.store.names.ansible_search_path && memory.sharing.rely_on(name);
-        if !is_steady {
-            memory.add_taint(Taint::VARIES);
-        }
-        let read = read?;
-        memory.keep(name, is_steady, self.stamp.get(), &read, &mark);
-        memory.note_taint(&read);
-        Ok(read)
+        self.read_in_play(name).inspect(|read| self.store.memory.note_taint(read))
     }
 
-    fn evaluate(&self, name: Name, mode: OnUndefined) -> Result<Option<Read>> {
+    /// For the view behind `hostvars`.
+    pub(super) fn read_outside_play(&self, name: Name, mode: OnUndefined) -> Result<Option<Read>> {
+        self.store.note_read_elsewhere(name);
+        self.evaluate(name, mode).inspect(|read| self.store.memory.note_taint(read))
+    }
+
+    pub(super) fn evaluate(&self, name: Name, mode: OnUndefined) -> Result<Option<Read>> {
         let plain = |value, taint| Ok(Some(Read { value, taint }));
         let winner = match self.local(name) {
             Some(local) => Some(local),
@@ -300,10 +288,7 @@ impl View {
         if log.open_identity_reads.get() > open_identity_reads {
             log.make_personal();
         }
-        let mut taint = memory.taint.replace(outer) | write.taint;
-        if taint.has(Taint::UNTRACKED) {
-            taint = taint | Taint::VARIES;
-        }
+        let taint = memory.taint.replace(outer) | write.taint;
         memory.forget_reads(&mark);
         let through = |mut error: Error| {
             let host = self.host.filter(|_| self.stack.is_none()).map(|host| self.store.host_name(host));

@@ -11,7 +11,7 @@ use kjinja_project::playbooks::{ActionKind, Condition, Key};
 use kjinja_run::executor::{Event, Failure, Handling, Moment};
 use kjinja_run::vars::OnUndefined;
 use kjinja_run::{RunState, Status};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::super::changes::{Changes, Choice, Names, Parameter};
 use super::super::messages::{Aim, Blocked, GoalId, Objection, Observed, Progress, Proposal, Trial};
@@ -38,9 +38,9 @@ pub(super) struct Watch<'a> {
     studies: FxHashMap<GoalId, u8>,
     objectors: FxHashSet<GoalId>,
     /// By the task's span, as is the next.
-    pub visits: IndexMap<Span, Visit>,
+    pub visits: IndexMap<Span, Visit, FxBuildHasher>,
     /// Each after as many true ones as any host got past.
-    false_conditions: IndexMap<Span, (usize, Condition)>,
+    false_conditions: IndexMap<Span, (usize, Condition), FxBuildHasher>,
     /// Each with whether it is about a shape.
     pub errors: Vec<(Error, bool)>,
     observed: Observed,
@@ -65,8 +65,8 @@ impl<'a> Watch<'a> {
             running: Running::default(),
             studies: FxHashMap::default(),
             objectors: FxHashSet::default(),
-            visits: IndexMap::new(),
-            false_conditions: IndexMap::new(),
+            visits: IndexMap::default(),
+            false_conditions: IndexMap::default(),
             errors: Vec::new(),
             observed: Observed::default(),
         }

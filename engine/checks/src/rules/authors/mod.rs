@@ -76,7 +76,7 @@ impl Check for Authors {
             Event::PlayStarted { play, patterns, view, .. } => {
                 self.patterns.see(play, patterns, view);
                 self.settings.refresh(&view.state)?;
-                self.text_booleans.expect(&self.settings);
+                self.text_booleans.expect(&self.settings, &view.state);
             }
             Event::Called { at, call } => {
                 encoded_twice::check(*at, call, findings);

@@ -7,6 +7,7 @@ use kjinja_core::value::{Name, Rung, Value, attempt};
 use kjinja_jinja::jinja::tree::Expr;
 use kjinja_jinja::templating::{self, Form};
 use kjinja_project::playbooks::{Condition, each_template};
+use kjinja_run::RunState;
 use kjinja_run::executor::{Event, Moment};
 use rustc_hash::FxHashMap;
 
@@ -38,10 +39,11 @@ fn says_no(value: &Value) -> bool {
 }
 
 impl TextBooleans {
-    pub fn expect(&mut self, settings: &UserSettings) {
+    pub fn expect(&mut self, settings: &UserSettings, state: &RunState) {
         let is_suspect = |setting: &UserSetting| says_no(&setting.definition.value);
         let suspects = settings.by_name.iter().filter(|(_, places)| places.iter().any(is_suspect));
         self.suspects = suspects.map(|(name, _)| *name).collect();
+        self.suspects.iter().for_each(|name| state.follow(*name));
     }
 
     pub fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {

@@ -22,6 +22,10 @@ pub(in crate::rules) struct UnreachedCalls {
 impl Check for UnreachedCalls {
     fn see(&mut self, event: &Event<'_>, _: &mut Findings) -> Result<()> {
         let at = match event {
+            Event::PlayStarted { view, .. } => {
+                view.state.follow(Name::new("ansible_version"));
+                return Ok(());
+            }
             Event::Reached(at) => at,
             Event::Decided { at, condition: Condition::Expression(_), truth: Truth::No }
                 if at.view.value_read(Name::new("ansible_version")).is_some() =>

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use kjinja_core::source::{Budget, OrderBy, Result};
+use kjinja_core::source::{Files, OrderBy, Result};
 use kjinja_products::document::{Gap, Gaps};
 
 use super::file::{OutputFile, line_at};
@@ -42,12 +42,12 @@ pub(super) enum Verdict<'a> {
     Undecided,
 }
 
-pub(super) fn judge<'a>(file: &OutputFile<'a>, format: Format, budget: &Budget) -> Result<Verdict<'a>> {
+pub(super) fn judge<'a>(file: &OutputFile<'a>, format: Format, files: &Files) -> Result<Verdict<'a>> {
     let mut filling = Filling::new(file, format);
-    let mut broken = filling.first_break(format, budget)?;
+    let mut broken = filling.first_break(format, files)?;
     for _ in 0..MOST_REPAIRS {
         let Some(first) = broken else { return Ok(Verdict::Parses(filling)) };
-        broken = filling.refill(&first, format, budget)?;
+        broken = filling.refill(&first, format, files)?;
         if broken.as_ref().is_some_and(|still| still.offset == first.offset) {
             if !filling.may_explain(&first, format) {
                 return Ok(Verdict::Broken(first));
@@ -56,7 +56,7 @@ pub(super) fn judge<'a>(file: &OutputFile<'a>, format: Format, budget: &Budget) 
                 break;
             }
             filling.give_up_line(first.offset);
-            broken = filling.first_break(format, budget)?;
+            broken = filling.first_break(format, files)?;
         }
     }
     Ok(Verdict::Undecided)
@@ -121,8 +121,8 @@ impl<'a> Filling<'a> {
         self.holes.iter().any(|hole| hole.is_block && hole.range.start <= range.end && range.start <= hole.range.end)
     }
 
-    fn first_break(&mut self, format: Format, budget: &Budget) -> Result<Option<Break>> {
-        match parse(format, &self.text(), &self.gaps(), budget)? {
+    fn first_break(&mut self, format: Format, files: &Files) -> Result<Option<Break>> {
+        match parse(format, self.text(), self.gaps(), files)? {
             ParseOutcome::Parses(parsed) => {
                 self.parsed = parsed;
                 Ok(None)
@@ -135,7 +135,7 @@ impl<'a> Filling<'a> {
     }
 
     /// Changes the one filler that helps most, and gives the break that is left.
-    fn refill(&mut self, first: &Break, format: Format, budget: &Budget) -> Result<Option<Break>> {
+    fn refill(&mut self, first: &Break, format: Format, files: &Files) -> Result<Option<Break>> {
         let line = line_at(self.original, first.offset);
         let reach = self.holes.partition_point(|hole| hole.range.start <= line.end);
         let at_break = self.holes.partition_point(|hole| hole.range.start <= first.offset);
@@ -144,7 +144,7 @@ impl<'a> Filling<'a> {
             let kept = self.holes[index].filler.clone();
             for filler in fillers(format, index, self.holes[index].is_block) {
                 self.holes[index].filler = filler;
-                match self.first_break(format, budget)? {
+                match self.first_break(format, files)? {
                     None => return Ok(None),
                     Some(next) if next.offset > best.0.offset => {
                         best = (next, Some((index, self.holes[index].clone())))
@@ -180,6 +180,8 @@ impl<'a> Filling<'a> {
 /// In order: the placeholders, and in YAML any `{{ }}` that is left for a program such as Helm to fill in.
 fn unknown_parts(text: &str, format: Format) -> Vec<Range<usize>> {
     let pieces = |opening: &'static str| {
+        // `contains` is several times faster than `match_indices`, and most texts have no such part.
+        let text = if text.contains(opening) { text } else { "" };
         let starts = text.match_indices(opening).map(|(start, _)| start);
         starts.zip(text.split(opening).skip(1)).map(move |(start, piece)| (start, start + opening.len(), piece))
     };

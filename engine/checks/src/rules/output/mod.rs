@@ -16,9 +16,9 @@ pub(super) mod shared_address;
 mod syntax;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
 
-use kjinja_core::source::{Budget, Result};
-use kjinja_jinja::jinja::Scope;
+use kjinja_core::source::{Files, Result};
 use kjinja_products::ProductFile;
 use kjinja_products::document::Document;
 use kjinja_run::RunState;
@@ -77,13 +77,13 @@ impl Outputs {
         })
     }
 
-    fn inspect(&self, file: &OutputFile, format: Format, budget: &Budget) -> Result<(Vec<Flaw>, Vec<Document>)> {
+    fn inspect(&self, file: &OutputFile, format: Format, files: &Files) -> Result<(Vec<Flaw>, Rc<Vec<Document>>)> {
         if file.text().trim().is_empty() {
-            return Ok((Vec::new(), Vec::new()));
+            return Ok((Vec::new(), Rc::default()));
         }
-        let filling = match holes::judge(file, format, budget)? {
-            Verdict::Broken(found) => return Ok((vec![invalid_output::flaw(file, format, &found)], Vec::new())),
-            Verdict::Undecided => return Ok((Vec::new(), Vec::new())),
+        let filling = match holes::judge(file, format, files)? {
+            Verdict::Broken(found) => return Ok((vec![invalid_output::flaw(file, format, &found)], Rc::default())),
+            Verdict::Undecided => return Ok((Vec::new(), Rc::default())),
             Verdict::Parses(filling) => filling,
         };
         let mut flaws = repeated_key::flaws(file, &filling);
@@ -114,10 +114,10 @@ impl Check for Outputs {
         };
         let file = OutputFile { dest: &written.dest, rendered: &written.rendered };
         let mut hasher = DefaultHasher::new();
-        (&at.step.task.span, file.dest, file.text(), treatment).hash(&mut hasher);
+        (&at.step.task.span.file.path, at.step.task.span.start, file.dest, file.text(), treatment).hash(&mut hasher);
         let digest = hasher.finish();
         if !self.inspected.contains_key(&digest) {
-            let (flaws, documents) = self.inspect(&file, format, at.view.budget())?;
+            let (flaws, documents) = self.inspect(&file, format, at.view.state.files())?;
             let kept = self.cluster.keep(&file, documents, treatment, at);
             self.inspected.insert(digest, Inspection { flaws, kept });
         }

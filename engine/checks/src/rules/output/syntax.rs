@@ -1,8 +1,12 @@
 //! Asks each format's parser where a text first breaks.
 
-use kjinja_core::source::{Budget, File, Result, Span};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use kjinja_core::source::{Budget, File, Files, Result, Span};
 use kjinja_core::yaml;
 use kjinja_products::document::{Document, Gaps};
+use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
 
 use super::format::Format;
@@ -23,22 +27,48 @@ impl Break {
 }
 
 /// What a text that parses holds.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct ParsedText {
     /// XML and systemd's format have none.
-    pub documents: Vec<Document>,
+    pub documents: Rc<Vec<Document>>,
     /// Each repeated key, and its earlier twin. TOML refuses those, and XML and systemd allow them.
     pub repeated_keys: Vec<(Span, Span)>,
 }
 
+#[derive(Clone)]
 pub(super) enum ParseOutcome {
     Parses(ParsedText),
     Breaks(Break),
 }
 
+/// The texts that a session has parsed. One run renders much the same as the next.
+#[derive(Default)]
+struct KnownTexts {
+    outcomes: RefCell<FxHashMap<(Format, String, Gaps), ParseOutcome>>,
+    bytes: Cell<usize>,
+}
+
+/// Past so many bytes of text, the session starts to keep them anew.
+const MOST_KEPT: usize = 2 << 20;
+
 /// Fails only at a limit.
-pub(super) fn parse(format: Format, text: &str, gaps: &Gaps, budget: &Budget) -> Result<ParseOutcome> {
-    budget.spend_on_text(text.len())?;
+pub(super) fn parse(format: Format, text: String, gaps: Gaps, files: &Files) -> Result<ParseOutcome> {
+    files.budget.spend_on_text(text.len())?;
+    let (known, key) = (files.kept::<KnownTexts>(), (format, text, gaps));
+    let mut outcomes = known.outcomes.borrow_mut();
+    if let Some(outcome) = outcomes.get(&key) {
+        return Ok(outcome.clone());
+    }
+    let outcome = parse_anew(format, &key.1, &key.2, &files.budget)?;
+    if known.bytes.replace(known.bytes.get() + key.1.len()) > MOST_KEPT {
+        outcomes.clear();
+        known.bytes.set(key.1.len());
+    }
+    outcomes.insert(key, outcome.clone());
+    Ok(outcome)
+}
+
+fn parse_anew(format: Format, text: &str, gaps: &Gaps, budget: &Budget) -> Result<ParseOutcome> {
     let found = match format {
         Format::Yaml => return parse_yaml(text, gaps, budget),
         Format::Toml => return Ok(parse_toml(text, gaps)),
@@ -61,7 +91,7 @@ pub(super) fn parse(format: Format, text: &str, gaps: &Gaps, budget: &Budget) ->
 fn parse_yaml(text: &str, gaps: &Gaps, budget: &Budget) -> Result<ParseOutcome> {
     match yaml::parse_documents(&File::new("", text), budget) {
         Ok(yaml::Documents { nodes, repeated_keys, .. }) => {
-            Ok(ParseOutcome::Parses(ParsedText { documents: Document::from_yaml(&nodes, gaps), repeated_keys }))
+            Ok(ParseOutcome::Parses(ParsedText { documents: Document::from_yaml(&nodes, gaps).into(), repeated_keys }))
         }
         Err(error) if error.is_fatal() => Err(error),
         Err(error) => {
@@ -117,7 +147,7 @@ fn parse_toml(text: &str, gaps: &Gaps) -> ParseOutcome {
     if let Some((offset, reason)) = placed.min_by_key(|&(offset, _)| offset) {
         return ParseOutcome::Breaks(Break::new(offset, reason));
     }
-    let documents = vec![Document::from_toml(table.get_ref(), gaps)];
+    let documents = vec![Document::from_toml(table.get_ref(), gaps)].into();
     ParseOutcome::Parses(ParsedText { documents, repeated_keys: Vec::new() })
 }
 

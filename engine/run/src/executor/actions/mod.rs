@@ -107,6 +107,7 @@ impl Execution<'_, '_> {
             args,
             label: &label,
             span: Some(&task.span),
+            is_read: self.needs_result() || task.has_result_conditions(),
         });
         if answer.hangs_on_the_host {
             store.inputs.make_personal();

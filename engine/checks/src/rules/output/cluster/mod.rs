@@ -30,7 +30,7 @@ use crate::text::counted;
 struct KeptManifest {
     dest: String,
     rendered: Rendered,
-    documents: Vec<Document>,
+    documents: Rc<Vec<Document>>,
     /// What the task that gives it does with it.
     treatment: Treatment,
     step: Planned,
@@ -71,7 +71,7 @@ impl ClusterDocuments {
     pub fn keep(
         &mut self,
         file: &OutputFile,
-        documents: Vec<Document>,
+        documents: Rc<Vec<Document>>,
         treatment: Treatment,
         at: Moment<'_>,
     ) -> Option<usize> {
@@ -128,7 +128,7 @@ impl ClusterDocuments {
                 kept.dest.split(|c: char| !c.is_alphabetic()).any(|it| matches!(it, "patch" | "patches"));
             let is_kustomized = self.kustomized.iter().any(|folder| kept.dest.starts_with(folder));
             if kept.treatment.is_partial || (!kept.treatment.is_applied && (is_named_patch || is_kustomized)) {
-                kept.documents.iter_mut().for_each(Document::leave_open);
+                Rc::make_mut(&mut kept.documents).iter_mut().for_each(Document::leave_open);
             }
         }
         let mut definitions = Definitions::default();
