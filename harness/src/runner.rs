@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use kjinja_engine::workspace::{Outcome, Plan, PlannedJob, Result, WorldView};
 use kjinja_engine::Request;
+use kjinja_engine::workspace::{Outcome, Plan, PlannedJob, Result, WorldView};
 
 use crate::progress::Progress;
 use crate::sessions::session_for;

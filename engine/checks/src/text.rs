@@ -155,8 +155,8 @@ fn passages<'a>(excerpts: &[&'a Excerpt]) -> Vec<Passage<'a>> {
     for (index, &excerpt) in excerpts.iter().enumerate() {
         let mark = (if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context }, excerpt);
         let texts = excerpt.text.split('\n').take(excerpt.place.end_line.saturating_sub(excerpt.place.line) + 1);
-        let lines: BTreeMap<_, _> =
-            (excerpt.place.line..).zip(texts.map(|line| printable(line.trim_end_matches('\r')))).collect();
+        let mut lines = BTreeMap::new();
+        lines.extend((excerpt.place.line..).zip(texts.map(|line| printable(line.trim_end_matches('\r')))));
         match passages.iter_mut().find(|passage| passage.file == excerpt.place.file && passage.adjoins(&lines)) {
             Some(passage) => {
                 passage.lines.extend(lines);

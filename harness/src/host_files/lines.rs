@@ -1,7 +1,7 @@
 //! Prints the lines in which two texts differ.
 
 use clap::builder::styling::Style;
-use kjinja_engine::workspace::host_files::changes::line_diff;
+use kjinja_engine::workspace::host_files::changes::LineDiff;
 use similar::ChangeTag;
 
 use crate::console::{ADDED, Console, FAINT, HEADING, REMOVED};
@@ -27,10 +27,10 @@ type Line<'a> = similar::Change<&'a str>;
 
 impl Listing<'_> {
     pub fn to_text(&self, layout: Layout, console: Console) -> String {
-        let diff = line_diff(self.old, self.new);
+        let diff = LineDiff::of(self.old, self.new);
         let mut hunks = Vec::new();
-        for hunk in diff.grouped_ops(self.context) {
-            let runs = hunk.iter().map(|edit| diff.iter_changes(edit).collect::<Vec<_>>());
+        for hunk in diff.hunks(self.context) {
+            let runs = hunk.iter().map(|edit| diff.lines(edit));
             hunks.push(match layout {
                 Layout::Unified => runs.flatten().map(|line| unified(&line, console)).collect::<String>(),
                 Layout::SideBySide => runs.map(|lines| side_by_side(&lines, console)).collect(),

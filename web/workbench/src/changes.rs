@@ -2,7 +2,7 @@
 
 use kjinja_engine::Session;
 use kjinja_engine::workspace::comparison::{Comparison, Difference};
-use kjinja_engine::workspace::host_files::changes::line_diff;
+use kjinja_engine::workspace::host_files::changes::LineDiff;
 use kjinja_engine::workspace::{Failure, Outcome, Result, WorldView};
 
 use crate::messages::{ChangePlan, Viewpoint};
@@ -52,13 +52,13 @@ impl Workbench {
 
 fn lines_of(difference: &Difference) -> Vec<String> {
     let [old, new] = difference.texts();
-    let diff = line_diff(old, new);
+    let diff = LineDiff::of(old, new);
     let mut lines = Vec::new();
-    for hunk in diff.grouped_ops(difference.context()) {
+    for hunk in diff.hunks(difference.context()) {
         if !lines.is_empty() {
             lines.push(" …".to_owned());
         }
-        let changes = hunk.iter().flat_map(|edit| diff.iter_changes(edit));
+        let changes = hunk.iter().flat_map(|edit| diff.lines(edit));
         lines.extend(changes.map(|line| format!("{}{}", line.tag(), line.value().trim_end_matches(['\n', '\r']))));
     }
     if lines.len() > MOST_LINES {

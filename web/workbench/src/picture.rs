@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use kjinja_engine::workspace::OrderBy;
 use kjinja_engine::workspace::picture::{HostGroup, Picture};
 use kjinja_engine::{Report, Status, TaskPlace};
 
@@ -44,7 +45,7 @@ pub fn take_from(report: &mut Report, detailed_host: Option<String>) -> Option<R
     }
     let worst =
         |column: &PictureColumn| column.cells.iter().flatten().map(|(mark, _)| *mark).max().max(Some(Mark::Passed));
-    drawn.columns.sort_by_key(|column| std::cmp::Reverse(worst(column)));
+    drawn.columns.order_by(|column| std::cmp::Reverse(worst(column)));
     Some(drawn)
 }
 

@@ -1,14 +1,12 @@
 //! How a trial differs from the user's own run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
+pub(super) use super::names::Names;
 use crate::report::Variation;
-
-/// The variables, facts and groups that something depends on.
-pub(super) type Names = BTreeSet<String>;
 
 /// Among [`Names`], stands for every fact that tells one system from another.
 pub(super) const SYSTEM: &str = "ansible_distribution";

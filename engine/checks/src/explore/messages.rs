@@ -1,6 +1,5 @@
 //! What passes between the planner and the threads that run its trials.
 
-use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use kjinja_core::source::Files;
@@ -26,20 +25,33 @@ impl GoalId {
     }
 }
 
+/// In order.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct GoalSet(pub Vec<GoalId>);
+
+impl GoalSet {
+    pub fn contains(&self, goal: &GoalId) -> bool {
+        self.0.binary_search(goal).is_ok()
+    }
+}
+
 /// One run for an `Explorer` to make.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Trial {
     pub(super) changes: Changes,
     /// `None` if only the findings matter.
     pub(super) progress: Option<Progress>,
+    /// The checks that fail in the user's own run too, and so say nothing about a trial.
+    #[serde(default)]
+    pub(super) standing_objections: GoalSet,
 }
 
 /// Spares a trial the work that earlier ones have done.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Progress {
-    pub met: BTreeSet<GoalId>,
+    pub met: GoalSet,
     /// Goals that need no further proposals.
-    pub provided_for: BTreeSet<GoalId>,
+    pub provided_for: GoalSet,
 }
 
 /// What a [`Trial`] showed, for `Search::record`.

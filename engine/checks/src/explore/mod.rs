@@ -7,6 +7,7 @@
 
 mod changes;
 mod messages;
+mod names;
 mod options;
 mod search;
 mod trial;

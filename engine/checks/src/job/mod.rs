@@ -60,7 +60,7 @@ impl Job {
         let targets = Targets::choose(self, &state)?;
         let mut checks = Checks::for_test(&state, &targets.survey)?;
         checks.advise_authors(&state, &targets.survey)?;
-        self.run_checks(checks, &state, &targets, &mut |_| {})
+        self.run_checks(checks, &state, &targets, &mut |_| Ok(()))
     }
 
     pub fn places_of(&self, word: &str) -> Result<WordPlaces> {
@@ -82,12 +82,12 @@ impl Job {
         RunState::load(self.project.clone(), self.request.clone(), Mode::TEST)
     }
 
-    /// Tests, and shows each event to `watch` once the checks have seen it.
+    /// Tests, and shows each event to `watch` once the checks have seen it. An error of that ends the run.
     pub fn test_watched(
         &self,
         state: &RunState,
         targets: &Targets,
-        mut watch: impl FnMut(&Event<'_>),
+        mut watch: impl FnMut(&Event<'_>) -> Result<()>,
     ) -> Result<Report> {
         self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, &mut watch)
     }

@@ -10,7 +10,7 @@ use kjinja_run::executor::{Event, Failure, Handling, Observer, Repetition};
 use kjinja_run::vars::root_name;
 use rustc_hash::FxHashSet;
 
-pub(super) type EventWatch<'a> = &'a mut dyn FnMut(&Event<'_>);
+pub(super) type EventWatch<'a> = &'a mut dyn FnMut(&Event<'_>) -> Result<()>;
 
 /// Notices when the plays match none of the inventory's hosts. It passes every event on, and then shows it to `watch`.
 pub(super) struct Hosts<'a> {
@@ -52,8 +52,7 @@ impl Observer for Hosts<'_> {
             }
         }
         self.inner.see(event)?;
-        (self.watch)(event);
-        Ok(())
+        (self.watch)(event)
     }
 
     fn wants_calls(&self) -> bool {

@@ -51,7 +51,8 @@ impl Check for CoverageCounter {
         let templates: FxHashSet<&str> =
             ending.survey.templates.iter().map(String::as_str).chain(rendered.iter().map(Rc::as_ref)).collect();
         let coverage = &mut report.coverage;
-        coverage.tasks = Reach { total: tasks.len(), reached: tasks.values().filter(|is_reached| **is_reached).count() };
+        coverage.tasks =
+            Reach { total: tasks.len(), reached: tasks.values().filter(|is_reached| **is_reached).count() };
         coverage.templates = Reach { total: templates.len(), reached: rendered.len() };
         let of_inventory =
             ending.state.inventory().unsupported.clone().into_iter().map(|what| Unsupported { what, count: 1 });
@@ -108,8 +109,13 @@ impl Lines {
         for (file, mut lines) in files {
             lines.order_by(|(line, is_reached)| (*line, !is_reached));
             lines.dedup_by_key(|(line, _)| *line);
-            let those = |wanted| lines.iter().filter(|(_, is_reached)| *is_reached == wanted).map(|(line, _)| *line).collect();
-            all.push(FileLines { file: ending.state.files().display(&file), reached: those(true), missed: those(false) });
+            let those =
+                |wanted| lines.iter().filter(|(_, is_reached)| *is_reached == wanted).map(|(line, _)| *line).collect();
+            all.push(FileLines {
+                file: ending.state.files().display(&file),
+                reached: those(true),
+                missed: those(false),
+            });
         }
         all
     }

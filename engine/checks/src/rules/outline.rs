@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexMap;
-use kjinja_core::source::{Result, SECRET, Span, identifiers, path};
+use kjinja_core::source::{OrderBy, Result, SECRET, Span, identifiers, path};
 use kjinja_core::value::{Layer, Name, Rung, Value};
 use kjinja_jinja::templating;
 use kjinja_project::inventory::HostId;
@@ -98,7 +98,7 @@ fn sample(state: &RunState) -> (Vec<HostId>, usize) {
         ranked.push((*rank, host.index(), host));
         *rank += 1;
     }
-    ranked.sort_unstable_by_key(|(rank, index, _)| (*rank, *index));
+    ranked.order_by(|(rank, index, _)| (*rank, *index));
     let hosts = ranked.iter().take(MOST_HOSTS).map(|(.., host)| *host).chain([inventory.localhost()]);
     (hosts.collect(), ranked.len().saturating_sub(MOST_HOSTS))
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::cache::{CachedFile, CachedWorld, Shelf};
-use super::{Budget, EntryKind, Error, ErrorKind, File, FileCache, Result, Secrets, Span, World, path};
+use super::{Budget, EntryKind, Error, ErrorKind, File, FileCache, OrderBy, Result, Secrets, Span, World, path};
 
 /// A path and each folder above it.
 fn ancestors(path: &str) -> impl Iterator<Item = &str> {
@@ -120,7 +120,8 @@ impl Files {
             return verdict;
         }
         let real = self.real_path(path);
-        let verdict = self.allowed.borrow().iter().any(|root| path::is_within(&real, root) && !is_gits_own(&real, root));
+        let verdict =
+            self.allowed.borrow().iter().any(|root| path::is_within(&real, root) && !is_gits_own(&real, root));
         self.verdicts.borrow_mut().insert(path.to_owned(), verdict);
         verdict
     }
@@ -207,7 +208,7 @@ impl Files {
             Some(listed) => listed.entries.keys().cloned().collect(),
             None => self.world.list(path).map_err(|error| self.unreadable(path, &error))?,
         };
-        names.sort();
+        names.order();
         Ok(names)
     }
 
@@ -234,7 +235,7 @@ impl Files {
                 }
             }
         }
-        found.sort();
+        found.order();
         Ok(found)
     }
 

@@ -7,9 +7,9 @@ use super::Result;
 /// The positions of `count` items, in sorted order. `precedes` tells whether one must come before another.
 pub fn sorted_positions(count: usize, precedes: &dyn Fn(usize, usize) -> Result<bool>) -> Result<Vec<usize>> {
     let mut positions: Vec<usize> = (0..count).collect();
+    let mut merged = Vec::with_capacity(count);
     let mut run = 1;
     while run < count {
-        let mut merged = Vec::with_capacity(count);
         for pair in positions.chunks(2 * run) {
             let (mut left, mut right) = pair.split_at(run.min(pair.len()));
             while let ([a, ..], [b, ..]) = (left, right) {
@@ -18,7 +18,9 @@ pub fn sorted_positions(count: usize, precedes: &dyn Fn(usize, usize) -> Result<
             }
             merged.extend(left.iter().chain(right));
         }
-        (positions, run) = (merged, 2 * run);
+        std::mem::swap(&mut positions, &mut merged);
+        merged.clear();
+        run *= 2;
     }
     Ok(positions)
 }
@@ -26,6 +28,17 @@ pub fn sorted_positions(count: usize, precedes: &dyn Fn(usize, usize) -> Result<
 pub trait OrderBy<T> {
     /// As `sort_by_cached_key`.
     fn order_by<K: Ord>(&mut self, key: impl Fn(&T) -> K);
+
+    /// As `sort_by`, with whether one item must come before another.
+    fn order_with(&mut self, precedes: impl Fn(&T, &T) -> bool);
+
+    /// As `sort`.
+    fn order(&mut self)
+    where
+        T: Ord,
+    {
+        self.order_with(T::lt);
+    }
 }
 
 impl<T> OrderBy<T> for [T] {
@@ -37,6 +50,19 @@ impl<T> OrderBy<T> for [T] {
         let positions = sorted_positions(keys.len(), &|a, b| Ok(keys[a] < keys[b])).unwrap_or_default();
         rearrange(positions, &mut |a, b| self.swap(a, b));
     }
+
+    fn order_with(&mut self, precedes: impl Fn(&T, &T) -> bool) {
+        let positions = sorted_positions(self.len(), &|a, b| Ok(precedes(&self[a], &self[b]))).unwrap_or_default();
+        rearrange(positions, &mut |a, b| self.swap(a, b));
+    }
+}
+
+/// The items in order, each once. To collect a `BTreeSet` would call the standard sort.
+pub fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.order();
+    items.dedup();
+    items
 }
 
 /// Brings the item at `sources[place]` to each place, one cycle of swaps after another.

@@ -1,6 +1,6 @@
 //! The only way out of the engine.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 
 /// What a path names, once links are followed.
@@ -121,7 +121,7 @@ impl World for MemoryWorld {
     }
 
     fn list(&self, path: &str) -> io::Result<Vec<String>> {
-        let names: BTreeSet<_> = self.below(path).filter_map(|rest| rest.split('/').next()).collect();
+        let names = super::sorted_set(self.below(path).filter_map(|rest| rest.split('/').next()));
         Ok(names.into_iter().map(str::to_owned).collect())
     }
 

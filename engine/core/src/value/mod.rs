@@ -394,7 +394,10 @@ impl Value {
         let (Some(weaker), Some(over)) = (self.as_dict(), stronger.as_dict()) else { return stronger.clone() };
         let mut entries: Map = (**weaker).clone();
         for (key, value) in over.iter() {
-            entries.entry(key.clone()).and_modify(|hidden| *hidden = hidden.merged_with(value)).or_insert_with(|| value.clone());
+            entries
+                .entry(key.clone())
+                .and_modify(|hidden| *hidden = hidden.merged_with(value))
+                .or_insert_with(|| value.clone());
         }
         Dict::new(entries, over.rest().or(weaker.rest()).cloned()).into()
     }

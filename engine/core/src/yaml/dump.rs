@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::libyaml::{Emitter, EmitterEvent};
 use super::scalar::ScalarType;
-use crate::source::{Budget, Error, ErrorKind, Result};
+use crate::source::{Budget, Error, ErrorKind, OrderBy, Result};
 use crate::value::{ListKind, Value, float_repr, ops};
 
 /// The options of PyYAML's `dump`.
@@ -107,7 +107,7 @@ impl YamlWriter<'_> {
                 .iter()
                 .all(|[key, _]| !matches!(key, Value::List(_)) && !matches!(key, Value::Float(key) if key.is_nan()))
         {
-            pairs.sort_by(|[a, _], [b, _]| ops::order(a, b).unwrap_or(std::cmp::Ordering::Equal));
+            pairs.order_with(|[a, _], [b, _]| ops::order(a, b).is_ok_and(std::cmp::Ordering::is_lt));
         }
         pairs.into_flattened()
     }

@@ -56,6 +56,8 @@ impl Loader {
     pub fn new(files: Rc<Files>, vault_ids: &[String], options: LoaderOptions) -> Result<Self> {
         let vault = Vault::new(&files, vault_ids, &options.vault_ids)?;
         vault.passwords.iter().for_each(|password| files.secrets.add_exactly(password));
+        let mut secrets = BTreeSet::new();
+        secrets.extend(vault.passwords.iter().cloned());
         Ok(Self {
             files,
             types_unsafe_scalars: options.types_unsafe_scalars,
@@ -64,7 +66,7 @@ impl Loader {
             layers: RefCell::default(),
             opened: RefCell::default(),
             secret_nodes: RefCell::default(),
-            secrets: RefCell::new(vault.passwords.iter().cloned().collect()),
+            secrets: RefCell::new(secrets),
             locked: RefCell::default(),
             used_whole: RefCell::default(),
             vault,

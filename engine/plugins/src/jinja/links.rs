@@ -1,9 +1,8 @@
 //! The `urlize` filter.
 
-use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use kjinja_core::source::Result;
+use kjinja_core::source::{Result, sorted_set};
 use kjinja_core::value::{Value, markup, ops, text};
 
 use crate::BuiltinCall;
@@ -11,9 +10,9 @@ use crate::BuiltinCall;
 const BRACKETS: [(&str, &str); 2] = [("(", ")"), ("&lt;", "&gt;")];
 
 pub(super) fn urlize(call: &BuiltinCall) -> Result<Value> {
-    let mut relations: BTreeSet<_> = text::words(call.optional_text("rel")?.unwrap_or_default()).collect();
+    let mut relations: Vec<_> = text::words(call.optional_text("rel")?.unwrap_or_default()).collect();
     relations.extend(call.flag("nofollow")?.then_some("nofollow").into_iter().chain(["noopener"]));
-    let mut attributes = format!(" rel=\"{}\"", markup::escape(&Vec::from_iter(relations).join(" ")));
+    let mut attributes = format!(" rel=\"{}\"", markup::escape(&sorted_set(relations).join(" ")));
     if call.flag("target")? {
         attributes += &format!(" target=\"{}\"", markup::html(call.arg("target")));
     }

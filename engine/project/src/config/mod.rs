@@ -10,6 +10,7 @@ mod tests;
 mod version;
 
 use kjinja_core::dialect::{Dialect, Version};
+use kjinja_core::source::OrderBy;
 use kjinja_core::source::{Files, Result, path};
 use kjinja_core::value::Value;
 use kjinja_core::yaml::{LoaderOptions, vault_source};
@@ -281,7 +282,7 @@ fn collections_paths(files: &Files, configured: Vec<String>, settings: &ConfigSe
     for lib in prefixes.iter().map(|prefix| path::join(&files.absolute(prefix), "lib")) {
         let mut pythons = files.world.list(&lib).unwrap_or_default();
         pythons.retain(|name| name.starts_with("python3"));
-        pythons.sort();
+        pythons.order();
         for packages in
             pythons.iter().flat_map(|python| ["site", "dist"].map(|kind| format!("{lib}/{python}/{kind}-packages")))
         {

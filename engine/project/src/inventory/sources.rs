@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kjinja_core::source::{EntryKind, Error, ErrorKind, File, Files, Result, Span, path};
+use kjinja_core::source::{EntryKind, Error, ErrorKind, File, Files, OrderBy, Result, Span, path};
 use kjinja_core::yaml::{Loader, Node};
 use kjinja_plugins::regex;
 use kjinja_products::kubekey::Cluster;
@@ -159,8 +159,7 @@ impl SourceReader<'_> {
             return Ok(());
         };
         // An execute bit alone says nothing: checkouts on Windows drives set it on every file.
-        if file.text.starts_with("#!") && (self.files.is_executable(path) || !is_data_name(path))
-        {
+        if file.text.starts_with("#!") && (self.files.is_executable(path) || !is_data_name(path)) {
             self.not_run("inventory script", &file);
             return Ok(());
         }
@@ -276,7 +275,7 @@ impl SourceReader<'_> {
                     .map(str::to_owned),
             );
         }
-        plugins.sort();
+        plugins.order();
         plugins.dedup();
         self.inventory.vars_plugins = plugins.len();
         plugins.iter().for_each(|plugin| self.inventory.leave_unread(format!("vars plugin {plugin}")));

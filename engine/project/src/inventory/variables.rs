@@ -1,12 +1,13 @@
 //! A host's variables from the inventory itself and from `group_vars` and `host_vars`, as layers in Ansible's order.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use kjinja_core::source::{Files, Result, Span, path};
 use kjinja_core::value::{Definition, Layer, Name, Rung, Value};
 use kjinja_core::yaml::Loader;
+use rustc_hash::FxHashSet;
 
 use super::groups::{ALL, GroupId};
 use super::{HostId, Inventory};
@@ -65,7 +66,7 @@ pub(super) struct VarsFolders {
     /// The sops plugin would replace the encrypted values of its files.
     skips_sops_files: bool,
     /// The names in each folder that exists, listed once: most hosts have no file.
-    listings: RefCell<BTreeMap<String, Rc<BTreeSet<String>>>>,
+    listings: RefCell<BTreeMap<String, Rc<FxHashSet<String>>>>,
 }
 
 impl VarsFolders {
@@ -99,7 +100,7 @@ impl VarsFolders {
         folders.try_for_each(|folder| self.listing(&folder, files).map(drop))
     }
 
-    fn listing(&self, folder: &str, files: &Files) -> Result<Option<Rc<BTreeSet<String>>>> {
+    fn listing(&self, folder: &str, files: &Files) -> Result<Option<Rc<FxHashSet<String>>>> {
         if !self.is_enabled || !files.is_folder(folder) {
             return Ok(None);
         }

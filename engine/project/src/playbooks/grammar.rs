@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use kjinja_core::dialect::Dialect;
-use kjinja_core::source::{At, Error, ErrorKind, Result, near_miss, word_offsets};
+use kjinja_core::source::{At, Error, ErrorKind, OrderBy, Result, near_miss, word_offsets};
 use kjinja_core::value::{Name, Value};
 use kjinja_core::yaml::Node;
 use kjinja_plugins::to_bool;
@@ -37,7 +37,7 @@ pub fn takes(place: &str, word: &str, dialect: &Dialect) -> bool {
 /// The word of a row that `word` may be a typo of.
 pub(super) fn nearest(place: &str, word: &str, dialect: &Dialect) -> Option<&'static str> {
     let mut words: Vec<_> = WORDS[place].keys().copied().filter(|known| takes(place, known, dialect)).collect();
-    words.sort_unstable();
+    words.order();
     near_miss(word, words)
 }
 

@@ -3,7 +3,7 @@
 //! Messages name the argument and never its value, which may be secret. An unknown value passes.
 
 use kjinja_core::dialect::Dialect;
-use kjinja_core::source::Budget;
+use kjinja_core::source::{Budget, OrderBy};
 use kjinja_core::value::{Map, Value, literal};
 use kjinja_plugins::to_bool;
 
@@ -38,7 +38,7 @@ fn joined<'a>(values: impl IntoIterator<Item = &'a Value>, separator: &str) -> S
 
 fn sorted<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<String> {
     let mut texts: Vec<String> = values.map(Value::to_text).collect();
-    texts.sort();
+    texts.order();
     texts
 }
 

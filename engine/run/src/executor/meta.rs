@@ -6,6 +6,7 @@ use kjinja_core::source::{Error, ErrorKind, Result, near_miss};
 use kjinja_project::inventory::HostId;
 use rustc_hash::FxHashSet;
 
+use super::precedents::Precedents;
 use super::strategy::{Halt, HostCursor};
 use super::{Planned, Runner};
 use crate::Status;
@@ -37,8 +38,10 @@ impl Runner<'_> {
         }
         let is_for_each_host = matches!(name, "flush_handlers" | "end_host" | "end_role" | "noop" | "reset_connection");
         let (mut chosen, mut failed) = (Vec::new(), Vec::new());
-        for cursor in if is_for_each_host { cursors } else { &cursors[..1] } {
-            let outcome = self.run_task(step, cursor)?;
+        let running = if is_for_each_host { cursors } else { &cursors[..1] };
+        let mut precedents = Precedents::default();
+        for (index, cursor) in running.iter().enumerate() {
+            let outcome = self.run_or_repeat(step, cursor, &mut precedents, index + 1 == running.len())?;
             match outcome.status {
                 _ if outcome.stops_host => failed.push(cursor.host),
                 Status::Ok => chosen.push(cursor.clone()),

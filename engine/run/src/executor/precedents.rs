@@ -42,8 +42,8 @@ struct Precedent {
 pub(super) struct Precedents {
     /// The store's generation, to which they belong.
     generation: (u32, bool),
-    /// By the kind of host.
-    by_kind: Vec<Vec<Precedent>>,
+    /// By the kind of host: under a narrow one those that have stood for it, under a broad one the first few.
+    by_kind: Vec<Vec<Rc<Precedent>>>,
 }
 
 impl Runner<'_> {
@@ -63,16 +63,23 @@ impl Runner<'_> {
         if std::mem::replace(&mut precedents.generation, generation) != generation {
             precedents.by_kind.clear();
         }
-        let kind = self.store.kind_of(cursor.host) as usize;
-        if precedents.by_kind.len() <= kind {
-            precedents.by_kind.resize_with(kind + 1, Vec::new);
+        let kind = self.store.kind_of(cursor.host);
+        let (narrow, broad) = (kind.narrow as usize, kind.broad as usize);
+        let by_kind = &mut precedents.by_kind;
+        if by_kind.len() <= narrow.max(broad) {
+            by_kind.resize_with(narrow.max(broad) + 1, Vec::new);
         }
-        let of_kind = &mut precedents.by_kind[kind];
-        if let Some(precedent) = of_kind.iter().find(|precedent| self.applies(precedent, cursor)) {
-            self.repeat(step, precedent, cursor.host).at(&step.task.span)?;
-            return Ok(precedent.outcome.clone());
+        if let Some(precedent) = by_kind[narrow].iter().find(|precedent| self.applies(precedent, cursor)) {
+            return self.repeat(step, precedent, cursor.host).at(&step.task.span);
         }
-        if is_last || of_kind.len() == MOST_PRECEDENTS {
+        let has_room = by_kind[narrow].len() < MOST_PRECEDENTS;
+        let is_untried = |precedent: &&Rc<Precedent>| !by_kind[narrow].iter().any(|own| Rc::ptr_eq(own, precedent));
+        let mut of_others = by_kind[broad].iter().filter(|_| has_room).filter(is_untried);
+        if let Some(precedent) = of_others.find(|precedent| self.applies(precedent, cursor)).cloned() {
+            by_kind[narrow].push(precedent.clone());
+            return self.repeat(step, &precedent, cursor.host).at(&step.task.span);
+        }
+        if is_last || !has_room {
             return self.run_task(step, cursor).map(Rc::new);
         }
         self.store.inputs.start();
@@ -85,7 +92,11 @@ impl Runner<'_> {
             && self.store.generation() == generation
             && can_be_repeated(step, &outcome)
         {
-            of_kind.push(Precedent { doubts: cursor.doubts.clone(), inputs, outcome: outcome.clone() });
+            let precedent = Rc::new(Precedent { doubts: cursor.doubts.clone(), inputs, outcome: outcome.clone() });
+            if broad != narrow && by_kind[broad].len() < MOST_PRECEDENTS {
+                by_kind[broad].push(precedent.clone());
+            }
+            by_kind[narrow].push(precedent);
         }
         Ok(outcome)
     }
@@ -112,7 +123,7 @@ impl Runner<'_> {
             && precedent.inputs.hold_for(cursor.host, &self.store)
     }
 
-    fn repeat(&mut self, step: &Planned, precedent: &Precedent, host: HostId) -> Result<()> {
+    fn repeat(&mut self, step: &Planned, precedent: &Precedent, host: HostId) -> Result<Rc<Outcome>> {
         let outcome = &precedent.outcome;
         if outcome.traces.risks > 0 {
             *self.play.risks.entry(host).or_default() += outcome.traces.risks;
@@ -127,7 +138,7 @@ impl Runner<'_> {
             }
         }
         if self.repetition == Repetition::Silent {
-            return Ok(());
+            return Ok(outcome.clone());
         }
         self.store.start_task(host);
         let view = View::new(&self.store, Some(host), step.stack.clone());
@@ -137,7 +148,8 @@ impl Runner<'_> {
         }
         let at = Moment { step, host, view: &view };
         view.set_doubts(precedent.doubts.clone());
-        self.observer.see(&Event::Repeated { at, status: outcome.status, calls: &calls })
+        self.observer.see(&Event::Repeated { at, status: outcome.status, calls: &calls })?;
+        Ok(outcome.clone())
     }
 }
 

@@ -98,7 +98,9 @@ impl Reply {
         }
         const OWN_FIELDS: usize = 5;
         let mut fields = Map::default();
-        fields.reserve(self.returned.as_dict().map_or(0, |it| it.len()) + self.added.len() + loop_variables.len() + OWN_FIELDS);
+        fields.reserve(
+            self.returned.as_dict().map_or(0, |it| it.len()) + self.added.len() + loop_variables.len() + OWN_FIELDS,
+        );
         let is_complete = dialect.results_always_tell_failure;
         if is_complete || !self.is_bare_failure {
             fields.insert("changed".into(), self.changed.clone().into());

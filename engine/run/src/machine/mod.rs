@@ -23,6 +23,7 @@ use std::net::IpAddr;
 use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
+use kjinja_core::source::OrderBy;
 use kjinja_core::source::{Files, Result, Span};
 use kjinja_core::value::{Dict, Map, TextKey, Value};
 use kjinja_core::yaml::Loader;
@@ -58,6 +59,7 @@ pub struct Facts {
 pub struct ModuleCall<'a> {
     /// The host that runs the module.
     pub host: HostId,
+    pub is_delegated: bool,
     /// The name that mocks match.
     pub host_name: &'a str,
     /// As written: not templated, and without the role's prefix.
@@ -77,7 +79,7 @@ pub struct ModuleAnswer {
     pub result: Value,
     /// Whether the mocks decide how the module ends.
     pub is_mocked: bool,
-    /// Whether the same call may get another answer on another host.
+    /// Whether the same call may get another answer on another host of the same built-in system.
     pub hangs_on_the_host: bool,
 }
 
@@ -273,7 +275,7 @@ impl Machines {
         }
         let shape = results::documented(call, call.is_read || mocked.is_some());
         let files = || {
-            hangs_on_the_host = true;
+            hangs_on_the_host |= call.is_delegated || self.given.get(call.host).is_some();
             self.files_of(call.host)
         };
         let result = match mocked.cloned().or_else(|| results::from_system(call, files)) {
@@ -293,6 +295,11 @@ impl Machines {
         self.mocks.is_exact
     }
 
+    /// `None` for a host with given facts.
+    pub fn built_in_system_of(&self, host: HostId) -> Option<String> {
+        self.given.get(host).is_none().then(|| self.system_of(host).name())
+    }
+
     fn system_of(&self, host: HostId) -> System {
         let system =
             self.systems.iter().rev().find_map(|system| system.choice_for(host)).unwrap_or(self.default_system);
@@ -302,7 +309,7 @@ impl Machines {
     fn faults_of(&self, host: HostId) -> Vec<Fault> {
         let assigned = self.faults.iter().filter(|fault| !(fault.is_for_all() && self.spared == Some(host)));
         let mut faults: Vec<Fault> = assigned.filter_map(|fault| fault.choice_for(host)).collect();
-        faults.sort();
+        faults.order();
         faults.dedup();
         faults
     }

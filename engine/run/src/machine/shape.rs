@@ -38,7 +38,12 @@ impl ShapeBuilder<'_> {
                 List::new(items.collect(), ListKind::List, rest).into()
             }
             Yaml::Mapping(_) => {
-                let rest = shape.as_mapping().into_iter().flatten().find(|(key, _)| *key == "...").and_then(|(_, shape)| self.rest(shape, label));
+                let rest = shape
+                    .as_mapping()
+                    .into_iter()
+                    .flatten()
+                    .find(|(key, _)| *key == "...")
+                    .and_then(|(_, shape)| self.rest(shape, label));
                 Dict::new(self.entries(shape, "", &[label, "."].concat()), rest).into()
             }
             Yaml::Tagged(tagged) => {

@@ -39,7 +39,17 @@ impl Bench {
     fn run(&self, host_name: &str, task_name: &str, module: &str, args: serde_json::Value) -> Value {
         let (host, args) = (self.inventory.find(host_name).unwrap(), &Value::from_json(&args));
         self.machines
-            .run_module(&ModuleCall { host, host_name, task_name, module, args, label: "out", span: None, is_read: true })
+            .run_module(&ModuleCall {
+                host,
+                host_name,
+                task_name,
+                module,
+                args,
+                label: "out",
+                span: None,
+                is_read: true,
+                is_delegated: false,
+            })
             .result
     }
 }

@@ -1,6 +1,6 @@
 //! Notes what a task's run on one host hangs on, so that it can stand for the run on another.
 //!
-//! Within one task and one kind of host, only three things can differ: the host's own definitions of a name, what
+//! Within one task and one kind of host, only three things can differ: the host's groups and definitions of a name, what
 //! other hosts' variables hold at the moment, and who the host is. The last makes a run personal, unless only a
 //! [`HostQuestion`] asked for it.
 
@@ -84,7 +84,8 @@ impl InputLog {
         }
         elsewhere.order_by(|name| name.index());
         elsewhere.dedup();
-        let mut inputs = Inputs { own: Vec::with_capacity(own.len()), elsewhere: Vec::new(), questions: self.questions.take() };
+        let mut inputs =
+            Inputs { own: Vec::with_capacity(own.len()), elsewhere: Vec::new(), questions: self.questions.take() };
         for &(name, grain) in own.iter() {
             let column = store.likeness.column(name, grain);
             let token = column.token(host, store);

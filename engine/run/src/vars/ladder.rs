@@ -105,7 +105,7 @@ impl View {
     }
 
     #[inline]
-    fn note_input(&self, name: Name, grain: Grain) {
+    pub(super) fn note_input(&self, name: Name, grain: Grain) {
         let store = &self.store;
         if store.inputs.is_on() && self.stack.is_some() && store.memory.sharing.varies(name) {
             store.inputs.note_own(name, grain);
@@ -113,16 +113,20 @@ impl View {
     }
 
     fn strongest(&self, name: Name) -> Option<Write> {
-        let found = self.each_tier(Some(name), #[inline(always)] |tier| {
-            let found = match tier {
-                Tier::Layer(layer) => layer.get(name).cloned().map(written),
-                Tier::Layers(layers) => layers.iter().rev().find_map(|layer| layer.get(name)).cloned().map(written),
-                Tier::Shelf(layers) => layers.winner(name).map(written),
-                Tier::Inputs(inputs) => inputs.get(name).cloned().map(written),
-                Tier::Slots(slots) => slots.get(&name).map(|slot| slot.last.clone()),
-            };
-            found.map_or(Continue(()), Break)
-        });
+        let found = self.each_tier(
+            Some(name),
+            #[inline(always)]
+            |tier| {
+                let found = match tier {
+                    Tier::Layer(layer) => layer.get(name).cloned().map(written),
+                    Tier::Layers(layers) => layers.iter().rev().find_map(|layer| layer.get(name)).cloned().map(written),
+                    Tier::Shelf(layers) => layers.winner(name).map(written),
+                    Tier::Inputs(inputs) => inputs.get(name).cloned().map(written),
+                    Tier::Slots(slots) => slots.get(&name).map(|slot| slot.last.clone()),
+                };
+                found.map_or(Continue(()), Break)
+            },
+        );
         found.break_value()
     }
 
@@ -131,20 +135,21 @@ impl View {
         self.note_input(name, Grain::Whole);
         let mut all: Vec<Write> = self.local(name).into_iter().collect();
         // The order of those that lose hangs on the stack, even where the winner does not.
-        let _: ControlFlow<()> = self.tiers_with(Some((name, self.store.memory.sharing.spread(name).in_any_stack())), |tier| {
-            let mut add = |layer: &Layer| all.extend(layer.get(name).cloned().map(written));
-            match tier {
-                Tier::Layer(layer) => add(layer),
-                Tier::Layers(layers) => layers.iter().rev().for_each(|layer| add(layer)),
-                Tier::Shelf(layers) => layers.layers.iter().rev().for_each(|layer| add(layer)),
-                Tier::Inputs(inputs) => all.extend(inputs.get(name).cloned().map(written)),
-                Tier::Slots(slots) => {
-                    let slot = slots.get(&name).into_iter();
-                    all.extend(slot.flat_map(|slot| std::iter::once(&slot.last).chain(&slot.earlier)).cloned());
+        let _: ControlFlow<()> =
+            self.tiers_with(Some((name, self.store.memory.sharing.spread(name).in_any_stack())), |tier| {
+                let mut add = |layer: &Layer| all.extend(layer.get(name).cloned().map(written));
+                match tier {
+                    Tier::Layer(layer) => add(layer),
+                    Tier::Layers(layers) => layers.iter().rev().for_each(|layer| add(layer)),
+                    Tier::Shelf(layers) => layers.layers.iter().rev().for_each(|layer| add(layer)),
+                    Tier::Inputs(inputs) => all.extend(inputs.get(name).cloned().map(written)),
+                    Tier::Slots(slots) => {
+                        let slot = slots.get(&name).into_iter();
+                        all.extend(slot.flat_map(|slot| std::iter::once(&slot.last).chain(&slot.earlier)).cloned());
+                    }
                 }
-            }
-            Continue(())
-        });
+                Continue(())
+            });
         // A role's own layers stand on the ladder twice: as the play's, and as the task's.
         let mut seen = rustc_hash::FxHashSet::default();
         all.retain(|write| seen.insert(Rc::as_ptr(&write.definition)));

@@ -6,13 +6,13 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use kjinja_core::value::{Holds, Name, Value};
+use kjinja_core::value::{Holds, Name, Rung, Value};
 use kjinja_project::inventory::HostId;
 use rustc_hash::FxHashMap;
 
 use super::memo::is_alike;
 use super::sharing::Class;
-use super::{Doubts, Store, Write};
+use super::{Doubts, Store, Taint, Write};
 
 /// How many distinct definitions of a name are remembered. A name with more, such as an address, has no two alike.
 const MOST_KNOWN: usize = 24;
@@ -42,13 +42,23 @@ pub(super) struct Column {
 }
 
 /// What hosts must have in common before their single names are worth comparing.
-#[derive(PartialEq, Eq, Hash)]
-struct HostKind {
-    class: Class,
-    groups: Value,
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Makeup {
+    /// Left out where hosts of other groups count too.
+    groups: Option<(Class, Value)>,
+    system: Option<String>,
     flags: [bool; 3],
     /// The addresses of its `vars_files`, and of the reason why any name may be set.
     addresses: Vec<usize>,
+}
+
+/// Numbers that are equal for hosts of one makeup. They hold until the store's epoch changes.
+#[derive(Clone, Copy)]
+pub(crate) struct HostKind {
+    /// One host's run can stand for another's only if they have this in common.
+    pub broad: u32,
+    /// Hosts that also have the same groups, and so are the likeliest to fare alike.
+    pub narrow: u32,
 }
 
 #[derive(Default)]
@@ -57,8 +67,8 @@ pub(super) struct Likeness {
     columns: RefCell<Vec<[Option<Rc<Column>>; 2]>>,
     all_columns: RefCell<Vec<Rc<Column>>>,
     /// Each host's kind, and the epoch in which it was found.
-    kind_of: RefCell<Vec<(u32, u32)>>,
-    kinds: RefCell<(u32, FxHashMap<HostKind, u32>)>,
+    kind_of: RefCell<Vec<Option<(HostKind, u32)>>>,
+    kinds: RefCell<(u32, FxHashMap<Makeup, u32>)>,
 }
 
 impl Likeness {
@@ -81,41 +91,55 @@ impl Likeness {
         }
     }
 
+    pub fn forget_everywhere(&self, name: Name) {
+        for column in self.columns.borrow().get(name.index()).into_iter().flatten().flatten() {
+            column.tokens.borrow_mut().clear();
+        }
+    }
+
     pub fn forget_host(&self, host: HostId) {
         self.all_columns.borrow().iter().for_each(|column| column.forget(host));
     }
 }
 
 impl Store {
-    /// Equal for hosts of the same groups and files of variables. It holds until the store's epoch changes.
-    pub fn kind_of(&self, host: HostId) -> u32 {
+    pub fn kind_of(&self, host: HostId) -> HostKind {
         let epoch = self.epoch.get();
         let mut kind_of = self.likeness.kind_of.borrow_mut();
         if kind_of.len() <= host.index() {
-            kind_of.resize(host.index() + 1, (NO_TOKEN, 0));
+            kind_of.resize(host.index() + 1, None);
         }
-        if let (kind @ 1.., found_in) = kind_of[host.index()]
-            && found_in == epoch
-        {
+        if let Some((kind, _)) = kind_of[host.index()].filter(|(_, found_in)| *found_in == epoch) {
             return kind;
         }
-        let (inventory, state) = (self.inventory(), self.host(host));
-        let is_local = inventory.localhost() == host || is_local_name(inventory.name(host));
-        let vars_files = state.vars_files.iter().map(|layer| Rc::as_ptr(layer).addr());
-        let kind = HostKind {
-            class: state.class,
-            groups: inventory.group_names(host),
-            flags: [state.has_open_facts, state.has_secret_fact, is_local],
-            addresses: vars_files.chain(state.unread.iter().map(|unread| Rc::as_ptr(unread).addr())).collect(),
-        };
         let (kinds_epoch, kinds) = &mut *self.likeness.kinds.borrow_mut();
         if std::mem::replace(kinds_epoch, epoch) != epoch {
             kinds.clear();
         }
-        let next = kinds.len() as u32 + 1;
-        let kind = *kinds.entry(kind).or_insert(next);
-        kind_of[host.index()] = (kind, epoch);
+        let mut number_of = |makeup: Makeup| {
+            let next = kinds.len() as u32;
+            *kinds.entry(makeup).or_insert(next)
+        };
+        let mut makeup = self.makeup_of(host);
+        let narrow = number_of(makeup.clone());
+        if !self.memory.sharing.may_classes_differ_in_any_name() {
+            makeup.groups = None;
+        }
+        let kind = HostKind { narrow, broad: number_of(makeup) };
+        kind_of[host.index()] = Some((kind, epoch));
         kind
+    }
+
+    fn makeup_of(&self, host: HostId) -> Makeup {
+        let (inventory, state) = (self.inventory(), self.host(host));
+        let is_local = inventory.localhost() == host || is_local_name(inventory.name(host));
+        let vars_files = state.vars_files.iter().map(|layer| Rc::as_ptr(layer).addr());
+        Makeup {
+            groups: Some((state.class, inventory.group_names(host))),
+            system: self.machines().built_in_system_of(host),
+            flags: [state.has_open_facts, state.has_secret_fact, is_local],
+            addresses: vars_files.chain(state.unread.iter().map(|unread| Rc::as_ptr(unread).addr())).collect(),
+        }
     }
 }
 
@@ -133,7 +157,11 @@ impl Column {
     }
 
     fn find_token(&self, host: HostId, store: &Store) -> u32 {
-        let own = store.host(host).definitions_of(self.name);
+        let own = if self.name == store.names.group_names {
+            vec![Write::new(store.inventory().group_names(host), None, Rung::Magic, Taint::NONE, None)]
+        } else {
+            store.host(host).definitions_of(self.name)
+        };
         let mut known = self.known.borrow_mut();
         let is_same =
             |other: &[Write]| other.len() == own.len() && other.iter().zip(&own).all(|(a, b)| self.are_alike(a, b));

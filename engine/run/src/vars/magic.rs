@@ -5,6 +5,7 @@ use std::rc::Rc;
 use kjinja_core::value::{Kind, Layer, Name, OMIT, Rung, Unknown, Value};
 use kjinja_project::inventory::Inventory;
 
+use super::likeness::Grain;
 use super::mappings::AllVariables;
 use super::{Store, View};
 
@@ -96,6 +97,7 @@ impl View {
         } else if name == names.groups {
             store.groups()?
         } else if name == names.group_names {
+            self.note_input(name, Grain::Whole);
             store.loaded_inventory()?.group_names(self.host?)
         } else if name == names.inventory_hostname_short {
             store.loaded_inventory()?.short_name(self.host?).into()

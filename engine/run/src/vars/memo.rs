@@ -7,11 +7,11 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use kjinja_core::source::{Error, Result};
+use kjinja_core::source::{Error, OrderBy, Result};
 use kjinja_core::value::{Name, Value};
 use kjinja_jinja::jinja::Scope;
 use kjinja_project::inventory::HostId;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::readings::Readings;
 use super::sharing::Sharing;
@@ -56,8 +56,7 @@ impl ReadAnswer {
     pub fn is(&self, read: &Result<Option<Read>>) -> bool {
         match (self, read) {
             (Self::Value(then), Ok(Some(now))) => {
-                then.taint.without(Taint::LOCAL) == now.taint.without(Taint::LOCAL)
-                    && is_alike(&then.value, &now.value)
+                then.taint.without(Taint::LOCAL) == now.taint.without(Taint::LOCAL) && is_alike(&then.value, &now.value)
             }
             (Self::Unset, Ok(None)) => true,
             (Self::Failure(message), Err(error)) => **message == *error.message,
@@ -119,6 +118,8 @@ pub(super) struct Memory {
     open: RefCell<Vec<(usize, Option<HostId>)>>,
     pub readings: Readings,
     results: RefCell<FxHashMap<Key, Results>>,
+    /// The addresses of the cheap templates that were evaluated.
+    met: RefCell<FxHashSet<usize>>,
     /// Of all the results.
     size: Cell<u64>,
 }
@@ -156,8 +157,9 @@ impl Memory {
 
     /// Keeps the first read of each name. A loop that adds to a value would otherwise keep every stage of it.
     pub fn thin_reads(&self) {
-        let mut names = rustc_hash::FxHashSet::default();
-        self.reads.borrow_mut().retain(|(name, _)| names.insert(*name));
+        let mut reads = self.reads.borrow_mut();
+        let mut names = FxHashSet::with_capacity_and_hasher(reads.len(), FxBuildHasher);
+        reads.retain(|(name, _)| names.insert(*name));
     }
 
     /// Forgets all results if they take over half of the limit. Only for the time between two evaluations.
@@ -168,6 +170,13 @@ impl Memory {
         self.size.set(0);
         self.results.take();
         self.readings.forget_values();
+    }
+
+    /// Whether a cheap template is met for the second time, as one is that many tasks inherit. Most never are.
+    fn comes_again(&self, key: Key, taint: Taint) -> bool {
+        !taint.has(Taint::LOCAL)
+            && !self.met.borrow_mut().insert(key.0)
+            && self.results.borrow().get(&key).is_none_or(|results| results.kept.len() < RESULTS_KEPT / 2)
     }
 
     /// `None` if the value is being templated already, for the task's host or that one of `hostvars`.
@@ -181,7 +190,12 @@ impl Memory {
 
     pub fn mark(&self) -> LogPosition {
         let (reads, elsewhere) = (self.reads.borrow().len(), self.elsewhere.borrow().len());
-        LogPosition { reads, leaves: self.readings.leaves.borrow().len(), elsewhere, effects: self.effects.borrow().len() }
+        LogPosition {
+            reads,
+            leaves: self.readings.leaves.borrow().len(),
+            elsewhere,
+            effects: self.effects.borrow().len(),
+        }
     }
 
     pub fn rewind(&self, mark: &LogPosition) {
@@ -305,13 +319,13 @@ impl View {
         let spent = self.budget().spent();
         let (value, taint) = self.tainted(evaluate);
         let value = value?;
-        let is_container = matches!(value, Value::List(_) | Value::Dict(_));
-        if taint.has(Taint::UNTRACKED) || !(is_worth_keeping || is_container || self.budget().spent() - spent >= COSTLY)
-        {
+        // Hosts that keep a large value should keep the very same one.
+        let is_costly = self.budget().spent() - spent >= COSTLY || value.holds().weight() as u64 >= COSTLY;
+        if taint.has(Taint::UNTRACKED) || !(is_worth_keeping || is_costly || memory.comes_again(key, taint)) {
             return Ok(value);
         }
         let mut elsewhere = memory.elsewhere.borrow_mut().split_off(mark.elsewhere);
-        elsewhere.sort_unstable_by_key(|name| name.index());
+        elsewhere.order_by(|name| name.index());
         elsewhere.dedup();
         memory.elsewhere.borrow_mut().extend_from_slice(&elsewhere);
         let counted = |name: &Name| (*name, self.store.writes_of(*name));
@@ -395,6 +409,6 @@ pub(super) fn distinct_reads(reads: &[(Name, ReadAnswer)]) -> Box<[(Name, ReadAn
     if reads.len() <= SEARCHED && !(1..reads.len()).any(|at| reads[..at].iter().any(|(name, _)| *name == reads[at].0)) {
         return reads.into();
     }
-    let mut seen = rustc_hash::FxHashSet::with_capacity_and_hasher(reads.len(), rustc_hash::FxBuildHasher);
+    let mut seen = FxHashSet::with_capacity_and_hasher(reads.len(), FxBuildHasher);
     reads.iter().filter(|(name, _)| seen.insert(*name)).cloned().collect()
 }

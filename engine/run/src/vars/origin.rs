@@ -84,8 +84,7 @@ impl View {
     /// Every variable that the evaluation has read so far, by name.
     pub fn sources_read(&self) -> Vec<Source> {
         let seen = self.store.memory.readings.seen_by(self.stamp.get());
-        let mut sources: Vec<_> =
-            seen.into_iter().filter_map(|name| self.source_named(name)).collect();
+        let mut sources: Vec<_> = seen.into_iter().filter_map(|name| self.source_named(name)).collect();
         // What a value was built from is not read again when hosts share it.
         let mut names: FxHashSet<_> = sources.iter().map(|source| source.name).collect();
         let mut next = 0;

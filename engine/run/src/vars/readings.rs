@@ -169,7 +169,8 @@ impl View {
         let readings = &memory.readings;
         let mark = memory.mark();
         let is_steady = self.shares && !memory.is_off() && memory.sharing.rely_on(name);
-        let reused = if is_steady { readings.with_leaves_wanted(false, || self.reuse_shared(name, &mark))? } else { None };
+        let reused =
+            if is_steady { readings.with_leaves_wanted(false, || self.reuse_shared(name, &mark))? } else { None };
         let outcome = reused.map_or_else(|| self.work_out(name, is_steady, &mark), Ok);
         // Whoever asked depends on the value alone, however it came about.
         memory.forget_reads_elsewhere(&mark);
@@ -202,7 +203,12 @@ impl View {
                 let local = if taint.has(Taint::LOCAL) { Taint::LOCAL } else { Taint::NONE };
                 read.taint = read.taint.without(Taint::LOCAL) | local;
             }
-            return Ok(Some(Reading { stamp: self.stamp.get(), read, effects: shared.effects.clone(), shared: Some(shared) }));
+            return Ok(Some(Reading {
+                stamp: self.stamp.get(),
+                read,
+                effects: shared.effects.clone(),
+                shared: Some(shared),
+            }));
         }
         Ok(None)
     }
@@ -214,7 +220,8 @@ impl View {
         let effects = memory.effects_since(mark);
         let mut reading = Reading { stamp: self.stamp.get(), read, effects, shared: None };
         if is_steady && let Some(leaves) = self.leaves_of(&reading, mark) {
-            let shared = Rc::new(SharedReading { read: reading.read.clone(), effects: reading.effects.clone(), leaves, until });
+            let shared =
+                Rc::new(SharedReading { read: reading.read.clone(), effects: reading.effects.clone(), leaves, until });
             memory.readings.share(name, &shared);
             reading.shared = Some(shared);
         }
@@ -224,7 +231,8 @@ impl View {
     /// `None` if they do not tell all. The variable is then a leaf itself, as is one that asks who the host is.
     fn leaves_of(&self, reading: &Reading, mark: &LogPosition) -> Option<Box<[(Name, ReadAnswer)]>> {
         let memory = &self.store.memory;
-        let is_untracked = reading.read.as_ref().is_some_and(|read| read.taint.has(Taint::UNTRACKED) || is_fleeting(read));
+        let is_untracked =
+            reading.read.as_ref().is_some_and(|read| read.taint.has(Taint::UNTRACKED) || is_fleeting(read));
         let is_plain = |(name, answer): &(Name, ReadAnswer)| match answer {
             ReadAnswer::Value(read) => !self.store.is_identity(*name) && !is_fleeting(read),
             ReadAnswer::Unset => true,

@@ -59,8 +59,7 @@ impl View {
     }
 
     fn template_once(&self, value: &Value, address: usize, mode: OnUndefined) -> Result<Value> {
-        let is_container = !matches!(value, Value::Pending(_));
-        let is_worth_keeping = mode != OnUndefined::Strict || is_container;
+        let is_worth_keeping = mode != OnUndefined::Strict;
         self.remembered(
             (address, Some(mode)),
             || Rc::new(value.clone()),

@@ -1,7 +1,7 @@
 //! Tells which names have the same definition in every view of a play.
 //!
-//! A name *varies* once some host has a value of its own for it. It is *steady* as long as it does not, and no role, task
-//! or group gives it a definition that others lack.
+//! A name *varies* once hosts may differ in it. It is *steady* as long as it does not, and no role or task gives it a
+//! definition that others lack.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -22,8 +22,7 @@ pub(super) struct Spread {
     /// Some stack of the running play defines it otherwise than the play does.
     pub is_in_a_stack: bool,
     pub is_in_inventory: bool,
-    /// Not all hosts have the same group variables for it, or it is followed.
-    is_unsteady: bool,
+    is_followed: bool,
     /// A view has taken it for steady since the last change.
     is_relied_on: bool,
 }
@@ -34,7 +33,7 @@ impl Spread {
     }
 
     fn is_steady(self) -> bool {
-        !(self.varies || self.is_in_a_stack || self.is_unsteady)
+        !(self.varies || self.is_in_a_stack || self.is_followed)
     }
 }
 
@@ -98,8 +97,8 @@ impl Sharing {
         self.change_spread(name, |spread| spread.varies = true);
     }
 
-    pub fn unsteady(&self, name: Name) {
-        self.change_spread(name, |spread| spread.is_unsteady = true);
+    pub fn follow(&self, name: Name) {
+        self.change_spread(name, |spread| spread.is_followed = true);
     }
 
     pub fn let_all_vary(&self, layer: &Layer) {
@@ -112,6 +111,10 @@ impl Sharing {
 
     pub fn changes(&self) -> u64 {
         self.changes.get()
+    }
+
+    pub fn may_classes_differ_in_any_name(&self) -> bool {
+        self.is_nothing_steady.get()
     }
 
     pub fn era(&self) -> u64 {
@@ -139,7 +142,8 @@ impl Sharing {
         if self.last_stack.replace(Some(stack.clone())).is_some_and(|last| Rc::ptr_eq(&last, stack)) {
             return;
         }
-        for layer in stack.task_vars.iter().chain(&stack.role_params).chain(&stack.include_params).chain([&stack.magic]) {
+        for layer in stack.task_vars.iter().chain(&stack.role_params).chain(&stack.include_params).chain([&stack.magic])
+        {
             self.admit_layer(layer, None);
         }
         for (own, of_play) in [(&stack.role_defaults, &play.role_defaults), (&stack.role_vars, &play.role_vars)] {
@@ -198,7 +202,7 @@ impl Sharing {
             for name in layer.definitions.keys() {
                 self.change_spread(*name, |spread| {
                     spread.is_in_inventory = true;
-                    spread.is_unsteady |= is_uneven;
+                    spread.varies |= is_uneven;
                 });
             }
         }

@@ -6,13 +6,13 @@ use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{OrderBy, Result, Snippet};
-use kjinja_core::value::{Dict, Layer, Name, Rung, Unknown, Value};
+use kjinja_core::value::{Definition, Dict, Layer, Name, Rung, Unknown, Value};
 use kjinja_jinja::jinja::Rendered;
 use kjinja_jinja::templating;
 use kjinja_project::config::Config;
 use kjinja_project::inventory::{HostId, Inventory, InventoryEvaluator};
 use kjinja_project::playbooks::Project;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::connection::Connection;
 use super::hidden::HiddenNames;
@@ -70,6 +70,7 @@ pub(crate) struct Store {
     pub(super) epoch: Cell<u32>,
     /// Counts the writes of each name, on all hosts together.
     writes: RefCell<Vec<u32>>,
+    last_facts: RefCell<FxHashMap<Name, Rc<Definition>>>,
 }
 
 impl Store {
@@ -107,6 +108,7 @@ impl Store {
             holdings: RefCell::default(),
             epoch: Cell::new(0),
             writes: RefCell::default(),
+            last_facts: RefCell::default(),
         });
         store
             .names
@@ -195,6 +197,7 @@ impl Store {
         let outcome = change(&mut self.inventory.get().expect("`load` reads the inventory").borrow_mut());
         let count = self.inventory().host_count().max(self.hosts.borrow().len());
         self.hosts.borrow_mut().resize_with(count, HostState::default);
+        self.likeness.forget_everywhere(self.names.group_names);
         self.note_change();
         outcome
     }
@@ -233,7 +236,7 @@ impl Store {
     }
 
     pub fn follow(&self, name: Name) {
-        self.memory.sharing.unsteady(name);
+        self.memory.sharing.follow(name);
     }
 
     pub fn secret_texts(&self) -> Vec<Rc<str>> {
@@ -287,10 +290,16 @@ impl Store {
     }
 
     /// Sets a fact or a variable, by the rung of its definition.
-    pub fn write(&self, host: HostId, name: Name, write: Write) {
+    pub fn write(&self, host: HostId, name: Name, mut write: Write) {
         self.memory.sharing.let_vary(name);
-        let mut writes = self.writes.borrow_mut();
         let is_fact = write.definition.rung == Rung::Facts;
+        if is_fact {
+            write.definition = self.shared_fact(name, write.definition);
+            if self.host(host).has_fact(name, &write) {
+                return;
+            }
+        }
+        let mut writes = self.writes.borrow_mut();
         for name in std::iter::once(name).chain(is_fact.then_some(self.names.ansible_facts)) {
             if writes.len() <= name.index() {
                 writes.resize(name.index() + 1, 0);
@@ -299,6 +308,20 @@ impl Store {
         }
         self.likeness.forget_name(host, name);
         self.hosts.borrow_mut()[host.index()].write(name, write);
+    }
+
+    /// The last host's definition of a fact, if that is the same. Hosts have hundreds in common.
+    fn shared_fact(&self, name: Name, own: Rc<Definition>) -> Rc<Definition> {
+        let mut last_facts = self.last_facts.borrow_mut();
+        let last = last_facts.entry(name).or_insert_with(|| own.clone());
+        let is_the_very_value = match (&last.value, &own.value) {
+            (Value::Str(a), Value::Str(b)) => Rc::ptr_eq(a, b),
+            (a, b) => a.is_same(b),
+        };
+        if !is_the_very_value || last.span != own.span || last.is_derived_secret != own.is_derived_secret {
+            *last = own;
+        }
+        last.clone()
     }
 
     pub(super) fn writes_of(&self, name: Name) -> u32 {

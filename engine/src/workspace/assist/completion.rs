@@ -1,7 +1,8 @@
 //! What could be typed at a place.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
+use kjinja_core::source::OrderBy;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -83,18 +84,20 @@ impl Assistant {
         if !values.iter().any(Value::is_object) {
             values.extend(self.value_of(owner, cursor));
         }
-        let mut keys = BTreeMap::new();
+        let mut keys = Vec::new();
         for (key, value) in values.iter().filter_map(Value::as_object).flatten() {
             if key.chars().all(is_in_name) && !key.starts_with("__") {
                 let is_hidden = kjinja_checks::secrets::is_password_like(key) || value.is_object() || value.is_array();
-                keys.entry(key).or_insert_with(|| if is_hidden { String::new() } else { value.to_string() });
+                keys.push((key, if is_hidden { String::new() } else { value.to_string() }));
             }
         }
+        keys.order_by(|(key, _)| *key);
+        keys.dedup_by_key(|(key, _)| *key);
         keys.iter().map(|(key, detail)| completion(key, CompletionKind::Key, detail)).collect()
     }
 
     fn variables(&self, cursor: &Cursor) -> Vec<Completion> {
-        let defaults: BTreeMap<_, _> =
+        let defaults: HashMap<_, _> =
             self.settings().into_iter().map(|it| (it.name, format!("default: {}", it.value))).collect();
         let in_scope = self.value_of("query('varnames', '.')", cursor);
         let mut names: Vec<String> = match in_scope.as_ref().and_then(Value::as_array) {
@@ -109,7 +112,7 @@ impl Assistant {
             name.starts_with(|first: char| first.is_alphabetic() || first == '_') && name.chars().all(is_in_name)
         });
         names.retain(|name| !name.starts_with("__"));
-        names.sort_unstable();
+        names.order();
         names.dedup();
         names
             .iter()

@@ -1,6 +1,7 @@
 //! The values at a place, and beside each `{{ }}`.
 
 use kjinja_checks::outline::{SeenExpression, SeenValue};
+use kjinja_core::source::OrderBy;
 use serde::{Deserialize, Serialize};
 
 use super::{Assistant, Cursor, cursor};
@@ -117,7 +118,7 @@ impl Assistant {
         let mut hints: Vec<InlayHint> = Vec::new();
         // The outermost of the expressions that end at one place comes first.
         let mut expressions: Vec<_> = seen.outline.expressions.iter().collect();
-        expressions.sort_by_key(|it| (it.place.end_line, it.place.end_column, it.place.line, it.place.column));
+        expressions.order_by(|it| (it.place.end_line, it.place.end_column, it.place.line, it.place.column));
         for expression in expressions {
             let place = &expression.place;
             let Some(line) = lines.get(place.end_line.wrapping_sub(1)) else { continue };

@@ -1,6 +1,7 @@
 //! Where a name is defined, and where it is used. Paths in the answers are absolute.
 
 use kjinja_checks::outline::WordPlaces;
+use kjinja_core::source::OrderBy;
 
 use super::{Assistant, Cursor};
 use crate::workspace::paths;
@@ -22,7 +23,7 @@ impl Assistant {
             places
                 .extend(value.definitions.iter().enumerate().filter_map(|(rank, it)| Some((rank, it.place.clone()?))));
         }
-        places.sort_by_key(|(rank, _)| *rank);
+        places.order_by(|(rank, _)| *rank);
         let mut places: Vec<_> = places.into_iter().map(|(_, place)| place).collect();
         if places.is_empty() && cursor.is_in_jinja() {
             places = self.places_of(&cursor.text[cursor.word()]).definitions;

@@ -1,8 +1,9 @@
 //! The files and downloads that differ.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use indexmap::{IndexMap, IndexSet};
+use kjinja_core::source::sorted_set;
 
 use super::{Difference, DifferenceKind, Side, Traced};
 use crate::workspace::host_files::Slot;
@@ -34,9 +35,9 @@ pub(super) fn differences(sides: &[Side; 2]) -> Vec<Traced> {
 
 /// The files that look the same, and are not.
 fn hidden_changes<'a>([old, new]: &'a [Side; 2]) -> Vec<Change<'a>> {
-    let digests = |side: &Side, slot: &Slot| -> BTreeSet<u64> {
+    let digests = |side: &Side, slot: &Slot| {
         let calls = side.writers.get(slot).into_iter().flatten();
-        calls.filter_map(|call| Some(side.record.calls[*call].writes.as_ref()?.digest)).collect()
+        sorted_set(calls.filter_map(|call| Some(side.record.calls[*call].writes.as_ref()?.digest)))
     };
     let mut by_name: IndexMap<&str, Vec<FileChange>> = IndexMap::new();
     for (slot, text) in &new.files {
@@ -55,7 +56,7 @@ fn writers(change: &Change, side: &Side) -> IndexSet<usize> {
 fn fetchers(change: &Change, side: &Side) -> IndexSet<usize> {
     let first = &change.files[0];
     let edits = changes::edits(first.old.unwrap_or_default(), first.new.unwrap_or_default());
-    let mut tasks = BTreeSet::new();
+    let mut tasks = HashSet::new();
     for fetch in &side.outcome.report.fetches {
         if fetch.host == first.slot.owner && edits.contains(&fetch.source) {
             tasks.insert((&fetch.task.file, fetch.task.line));

@@ -15,7 +15,7 @@ use self::side::Side;
 pub use self::summary::SummaryLine;
 pub use self::upgrade::{UpgradeKind, UpgradeNote};
 pub use self::variables::VariableChange;
-use super::host_files::changes::{CONTEXT_LINES, line_diff};
+use super::host_files::changes::{CONTEXT_LINES, LineDiff};
 use super::host_files::fields;
 use super::{Baseline, Outcome};
 use crate::text::listed;
@@ -78,7 +78,7 @@ impl Difference {
 
     pub fn unified_diff(&self) -> String {
         let [old, new] = self.texts();
-        line_diff(old, new).unified_diff().context_radius(CONTEXT_LINES).to_string()
+        LineDiff::of(old, new).unified(CONTEXT_LINES)
     }
 
     pub fn heading(&self) -> String {

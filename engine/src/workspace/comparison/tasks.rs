@@ -1,9 +1,10 @@
 //! The tasks that come, go or get other arguments. A task is known again after it was moved or renamed.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use indexmap::{IndexMap, IndexSet};
 use kjinja_checks::record::RecordedCall;
+use kjinja_core::source::sorted_set;
 
 use super::{Difference, DifferenceKind, Side, Traced};
 use crate::workspace::host_files::changes::edits;
@@ -29,7 +30,7 @@ const LIKENESSES: [Likeness; 6] = [
 
 /// `of_files` are the differences in files, which already tell of a task that does no more than write one.
 pub(super) fn differences(sides: &[Side; 2], of_files: &[Traced]) -> Vec<Traced> {
-    let mut changed_files = BTreeSet::new();
+    let mut changed_files = HashSet::new();
     for Traced { difference, .. } in of_files {
         changed_files.extend(difference.hosts.iter().map(|host| (host.as_str(), &difference.title[1..])));
     }
@@ -84,10 +85,12 @@ fn text_of(side: &Side, task: &HostTask) -> String {
 
 /// Of a loop, only the items that differ. If it is their order that does, all.
 fn add_differing_calls(sides: &[Side; 2], pair: &[Option<HostTask>; 2], calls: &mut [IndexSet<usize>; 2]) {
-    let digests = pair.each_ref().map(|task| task.iter().flat_map(|task| &task.digests).collect::<BTreeSet<_>>());
+    let digests = pair.each_ref().map(|task| sorted_set(task.iter().flat_map(|task| &task.digests).copied()));
     for index in [0, 1] {
         for &call in pair[index].iter().flat_map(|task| &task.calls) {
-            if digests[0] == digests[1] || !digests[1 - index].contains(&sides[index].record.calls[call].digest) {
+            if digests[0] == digests[1]
+                || digests[1 - index].binary_search(&sides[index].record.calls[call].digest).is_err()
+            {
                 calls[index].insert(call);
             }
         }

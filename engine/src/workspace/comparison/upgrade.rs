@@ -1,8 +1,9 @@
 //! What another release of the project does with the variables that the user sets.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use kjinja_checks::record::RecordedVariable;
+use kjinja_core::source::{OrderBy, sorted_set};
 use serde::Serialize;
 
 use super::Side;
@@ -77,7 +78,7 @@ pub(super) fn notes(sides: &[Side; 2]) -> Vec<UpgradeNote> {
             notes.retain(|note| !matches!(note.kind, UpgradeKind::ReachesNothing | UpgradeKind::Refused));
         }
     }
-    notes.sort_by(|a, b| (a.kind, &a.variable).cmp(&(b.kind, &b.variable)));
+    notes.order_with(|a, b| (a.kind, &a.variable) < (b.kind, &b.variable));
     notes
 }
 
@@ -85,23 +86,23 @@ fn errors<'a>(side: &Side<'a>) -> impl Iterator<Item = &'a Finding> {
     side.outcome.report.findings.iter().filter(|finding| finding.severity == Severity::Error)
 }
 
-fn causes_of_errors<'a>(side: &Side<'a>) -> BTreeSet<&'a str> {
+fn causes_of_errors<'a>(side: &Side<'a>) -> HashSet<&'a str> {
     errors(side).filter_map(|finding| Some(finding.cause.as_ref()?.variable.as_str())).collect()
 }
 
 fn have_other_defaults(sides: &[Side; 2]) -> bool {
-    let [old, new] = sides.each_ref().map(|side| -> BTreeSet<_> {
+    let [old, new] = sides.each_ref().map(|side| -> HashSet<_> {
         let with_defaults = side.record.variables.iter().filter(|variable| !variable.defaults.is_empty());
-        with_defaults.map(|variable| &variable.name).collect()
+        with_defaults.map(|variable| variable.name.as_str()).collect()
     });
     old != new
 }
 
 /// The variables that some call hangs on.
-fn reached_names<'a>(side: &Side<'a>) -> BTreeSet<&'a str> {
+fn reached_names<'a>(side: &Side<'a>) -> HashSet<&'a str> {
     let calls = &side.record.calls;
-    let positions: BTreeSet<_> = calls.iter().flat_map(|call| call.reads.iter().chain(&call.further_reads)).collect();
-    positions.into_iter().map(|position| side.record.variables[*position].name.as_str()).collect()
+    let positions = sorted_set(calls.iter().flat_map(|call| call.reads.iter().chain(&call.further_reads)).copied());
+    positions.into_iter().map(|position| side.record.variables[position].name.as_str()).collect()
 }
 
 /// The shape of the new default, if the user's value has that of the old one instead.
@@ -150,6 +151,6 @@ fn successor(lost: &RecordedVariable, [old, new]: &[Side; 2]) -> Option<String> 
 
 /// From 0 to 1.
 fn shared_words(a: &str, b: &str) -> f64 {
-    let [a, b] = [a, b].map(|name| name.split('_').collect::<BTreeSet<_>>());
+    let [a, b] = [a, b].map(|name| name.split('_').collect::<HashSet<_>>());
     a.intersection(&b).count() as f64 / a.union(&b).count() as f64
 }

@@ -1,8 +1,10 @@
 //! The variables that differ, and which differences each of them makes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use kjinja_checks::record::{RecordedCall, RecordedSetting, RecordedVariable};
+use kjinja_core::source::{OrderBy, sorted_set};
 use serde::Serialize;
 
 use super::{Side, Traced};
@@ -33,9 +35,9 @@ impl VariableChange {
 
 /// Names the changed variables behind each difference, and gives those that matter.
 pub(super) fn attribute(sides: &[Side; 2], traced: &mut [Traced]) -> Vec<VariableChange> {
-    let names: BTreeSet<&str> = sides.iter().flat_map(|side| side.variables.keys()).copied().collect();
-    let changed: BTreeMap<_, _> = names.into_iter().filter_map(|name| Some((name, change_of(name, sides)?))).collect();
-    let mut used = BTreeSet::new();
+    let names = sorted_set(sides.iter().flat_map(|side| side.variables.keys()).copied());
+    let changed: IndexMap<_, _> = names.into_iter().filter_map(|name| Some((name, change_of(name, sides)?))).collect();
+    let mut used = HashSet::new();
     for traced in traced.iter_mut() {
         let mut causes = changed_reads(sides, traced, |call| &call.reads, &changed);
         if causes.is_empty() {
@@ -46,7 +48,7 @@ pub(super) fn attribute(sides: &[Side; 2], traced: &mut [Traced]) -> Vec<Variabl
         used.extend(traced.difference.variables.clone());
     }
     let mut all: Vec<_> = changed.into_values().filter(|it| !it.is_default() || used.contains(&it.name)).collect();
-    all.sort_by_key(|variable| (variable.is_default(), variable.is_default() && variable.new.is_none()));
+    all.order_by(|variable| (variable.is_default(), variable.is_default() && variable.new.is_none()));
     all
 }
 
@@ -54,14 +56,14 @@ fn changed_reads<'a>(
     sides: &[Side; 2],
     traced: &Traced,
     reads: fn(&RecordedCall) -> &[usize],
-    changed: &'a BTreeMap<&str, VariableChange>,
+    changed: &'a IndexMap<&str, VariableChange>,
 ) -> Vec<&'a VariableChange> {
-    let mut names = BTreeSet::new();
+    let mut names = Vec::new();
     for (side, calls) in sides.iter().zip(&traced.calls) {
-        let positions: BTreeSet<_> = calls.iter().flat_map(|call| reads(&side.record.calls[*call])).collect();
-        names.extend(positions.into_iter().map(|position| side.record.variables[*position].name.as_str()));
+        let positions = sorted_set(calls.iter().flat_map(|call| reads(&side.record.calls[*call])).copied());
+        names.extend(positions.into_iter().map(|position| side.record.variables[position].name.as_str()));
     }
-    names.into_iter().filter_map(|name| changed.get(name)).collect()
+    sorted_set(names).into_iter().filter_map(|name| changed.get(name)).collect()
 }
 
 /// A task may read a dict of which it uses one entry. Where some values show in the changed lines, a value that could
@@ -100,8 +102,8 @@ fn change_of(name: &str, sides: &[Side; 2]) -> Option<VariableChange> {
     Some(VariableChange { name: name.to_owned(), old: value(before), new: value(after), change, place })
 }
 
-pub(super) fn digests(settings: &[RecordedSetting]) -> BTreeSet<u64> {
-    settings.iter().map(|setting| setting.digest).collect()
+pub(super) fn digests(settings: &[RecordedSetting]) -> Vec<u64> {
+    sorted_set(settings.iter().map(|setting| setting.digest))
 }
 
 /// The default, if all roles agree on it.

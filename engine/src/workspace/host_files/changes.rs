@@ -1,27 +1,14 @@
 //! The differences between two sets of host files: one for all the hosts whose file changes in the same lines.
 
-use std::collections::{BTreeSet, HashMap};
-use std::time::Duration;
+use std::collections::HashMap;
 
-use similar::{ChangeTag, TextDiff};
+use kjinja_core::source::{OrderBy, sorted_set};
 
+pub use super::line_diff::{LineDiff, edits};
 use super::{Files, Slot, fetches};
 use crate::text::listed;
 
 pub const CONTEXT_LINES: usize = 3;
-/// Past this, the diff is still right but may be longer than it need be.
-const PATIENCE: Duration = Duration::from_secs(2);
-
-pub fn line_diff<'a>(old: &'a str, new: &'a str) -> TextDiff<'a, 'a, str> {
-    TextDiff::configure().timeout(PATIENCE).diff_lines(old, new)
-}
-
-/// The lines that go and come, each behind its sign.
-pub fn edits(old: &str, new: &str) -> String {
-    let diff = line_diff(old, new);
-    let changed = diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal);
-    changed.map(|line| format!("{}{}", line.tag(), line.value())).collect()
-}
 
 /// One host's file. `None` where it does not exist.
 pub struct FileChange<'a> {
@@ -49,7 +36,7 @@ pub struct Change<'a> {
 pub fn between<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
     let mut changes: Vec<Change> = Vec::new();
     let mut index_of = HashMap::new();
-    for slot in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+    for slot in sorted_set(old.keys().chain(new.keys())) {
         let file = FileChange { slot, old: old.get(slot).map(String::as_str), new: new.get(slot).map(String::as_str) };
         if file.old == file.new {
             continue;
@@ -62,7 +49,7 @@ pub fn between<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
         }
     }
     // Downloads say most about an upgrade, so they come first.
-    changes.sort_by_key(|change| !change.is_of_downloads());
+    changes.order_by(|change| !change.is_of_downloads());
     changes
 }
 

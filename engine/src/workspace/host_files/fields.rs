@@ -1,6 +1,6 @@
 //! A rendered YAML, JSON or TOML file by its fields.
 
-use kjinja_core::source::Budget;
+use kjinja_core::source::{Budget, OrderBy};
 use kjinja_products::document::{Content, Document, Field};
 
 /// JSON is YAML too. A file of another name is TOML if it parses so.
@@ -39,7 +39,7 @@ pub fn flattened(name: &str, text: &str) -> Option<String> {
 
 fn add_lines(field: Field<'_>, title: &str, text: &str, lines: &mut String) {
     let mut inner: Vec<_> = field.items().chain(field.entries().map(|(_, value)| value)).collect();
-    inner.sort_by_key(|child| child.key());
+    inner.order_by(|child| child.key());
     for child in &inner {
         add_lines(*child, title, text, lines);
     }

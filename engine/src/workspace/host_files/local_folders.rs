@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use kjinja_core::source::OrderBy;
+
 use crate::workspace::{PlannedJob, paths};
 use crate::{EntryKind, World};
 
@@ -31,7 +33,7 @@ impl LocalFolders {
             }
         }
         folders.retain(|(path, _)| path != "/");
-        folders.sort_by_key(|(path, _)| std::cmp::Reverse(path.len()));
+        folders.order_by(|(path, _)| std::cmp::Reverse(path.len()));
         Self(folders)
     }
 

@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod fetches;
 pub mod fields;
+mod line_diff;
 mod local_folders;
 pub mod names;
 pub mod tasks;

@@ -1,6 +1,6 @@
 //! What `kjinja init` writes. Each guess is run, and only one that checks something is kept.
 
-use kjinja_core::source::path;
+use kjinja_core::source::{OrderBy, path};
 use kjinja_core::yaml::Node;
 use kjinja_products::kubespray;
 
@@ -188,7 +188,7 @@ impl SettingsSearch<'_> {
         if is_archive || self.is_kubespray(&project) || playbooks.iter().any(|(_, root)| imports_kubespray(root)) {
             groups = vec![kubespray::CLUSTER, kubespray::CONTROL_PLANE, kubespray::WORKERS, kubespray::ETCD];
         }
-        groups.sort_unstable();
+        groups.order();
         groups.dedup();
         let groups = groups.iter().map(|group| format!("{group}:{STAND_IN}")).collect();
         let guess = Guess { inventory: vec![format!("{STAND_IN},")], groups, ..start.clone() };

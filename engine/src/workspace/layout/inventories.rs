@@ -1,6 +1,6 @@
 //! Finds a project's inventories, and tells which files belong together.
 
-use kjinja_core::source::path;
+use kjinja_core::source::{OrderBy, path};
 use kjinja_core::yaml::Node;
 use kjinja_products::kubekey::Cluster;
 
@@ -54,7 +54,7 @@ pub fn find(tree: &ProjectTree, is_foreign: impl Fn(&str) -> bool) -> Vec<FoundI
         let is_numbered = |file: &String| path::file_name(file).starts_with(|c: char| c.is_ascii_digit());
         if lists.len() > 1 && (configured.contains(folder) || lists.iter().all(is_numbered)) {
             let mut sources = [lists, additions].concat();
-            sources.sort();
+            sources.order();
             found.push(FoundInventory { name: path::file_name(folder).to_owned(), sources });
             continue;
         }

@@ -1,6 +1,6 @@
 //! A variable is unused only if no scenario reads it, and that includes the scenarios that were not asked for.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use super::Outcome;
 use crate::workspace::Plan;
@@ -45,11 +45,11 @@ impl Plan {
         }
     }
 
-    fn read_by_other_scenarios(&self) -> BTreeSet<String> {
+    fn read_by_other_scenarios(&self) -> HashSet<String> {
         // The rule searches the whole project, so another run of the same playbooks tells nothing new.
-        let mut searched: BTreeSet<_> =
+        let mut searched: HashSet<_> =
             self.jobs.iter().map(|job| (job.world.folder.clone(), job.request.targets.clone())).collect();
-        let mut read = BTreeSet::new();
+        let mut read = HashSet::new();
         for job in self.other_jobs() {
             if searched.insert((job.world.folder.clone(), job.request.targets.clone()))
                 && let Ok(mut report) = Session::new(job.world).test(&job.request)
@@ -65,7 +65,7 @@ fn has_unused(outcomes: &[Outcome]) -> bool {
     outcomes.iter().flat_map(|outcome| &outcome.report.findings).any(|finding| finding.rule == RULE)
 }
 
-fn drop_unused(outcomes: &mut [Outcome], read: &BTreeSet<String>) {
+fn drop_unused(outcomes: &mut [Outcome], read: &HashSet<String>) {
     for outcome in outcomes {
         for variable in &outcome.variables.unread {
             if read.contains(&variable.name) {

@@ -1,8 +1,8 @@
 //! A project as it was opened, and the user's edits on top of it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
+use std::collections::BTreeMap;
 
+use kjinja_engine::workspace::sorted_set;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
@@ -62,7 +62,7 @@ impl Project {
 
     /// In the order of their paths.
     pub fn files(&self) -> Vec<(&str, &Bytes)> {
-        let paths: BTreeSet<_> = self.originals.keys().chain(self.edits.keys()).collect();
+        let paths = sorted_set(self.originals.keys().chain(self.edits.keys()));
         paths.into_iter().filter_map(|path| Some((path.as_str(), Bytes::new(self.content(path)?)))).collect()
     }
 
@@ -117,19 +117,22 @@ impl Project {
 
     /// The existing files that these would replace, or leave no room for.
     pub fn clashes(&self, added: &FileList) -> Vec<String> {
-        let present: BTreeSet<_> = self.files().into_iter().map(|(path, _)| path).collect();
-        let mut clashes = BTreeSet::new();
+        let present: Vec<_> = self.files().into_iter().map(|(path, _)| path).collect();
+        let mut clashes = Vec::new();
         for (path, content) in added {
             if self.content(path).is_some_and(|own| own != content.as_slice()) {
-                clashes.insert(path.as_str());
+                clashes.push(path.as_str());
             }
             let folder = format!("{path}/");
-            let below = present.range::<str, _>((Bound::Included(folder.as_str()), Bound::Unbounded));
+            let below = present[present.partition_point(|other| **other < *folder)..].iter();
             clashes.extend(below.take_while(|other| other.starts_with(&folder)).copied());
-            clashes
-                .extend(path.match_indices('/').map(|(end, _)| &path[..end]).filter(|above| present.contains(above)));
+            clashes.extend(
+                path.match_indices('/')
+                    .map(|(end, _)| &path[..end])
+                    .filter(|above| present.binary_search(above).is_ok()),
+            );
         }
-        clashes.into_iter().map(str::to_owned).collect()
+        sorted_set(clashes).into_iter().map(str::to_owned).collect()
     }
 
     /// The path that the user typed for a file or folder, or what is wrong with it. `old` is the one that it has now.

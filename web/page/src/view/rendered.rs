@@ -1,6 +1,7 @@
 //! A host's rendered files. Choosing one opens its template in the editor beside it, and the other way round.
 
 use kjinja_engine::HostFile;
+use kjinja_engine::workspace::OrderBy;
 use yew::prelude::*;
 
 use super::controls::{Select, hint, host_select, link, plain, show_more};
@@ -15,7 +16,7 @@ pub fn RenderedFiles(TabProps { page, run }: &TabProps) -> Html {
     let host = state.chosen_host.as_ref().filter(|host| run.file_hosts.contains(host)).or(run.file_hosts.first());
     let hosts = host_select(page, &run.file_hosts, host.map_or("", String::as_str));
     let mut files: Vec<_> = run.report.files.iter().collect();
-    files.sort_by_key(|file| &file.dest);
+    files.order_by(|file| &file.dest);
     let is_from_open_file =
         |file: &HostFile| file.template.as_ref().is_some_and(|it| Some(&*state.path_of(it)) == state.open_path());
     let Some(current) = files.iter().rev().max_by_key(|file| (is_from_open_file(file), file.dest == *chosen)) else {

@@ -1,6 +1,7 @@
 //! The picture of a run: roles by hosts that fare alike, and the tasks of the chosen cell.
 
 use kjinja_engine::text::counted;
+use kjinja_engine::workspace::OrderBy;
 use kjinja_workbench::messages::{DetailedTask, Mark, PictureColumn, RunPicture};
 use yew::prelude::*;
 
@@ -95,7 +96,7 @@ fn tasks(page: &Props, picture: &RunPicture, chosen: &Chosen, shown: &UseStateHa
     let (row, host) = chosen.as_ref().filter(|(_, host)| picture.detailed_host.as_ref() == Some(host))?;
     let mut tasks: Vec<_> = picture.tasks.iter().filter(|task| picture.rows[task.row] == *row).collect();
     // Failures come first, as a role can have hundreds of tasks.
-    tasks.sort_by_key(|task| (task.mark <= Mark::Passed, task.mark == Mark::Skipped));
+    tasks.order_by(|task| (task.mark <= Mark::Passed, task.mark == Mark::Skipped));
     let close = chosen.setter();
     Some(html! {
         <section class="tasks" key={format!("{row} {host}")} aria-label="Tasks">

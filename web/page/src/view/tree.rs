@@ -1,8 +1,9 @@
 //! The project's files. Only open folders are drawn, so a large project costs no more than a small one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use kjinja_engine::Finding;
+use kjinja_engine::workspace::sorted_set;
 use yew::prelude::*;
 
 use super::Props;
@@ -60,7 +61,7 @@ impl Folders<'_> {
     /// `prefix` is empty or ends in a slash.
     fn contents(&self, prefix: &str, paths: &[String]) -> Html {
         let below = || paths.iter().filter_map(|path| Some((path, path.strip_prefix(prefix)?)));
-        let folders: BTreeSet<_> = below().filter_map(|(_, rest)| Some(rest.split_once('/')?.0)).collect();
+        let folders = sorted_set(below().filter_map(|(_, rest)| Some(rest.split_once('/')?.0)));
         html! {
             <ul>
                 {for folders.into_iter().map(|name| self.folder(name, format!("{prefix}{name}/"), paths))}

@@ -1,13 +1,14 @@
 //! What is still to be reached or tried, and how proposals are packed into trials.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
 use fastrand::Rng;
 use indexmap::IndexMap;
-use kjinja_core::source::OrderBy;
+use kjinja_core::source::{OrderBy, sorted_set};
+use rustc_hash::FxHashSet;
 
 use super::super::changes::{Changes, Names, Parameter};
-use super::super::messages::{Aim, GoalId, Progress, Proposal};
+use super::super::messages::{Aim, GoalId, GoalSet, Progress, Proposal};
 use super::lessons::Lessons;
 
 /// More would cover more in a run, but be refused more often and take longer to shrink.
@@ -65,7 +66,7 @@ impl Bundle {
             let Some(changes) = lessons.complete(self.changes.overlaid(&proposal.changes)) else { return false };
             self.changes = changes;
         }
-        self.depends_on.extend(proposal.depends_on.iter().cloned());
+        self.depends_on = &self.depends_on | &proposal.depends_on;
         self.proposals.push(proposal.clone());
         true
     }
@@ -74,7 +75,7 @@ impl Bundle {
 #[derive(Default)]
 pub(super) struct Goals {
     open: IndexMap<GoalId, Goal>,
-    met: BTreeSet<GoalId>,
+    met: FxHashSet<GoalId>,
     /// The proposals of trials that the project accepted, by their changes.
     accepted: IndexMap<Changes, Proposal>,
 }
@@ -91,8 +92,8 @@ impl Goals {
         let is_provided_for = |goal: &Goal| {
             !goal.waiting.is_empty() || goal.offered.len() >= MOST_WISHES_FOR_A_GOAL || goal.studies >= MOST_STUDIES
         };
-        let provided_for = self.open.iter().filter(|(_, goal)| is_provided_for(goal)).map(|(id, _)| *id).collect();
-        Progress { met: self.met.clone(), provided_for }
+        let provided_for = self.open.iter().filter(|(_, goal)| is_provided_for(goal)).map(|(id, _)| *id);
+        Progress { met: GoalSet(sorted_set(self.met.iter().copied())), provided_for: GoalSet(sorted_set(provided_for)) }
     }
 
     pub fn offer(&mut self, proposal: Proposal) {

@@ -6,19 +6,19 @@ mod lessons;
 mod shapes;
 mod tally;
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
 use goals::{Bundle, Goals};
 use indexmap::{IndexMap, IndexSet};
+use kjinja_core::source::sorted_set;
 use leads::{History, Lead, Leads};
 use lessons::Lessons;
+use rustc_hash::FxHashSet;
 pub use shapes::CONFLICTING_SHAPES;
 use shapes::Inquiry;
 use tally::Tally;
 
 use super::changes::{Changes, Choice, Parameter, Provenance};
-use super::messages::{Aim, GoalId, Objection, Observed, Proposal, Trial, TrialFinding, TrialOutcome};
+use super::messages::{Aim, GoalId, GoalSet, Objection, Observed, Proposal, Trial, TrialFinding, TrialOutcome};
 use crate::explore::SearchOptions;
 use crate::report::{Coverage, Exploration, Finding, Location, NeededInput, Note, Refusal, Report, Summary};
 
@@ -38,7 +38,7 @@ pub struct Planner {
     /// That of the user's own run, once it has been made.
     summary: Option<Summary>,
     /// Checks that fail in the user's own run say nothing about a trial.
-    standing_objections: BTreeSet<GoalId>,
+    standing_objections: GoalSet,
     /// By name: the setting that asks for it, and where.
     inputs: IndexMap<String, (Changes, Location)>,
     /// The trials that are out, each with whether it explores.
@@ -58,7 +58,7 @@ impl Planner {
             history: History::default(),
             tally: Tally::default(),
             summary: None,
-            standing_objections: BTreeSet::new(),
+            standing_objections: GoalSet::default(),
             inputs: IndexMap::new(),
             round: Vec::new(),
         }
@@ -84,6 +84,7 @@ impl Planner {
         let trial = |(bundle, explores): &(Bundle, bool)| Trial {
             changes: bundle.changes.clone(),
             progress: explores.then(|| progress.clone()),
+            standing_objections: self.standing_objections.clone(),
         };
         self.round.iter().map(trial).collect()
     }
@@ -134,7 +135,7 @@ impl Planner {
 
     fn record_own_run(&mut self, mut observed: Observed) {
         let own = Changes::default();
-        self.standing_objections = observed.objections.iter().map(|objection| objection.task).collect();
+        self.standing_objections = GoalSet(sorted_set(observed.objections.iter().map(|objection| objection.task)));
         observed.trial_findings.iter().for_each(|found| self.leads.observe(&own, found));
         self.tally.add(&observed);
         self.goals.note_accepted(Vec::new(), &observed.reached);
@@ -225,7 +226,7 @@ impl Planner {
             variation: (!changes.is_empty()).then(|| changes.to_variation()),
             ..finding
         };
-        let (mut findings, mut conflicts) = (Vec::new(), BTreeSet::new());
+        let (mut findings, mut conflicts) = (Vec::new(), FxHashSet::default());
         for lead in self.leads.in_order() {
             if lead.is_genuine(history) {
                 let mut finding = with(lead.found.finding.clone(), &lead.changes);

@@ -1,10 +1,9 @@
 //! What the project's expressions give away about its variables and groups.
 
-use std::collections::BTreeMap;
-
 use kjinja_core::value::{Name, Value};
 use kjinja_jinja::jinja::tree::{Body, Comparison, Expr, ExprKind, StatementKind};
 use kjinja_jinja::jinja::walk::Piece;
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::super::changes::Names;
@@ -15,12 +14,12 @@ const KEEP_MEANING: [&str; 7] = ["default", "d", "bool", "int", "string", "lower
 #[derive(Default)]
 pub(super) struct Hints {
     /// The values that each variable is compared with.
-    pub values: BTreeMap<String, Vec<Json>>,
+    pub values: FxHashMap<String, Vec<Json>>,
     /// Variables that a loop walks.
     pub walked: Names,
     /// Groups that the project allows to be missing.
     pub optional_groups: Names,
-    uses: BTreeMap<String, ReadCounts>,
+    uses: FxHashMap<String, ReadCounts>,
 }
 
 /// How often a variable is read, and how often only to ask whether it is true or defined.
@@ -132,7 +131,7 @@ impl Hints {
 
     pub fn add_walked(&mut self, items: &Expr) {
         match &items.kind {
-            ExprKind::Name(name) => drop(self.walked.insert(name.text().to_string())),
+            ExprKind::Name(name) => self.walked.insert(name.text()),
             ExprKind::Filter(inner, _) => self.add_walked(inner),
             ExprKind::Call(method, _) => member(method).into_iter().for_each(|(owner, _)| self.add_walked(owner)),
             _ => {}

@@ -1,7 +1,6 @@
 //! What reading the project tells about its variables: what each depends on, who sets it, and what else it could be.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
@@ -11,7 +10,7 @@ use kjinja_jinja::jinja::tree::Template;
 use kjinja_jinja::templating::{self, Form, Inspection};
 use kjinja_project::playbooks::{ActionKind, Condition, Project, Survey, Task, each_snippet, each_template};
 use kjinja_run::RunState;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::changes::{FACTS, Names, SYSTEM};
 use super::hints::Hints;
@@ -72,7 +71,7 @@ impl Knowledge {
             inclusions: FxHashMap::default(),
         };
         for layer in survey.variable_files(project).0 {
-            knowledge.of_roles.extend(layer.definitions.keys().map(|name| name.text().to_string()));
+            knowledge.of_roles.extend(layer.definitions.keys().map(|name| name.text()));
             knowledge.add_layer(&layer, budget);
             let values = layer.definitions.values();
             values.for_each(|it| {
@@ -98,13 +97,13 @@ impl Knowledge {
     /// The names that a snippet mentions itself.
     pub fn mentioned(&self, snippet: &Rc<Snippet>, form: Form, budget: &Budget) -> Names {
         let Inspection { names, words, .. } = self.inspect(snippet, form, budget);
-        let words = words.iter().filter(|word| word.chars().all(is_word_part)).map(|word| word.to_string());
-        names.iter().map(|(name, _)| name.text().to_string()).chain(words).collect()
+        let words = words.iter().filter(|word| word.chars().all(is_word_part)).cloned();
+        names.iter().map(|(name, _)| name.text()).chain(words).collect()
     }
 
     pub fn mentioned_in(&self, value: &Value, budget: &Budget) -> Names {
         let mut names = Names::new();
-        each_template(value, &mut |snippet, form| names.extend(self.mentioned(snippet, form, budget)));
+        each_template(value, &mut |snippet, form| names = &names | &self.mentioned(snippet, form, budget));
         names
     }
 
@@ -113,7 +112,7 @@ impl Knowledge {
         let mut all = Names::new();
         for name in names {
             if !all.contains(name.as_ref()) {
-                all.extend(self.closure(name.as_ref()).iter().cloned());
+                all = &all | &self.closure(name.as_ref());
             }
         }
         all
@@ -123,15 +122,15 @@ impl Knowledge {
         if let Some(known) = self.closures.borrow().get(name) {
             return known.clone();
         }
-        let (mut found, mut pending) = (Names::new(), vec![name]);
+        let (mut found, mut pending) = (FxHashSet::default(), vec![name]);
         while let Some(name) = pending.pop() {
-            if found.insert(name.to_owned()) {
-                pending.extend(self.reads.get(name).into_iter().flatten().map(String::as_str));
+            if found.insert(name) {
+                pending.extend(self.reads.get(name).into_iter().flatten());
                 pending.extend(self.systems.differ_in(name).then_some(SYSTEM));
                 pending.extend(self.systems.is_fact_of_host(name).then_some(FACTS));
             }
         }
-        self.closures.borrow_mut().entry(name.to_owned()).or_insert(Rc::new(found)).clone()
+        self.closures.borrow_mut().entry(name.to_owned()).or_insert(Rc::new(found.into_iter().collect())).clone()
     }
 
     fn add_layer(&mut self, layer: &Layer, budget: &Budget) {
@@ -141,7 +140,7 @@ impl Knowledge {
     }
 
     fn add_reads(&mut self, name: &str, read: Names) {
-        self.reads.entry(name.to_owned()).or_default().extend(read);
+        self.reads.entry(name.to_owned()).or_default().extend(&read);
     }
 
     fn add_hints(&mut self, snippet: &Rc<Snippet>, form: Form, budget: &Budget) {
@@ -161,14 +160,15 @@ impl Knowledge {
             });
         }
         if let Some(vars) = &task.keywords.vars {
-            self.of_tasks.extend(vars.definitions.keys().map(|name| name.text().to_string()));
+            self.of_tasks.extend(vars.definitions.keys().map(|name| name.text()));
             self.add_layer(vars, budget);
         }
         for name in task.names_set().map(|name| name.text().to_string()) {
             if let Some(value) = task.action.args.field(&name).filter(|_| task.action.kind == ActionKind::SetFact) {
-                let conditions =
-                    snippets(&task.keywords.when).flat_map(|it| self.mentioned(it, Form::Condition, budget));
-                self.add_reads(&name, conditions.chain(self.mentioned_in(value, budget)).collect());
+                for condition in snippets(&task.keywords.when) {
+                    self.add_reads(&name, self.mentioned(condition, Form::Condition, budget));
+                }
+                self.add_reads(&name, self.mentioned_in(value, budget));
                 self.assigned.entry(name.clone()).or_default().push(value.clone());
             }
             self.of_tasks.insert(name);
@@ -208,7 +208,7 @@ impl Knowledge {
 
 /// Names that mostly stand as `not name` before an `assert` or `fail`.
 fn guards(survey: &Survey) -> Names {
-    let mut balance: BTreeMap<&str, isize> = BTreeMap::new();
+    let mut balance: FxHashMap<&str, isize> = FxHashMap::default();
     for task in &survey.tasks {
         let is_check = matches!(task.action.kind, ActionKind::Assert | ActionKind::Fail);
         for condition in snippets(&task.keywords.when) {

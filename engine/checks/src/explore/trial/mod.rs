@@ -12,10 +12,9 @@ mod systems;
 mod trial_findings;
 mod watch;
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use kjinja_core::source::Result;
+use kjinja_core::source::{Result, sorted_set};
 use kjinja_run::{Request, RunState, machine};
 use knowledge::Knowledge;
 use trial_findings::Examiner;
@@ -43,8 +42,12 @@ impl TrialRunner {
     /// `job` is that of the trial's request.
     pub fn run(&self, job: &Job, trial: &Trial) -> Result<TrialOutcome> {
         let (state, mut watch) = (job.state()?, Watch::new(&self.knowledge, trial));
-        let mut report = job.test_watched(&state, &self.targets, |event| watch.see(event))?;
+        let report = job.test_watched(&state, &self.targets, |event| watch.see(event));
         let mut observed = watch.finish(&state);
+        if watch.is_refused() {
+            return Ok(TrialOutcome(Ok(observed)));
+        }
+        let mut report = report?;
         if trial.changes.is_empty() {
             observed.proposals.extend(self.other_hosts(&job.state()?));
         }
@@ -54,7 +57,7 @@ impl TrialRunner {
         let trial_findings = std::mem::take(&mut report.findings).into_iter().map(|it| examiner.found(it)).collect();
         let rendered = state.rendered_templates();
         let templates = self.targets.survey.templates.iter().map(String::as_str).chain(rendered.iter().map(Rc::as_ref));
-        let templates = templates.collect::<BTreeSet<_>>().into_iter().map(|it| project.files().display(it)).collect();
+        let templates = sorted_set(templates).into_iter().map(|it| project.files().display(it)).collect();
         Ok(TrialOutcome(Ok(Observed { report, templates, trial_findings, ..observed })))
     }
 
@@ -73,11 +76,11 @@ impl TrialRunner {
             flags.push((Aim::System, Parameter::System, system.to_owned()));
             flags.extend(last.map(|host| (Aim::SystemOnOneHost, Parameter::System, format!("{system}{host}"))));
         }
-        for group in self.knowledge.hints.optional_groups.iter().filter(|it| !matches!(&***it, "all" | "ungrouped")) {
+        for group in self.knowledge.hints.optional_groups.iter().filter(|it| !matches!(*it, "all" | "ungrouped")) {
             let members = inventory.groups().field(group).and_then(|members| members.as_list().map(|it| it.len()));
             let empty = (members != Some(0)).then(|| format!("{group}:"));
             let changes = empty.into_iter().chain(members.map(|_| format!("!{group}")));
-            flags.extend(changes.map(|change| (Aim::Value, Parameter::Group(group.clone()), change)));
+            flags.extend(changes.map(|change| (Aim::Value, Parameter::Group(group.to_owned()), change)));
         }
         let proposal = |(aim, parameter, text): (Aim, Parameter, String)| {
             let changes = Changes::of(parameter, Choice::flag(text));

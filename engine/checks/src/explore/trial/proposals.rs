@@ -80,8 +80,11 @@ impl<'a> Proposer<'a> {
         let TrialSettings { knowledge, view, .. } = self.settings;
         let conditions: Vec<_> =
             branch.conditions.iter().map(|(at, wanted)| (Snippet::new(at.text(), None), *wanted)).collect();
-        let mentioned = conditions.iter().flat_map(|(it, _)| knowledge.mentioned(it, Form::Condition, view.budget()));
-        let depends_on = &self.way_here | &knowledge.dependencies(mentioned);
+        let mut mentioned = Names::new();
+        conditions
+            .iter()
+            .for_each(|(it, _)| mentioned.extend(&knowledge.mentioned(it, Form::Condition, view.budget())));
+        let depends_on = &self.way_here | &knowledge.dependencies(&mentioned);
         let claims = conditions.iter().map(|(condition, wanted)| (condition, Form::Condition, *wanted));
         let ways = Solver::new(self.settings, None, Some(free)).all(claims);
         self.proposals(|_| branch_goal(template, branch.body.start), Aim::Branch, ways, &depends_on)
@@ -91,7 +94,7 @@ impl<'a> Proposer<'a> {
     pub fn to_vary(&self, in_templates: &Names) -> Vec<Proposal> {
         let TrialSettings { knowledge, view, .. } = self.settings;
         let names = &self.route.reads(knowledge, view.budget()) | &knowledge.dependencies(in_templates);
-        let settings = names.iter().filter(|name| !knowledge.of_tasks.contains(*name));
+        let settings = names.iter().filter(|name| !knowledge.of_tasks.contains(name));
         let mut ways = if self.step.task.looping.is_some() { self.ways_in() } else { Vec::new() };
         for setting in settings.filter_map(|name| self.settings.setting(name)) {
             ways.extend(

@@ -25,21 +25,21 @@ impl Route {
 
     /// All that decides whether the task runs.
     pub fn depends_on(&self, knowledge: &Knowledge, budget: &Budget) -> Names {
-        let mut names: Names = identifiers(&self.hosts).map(str::to_owned).collect();
+        let mut names: Names = identifiers(&self.hosts).collect();
         let inclusions: Vec<_> = self.frame.links().filter_map(|link| knowledge.inclusions.get(&link.span)).collect();
         let tasks = || inclusions.iter().copied().chain([&self.task]);
         let conditions = tasks().flat_map(|task| snippets(&task.keywords.when)).chain(snippets(&self.frame.when));
-        names.extend(conditions.flat_map(|condition| knowledge.mentioned(condition, Form::Condition, budget)));
+        conditions.for_each(|condition| names.extend(&knowledge.mentioned(condition, Form::Condition, budget)));
         let loops = tasks().filter_map(|task| Some(&task.looping.as_ref()?.items.value));
         let values = loops.chain(inclusions.iter().map(|task| &task.action.args));
-        names.extend(values.flat_map(|value| knowledge.mentioned_in(value, budget)));
-        knowledge.dependencies(names)
+        values.for_each(|value| names.extend(&knowledge.mentioned_in(value, budget)));
+        knowledge.dependencies(&names)
     }
 
     /// All that the task reads, but for its template.
     pub fn reads(&self, knowledge: &Knowledge, budget: &Budget) -> Names {
         let mut names = Names::new();
-        each_snippet(&self.task, &mut |snippet, form| names.extend(knowledge.mentioned(snippet, form, budget)));
-        knowledge.dependencies(names)
+        each_snippet(&self.task, &mut |snippet, form| names.extend(&knowledge.mentioned(snippet, form, budget)));
+        knowledge.dependencies(&names)
     }
 }

@@ -1,11 +1,10 @@
 //! The example values that a project shows its users: in defaults, in sample inventories, and commented out in both.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use kjinja_core::source::{File, Files, path};
+use kjinja_core::source::{File, Files, path, sorted_set};
 use kjinja_core::value::{Holds, Value};
 use kjinja_core::yaml;
 use kjinja_project::playbooks::{Project, Survey};
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::super::changes::Names;
@@ -17,7 +16,7 @@ const MOST_FOR_A_NAME: usize = 4;
 #[derive(Default)]
 pub(super) struct Samples {
     /// None of them is empty.
-    values: BTreeMap<String, Vec<Json>>,
+    values: FxHashMap<String, Vec<Json>>,
     /// Names that a sample inventory or a comment sets.
     pub offered: Names,
     /// Names that the project's Markdown shows as settings.
@@ -33,13 +32,13 @@ impl Samples {
             names.iter().map(|name| path::join(folder, name)).collect::<Vec<_>>()
         };
         let playbook_folders = survey.playbooks.iter().map(|playbook| path::parent(playbook));
-        let homes: BTreeSet<_> = playbook_folders.chain([files.working_dir.as_str()]).collect();
+        let homes = sorted_set(playbook_folders.chain([files.working_dir.as_str()]));
         let beside: Vec<_> = homes.into_iter().flat_map(within).collect();
         let starts_so =
             |entry: &&String, starts: &[&str]| starts.iter().any(|it| path::file_name(entry).starts_with(it));
 
         let inventories = beside.iter().filter(|entry| starts_so(entry, &INVENTORY_FOLDERS)).chain(vars_folders);
-        for file in inventories.flat_map(|folder| below(folder)).collect::<BTreeSet<_>>() {
+        for file in sorted_set(inventories.flat_map(|folder| below(folder))) {
             // Any other inventory describes real machines, and may hold their passwords.
             let shown = files.display(&file);
             let is_sample = !shown.starts_with('/') && shown.split('/').any(names_a_sample);

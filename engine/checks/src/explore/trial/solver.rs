@@ -90,8 +90,8 @@ impl<'a> Solver<'a> {
     fn leaf(&self, claim: Claim<'_>, so_far: &Changes) -> Ways {
         let mut names = Names::new();
         claim.expr.walk(&mut |expr| match &expr.kind {
-            ExprKind::Name(name) => drop(names.insert(name.text().to_string())),
-            _ => names.extend(member(expr).map(|(_, key)| key.to_owned())),
+            ExprKind::Name(name) => names.insert(name.text()),
+            _ => names.extend(member(expr).map(|(_, key)| key)),
         });
         if let Some(item) = self.looping.and_then(|it| it.item_name.as_str()).filter(|item| names.contains(*item)) {
             let ways = self.follow(&self.items_entries(claim.expr, item), claim, so_far);
@@ -141,7 +141,7 @@ impl<'a> Solver<'a> {
             )
         };
         let mut variables = Names::new();
-        claim.expr.walk(&mut |expr| variables.extend(hints::variable(expr).map(|name| name.text().to_string())));
+        claim.expr.walk(&mut |expr| variables.extend(hints::variable(expr).map(Name::text)));
         let own: Vec<_> = variables.iter().filter_map(|name| settings.setting(name)).collect();
         let alternatives =
             |setting| settings.alternatives(setting).into_iter().map(|choice| (setting.parameter(), choice));
@@ -155,7 +155,7 @@ impl<'a> Solver<'a> {
             return ways;
         }
         let behind = settings.knowledge.dependencies(names);
-        let others = behind.difference(names).filter_map(|name| settings.setting(name));
+        let others = behind.iter().filter(|name| !names.contains(name)).filter_map(|name| settings.setting(name));
         let others: Vec<_> = others.filter(|it| !settings.alternatives(it).is_empty()).take(MOST_SETTINGS).collect();
         let systems = settings.knowledge.systems.names().filter(|_| behind.contains(SYSTEM));
         let systems = systems.map(|system| (Parameter::System, Choice::flag(system)));

@@ -1,20 +1,27 @@
 //! The facts of each built-in system, to tell without a run which of them satisfies a condition.
 
-use std::collections::BTreeMap;
-
 use kjinja_core::source::Result;
 use kjinja_core::value::{Dict, Map, Name, Value};
 use kjinja_run::machine::{self, Identity, Machines};
 use kjinja_run::{Request, RunState};
+use rustc_hash::FxHashMap;
 
 use super::super::changes::Names;
 
 pub(super) struct Systems {
-    /// Each with the facts in which systems differ. Newer releases come first, and arm64 last.
-    facts: Vec<(String, Vec<(String, Value)>)>,
+    /// Newer releases come first, and arm64 last.
+    systems: Vec<SystemFacts>,
     /// These and the next have no prefix.
     differing: Names,
     all: Names,
+}
+
+/// The facts in which one system differs from others.
+struct SystemFacts {
+    name: String,
+    /// As variables, and as the entries of `ansible_facts`.
+    injected: Vec<(Name, Value)>,
+    namespaced: Value,
 }
 
 impl Systems {
@@ -32,7 +39,7 @@ impl Systems {
         names.chunk_by_mut(|a, b| distribution(a) == distribution(b)).for_each(<[_]>::reverse);
         names.push(format!("{}-arm64", machines(Vec::new())?.summary(host, "").system));
 
-        let (mut facts, mut texts) = (Vec::new(), BTreeMap::<String, Names>::new());
+        let (mut facts, mut texts) = (Vec::new(), FxHashMap::<String, Names>::default());
         for name in names {
             let gathered = machines(vec![name.clone()])?.gather(&identity, &Dict::new(Map::default(), None));
             let entries = gathered.iter().filter_map(|facts| facts.values.as_dict()).flat_map(|values| values.iter());
@@ -43,12 +50,19 @@ impl Systems {
         }
         let differing: Names =
             texts.iter().filter(|(_, texts)| texts.len() > 1).map(|(name, _)| name.clone()).collect();
-        facts.iter_mut().for_each(|(_, own)| own.retain(|(name, _)| differing.contains(name)));
-        Ok(Self { facts, differing, all: texts.into_keys().collect() })
+        let mut systems = Vec::new();
+        for (name, mut own) in facts {
+            own.retain(|(name, _)| differing.contains(name));
+            let injected =
+                own.iter().map(|(name, value)| (Name::new(&format!("ansible_{name}")), value.clone())).collect();
+            let namespaced = Value::record(own.iter().map(|(name, value)| (name.as_str(), value.clone())));
+            systems.push(SystemFacts { name, injected, namespaced });
+        }
+        Ok(Self { systems, differing, all: texts.into_keys().collect() })
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.facts.iter().map(|(name, _)| name.as_str())
+        self.systems.iter().map(|system| system.name.as_str())
     }
 
     pub fn differ_in(&self, name: &str) -> bool {
@@ -62,10 +76,9 @@ impl Systems {
 
     /// The variables that a host with these `ansible_facts` would have on another system.
     pub fn variables(&self, system: &str, present: Option<Value>) -> Vec<(Name, Value)> {
-        let facts = self.facts.iter().filter(|(name, _)| name == system).flat_map(|(_, facts)| facts);
-        let namespaced = Value::record(facts.clone().map(|(name, value)| (name.as_str(), value.clone())));
-        let injected = facts.map(|(name, value)| (Name::new(&format!("ansible_{name}")), value.clone()));
-        injected.chain([(Name::new("ansible_facts"), present.unwrap_or_default().merged_with(&namespaced))]).collect()
+        let Some(system) = self.systems.iter().find(|known| known.name == system) else { return Vec::new() };
+        let facts = present.unwrap_or_default().merged_with(&system.namespaced);
+        system.injected.iter().cloned().chain([(Name::new("ansible_facts"), facts)]).collect()
     }
 }
 

@@ -68,15 +68,14 @@ impl Examiner<'_> {
             finding.task.as_ref().and_then(|task| visits.find(|(span, _)| self.is_at(span, &task.file, task.line)));
         let Some((_, Visit { route, templates })) = visit else { return Default::default() };
 
-        let own_lines =
-            finding.excerpts.iter().take(1).flat_map(|excerpt| identifiers(&excerpt.text)).map(str::to_owned);
+        let own_lines = finding.excerpts.iter().take(1).flat_map(|excerpt| identifiers(&excerpt.text));
         let mut narrow: Names = own_lines.collect();
         let mut wide = route.reads(knowledge, budget);
         let faulty = files.absolute(&finding.place.file);
         let is_template = faulty != *route.task.span.file.path && error.is_none_or(|error| error.chain.is_empty());
         let sources = templates.iter().chain(is_template.then_some(&faulty));
         for (file, source) in sources.filter_map(|file| Some((file, template_source(project, file)?))) {
-            wide.extend(knowledge.mentioned(&source, Form::File, budget));
+            wide.extend(&knowledge.mentioned(&source, Form::File, budget));
             let line =
                 source.span.as_ref().filter(|_| *file == faulty).map(|it| it.file.line_range(finding.place.line));
             let branches = knowledge.inspect(&source, Form::File, budget).branches;
@@ -84,10 +83,10 @@ impl Examiner<'_> {
                 line.as_ref().is_some_and(|it| body.start <= it.end && it.start <= body.end)
             };
             let conditions = branches.iter().filter(|branch| is_around(&branch.body)).flat_map(|it| &it.conditions);
-            narrow.extend(conditions.flat_map(|(condition, _)| identifiers(condition.text())).map(str::to_owned));
+            narrow.extend(conditions.flat_map(|(condition, _)| identifiers(condition.text())));
         }
-        let narrow = &route.depends_on(knowledge, budget) | &knowledge.dependencies(narrow);
-        let wide = &narrow | &knowledge.dependencies(wide);
+        let narrow = &route.depends_on(knowledge, budget) | &knowledge.dependencies(&narrow);
+        let wide = &narrow | &knowledge.dependencies(&wide);
         (narrow, wide)
     }
 

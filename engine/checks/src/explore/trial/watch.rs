@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
-use kjinja_core::source::{Error, ErrorKind, Span, identifiers};
+use kjinja_core::source::{Error, ErrorKind, Result, Span, identifiers};
 use kjinja_core::value::{Truth, Value};
 use kjinja_jinja::jinja::Scope;
 use kjinja_jinja::templating::Form;
@@ -37,6 +37,8 @@ pub(super) struct Watch<'a> {
     running: Running,
     studies: FxHashMap<GoalId, u8>,
     objectors: FxHashSet<GoalId>,
+    /// The role, or else the file, that refused the trial's changes.
+    refusing_role: Option<Rc<str>>,
     /// By the task's span, as is the next.
     pub visits: IndexMap<Span, Visit, FxBuildHasher>,
     /// Each after as many true ones as any host got past.
@@ -65,6 +67,7 @@ impl<'a> Watch<'a> {
             running: Running::default(),
             studies: FxHashMap::default(),
             objectors: FxHashSet::default(),
+            refusing_role: None,
             visits: IndexMap::default(),
             false_conditions: IndexMap::default(),
             errors: Vec::new(),
@@ -72,8 +75,16 @@ impl<'a> Watch<'a> {
         }
     }
 
-    pub fn see(&mut self, event: &Event<'_>) {
+    pub fn is_refused(&self) -> bool {
+        self.refusing_role.is_some()
+    }
+
+    /// Ends a run that the project has refused, once the role that did so has made all its checks.
+    pub fn see(&mut self, event: &Event<'_>) -> Result<()> {
         match event {
+            Event::Starting(at) if self.refusing_role.as_ref().is_some_and(|role| *role != role_of(*at)) => {
+                return Err(Error::new(ErrorKind::Usage, "the project refuses these settings"));
+            }
             Event::PlayStarted { patterns, hosts, view, .. } => {
                 self.hosts = (*patterns).into();
                 if hosts.is_empty() {
@@ -100,6 +111,7 @@ impl<'a> Watch<'a> {
             }
             _ => {}
         }
+        Ok(())
     }
 
     fn finish_task(&mut self, at: Moment<'_>, status: Status) {
@@ -114,6 +126,12 @@ impl<'a> Watch<'a> {
             let blamed = self.trial.changes.only(|parameter| *parameter == Parameter::Fault);
             self.observed.objections.push(Objection { blamed, repair: None, ..proposer.objection() });
         }
+        if self.objectors.contains(&goal)
+            && !self.trial.changes.is_empty()
+            && !self.trial.standing_objections.contains(&goal)
+        {
+            self.refusing_role.get_or_insert_with(|| role_of(at));
+        }
         let was_visited = self.visits.contains_key(&task.span);
         if running.is_reached || status != Status::Skipped {
             let visit = || Visit { route: route.clone(), templates: IndexSet::new() };
@@ -124,14 +142,14 @@ impl<'a> Watch<'a> {
             let known = self.false_conditions.get(&task.span).map(|(depth, _)| *depth);
             let deeper = running.false_condition.filter(|(depth, _)| Some(*depth) > known);
             self.false_conditions.extend(deeper.map(|condition| (task.span.clone(), condition)));
-            if status == Status::Skipped && self.studies(goal, progress) {
+            if status == Status::Skipped && self.studies(goal, progress, at) {
                 self.observed.proposals.extend(proposer.to_reach_task());
             }
         }
         let mut in_templates = Names::new();
         for template in &running.templates {
-            if self.studies(GoalId::of(template), &Progress::default()) {
-                in_templates.extend(self.study_template(template, at, &proposer, progress));
+            if self.studies(GoalId::of(template), &Progress::default(), at) {
+                in_templates.extend(&self.study_template(template, at, &proposer, progress));
             }
         }
         if running.is_reached && !was_visited && !progress.met.contains(&goal) {
@@ -141,12 +159,14 @@ impl<'a> Watch<'a> {
     }
 
     /// Whether to look for a way to this goal now.
-    fn studies(&mut self, goal: GoalId, progress: &Progress) -> bool {
+    fn studies(&mut self, goal: GoalId, progress: &Progress, at: Moment<'_>) -> bool {
         let count = self.studies.entry(goal).or_default();
         if *count == STUDIES || progress.met.contains(&goal) || progress.provided_for.contains(&goal) {
             return false;
         }
         *count += 1;
+        // With this read, a host of other groups runs the task for itself. There may be a way on that one alone.
+        drop(at.view.get("group_names"));
         self.observed.studied.extend((*count == 1).then_some(goal));
         true
     }
@@ -162,10 +182,10 @@ impl<'a> Watch<'a> {
         let state = &at.view.state;
         let Some(source) = template_source(state.project(), template) else { return Names::new() };
         let inspection = self.knowledge.inspect(&source, Form::File, at.view.budget());
-        let free: Names = inspection.names.iter().map(|(name, _)| name.text().to_string()).collect();
+        let free: Names = inspection.names.iter().map(|(name, _)| name.text()).collect();
         for branch in &inspection.branches {
             let is_entered = state.entered_branches().contains(&(template.into(), branch.body.start));
-            if !is_entered && self.studies(branch_goal(template, branch.body.start), progress) {
+            if !is_entered && self.studies(branch_goal(template, branch.body.start), progress, at) {
                 self.observed.proposals.extend(proposer.to_enter(template, branch, &free));
             }
         }
@@ -194,6 +214,10 @@ impl<'a> Watch<'a> {
         }
         observed
     }
+}
+
+fn role_of(at: Moment<'_>) -> Rc<str> {
+    at.step.frame.role_folders().last().unwrap_or(&at.step.task.span.file.path).clone()
 }
 
 fn is_objection(failure: &Failure<'_>) -> bool {

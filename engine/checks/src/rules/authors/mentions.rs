@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use kjinja_core::source::{File, Files, Span, path, placed_identifiers, word_offsets};
+use kjinja_core::source::{File, Files, OrderBy, Span, path, placed_identifiers, word_offsets};
 use kjinja_core::value::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -169,7 +169,7 @@ impl<'a> Mentions<'a> {
                 survey.roles.keys().flat_map(|role| ["defaults", "vars", "meta"].map(|part| path::join(role, part)));
             let folders = parts.chain(state.inventory().vars_folders()).filter(|folder| self.files().is_folder(folder));
             let mut rendered: Vec<_> = state.rendered_templates().iter().map(|file| file.to_string()).collect();
-            rendered.sort();
+            rendered.order();
             let extra = state.extra_vars().iter().filter_map(|layer| layer.definitions.values().next()?.span.as_ref());
             (survey.playbooks.iter().chain(&survey.task_files).chain(&survey.templates).cloned())
                 .chain(folders.flat_map(|folder| self.files().walk(&folder).unwrap_or_default()))

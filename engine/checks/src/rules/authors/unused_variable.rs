@@ -1,6 +1,6 @@
 //! `unused-variable`: the user sets a name that nothing reads.
 
-use kjinja_core::source::{are_edits_apart, identifiers, near_miss, placed_identifiers};
+use kjinja_core::source::{OrderBy, are_edits_apart, identifiers, near_miss, placed_identifiers};
 use rustc_hash::FxHashSet;
 
 use super::mentions::{Lengths, Mentions, WordPlaces};
@@ -67,14 +67,15 @@ fn names_in<'a>(found: &'a WordPlaces, settings: &UserSettings, lengths: &Length
         }
     }
     let mut names = Vec::from_iter(names);
-    names.sort_unstable();
+    names.order();
     names
 }
 
 fn meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let letters = |name: &str| name.replace('_', "").to_lowercase();
     let wanted = letters(name);
-    let others = || known.iter().copied().filter(|other| *other != name && other.len().abs_diff(name.len()) <= MOST_EDITS);
+    let others =
+        || known.iter().copied().filter(|other| *other != name && other.len().abs_diff(name.len()) <= MOST_EDITS);
     near_miss(name, others()).or_else(|| others().find(|other| letters(other) == wanted)).or_else(|| {
         // In a long name two slips still leave no doubt, as in `_enable` for `_enabled` with one more typo.
         others().filter(|_| name.len() >= 12).find(|other| are_edits_apart(other, name, MOST_EDITS))

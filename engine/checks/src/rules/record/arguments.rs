@@ -1,6 +1,6 @@
 //! A call's arguments as two runs can compare them, wherever their projects lie.
 
-use kjinja_core::source::path;
+use kjinja_core::source::{OrderBy, path};
 use kjinja_modules::local_source;
 use kjinja_plugins::data_folders;
 use kjinja_run::executor::{ActionCall, Moment};
@@ -78,7 +78,7 @@ pub(super) fn portable(text: &str, at: Moment<'_>) -> String {
     let inventory = state.inventory();
     let mut folders: Vec<&str> = inventory.source_folders().iter().map(|folder| &**folder).collect();
     folders.push(&state.files().working_dir);
-    folders.sort_unstable_by_key(|folder| std::cmp::Reverse(folder.len()));
+    folders.order_by(|folder| std::cmp::Reverse(folder.len()));
     let mut portable = text.to_owned();
     for folder in folders.into_iter().filter(|folder| folder.len() > 1) {
         portable = portable.replace(folder, "");

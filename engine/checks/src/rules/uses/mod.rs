@@ -5,7 +5,7 @@ mod walk;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
-use kjinja_core::source::{Error, Place, Result, Snippet, Span, path};
+use kjinja_core::source::{Error, OrderBy, Place, Result, Snippet, Span, path};
 use kjinja_core::value::{Layer, Name, NameMap, Rung, Value};
 use kjinja_jinja::templating::{self, Form};
 use kjinja_plugins::PluginKind;
@@ -211,7 +211,7 @@ impl Collector<'_> {
         let rendered = self.state.rendered_templates();
         let mut elsewhere: Vec<&str> = rendered.iter().map(|file| &**file).collect();
         elsewhere.retain(|file| !survey.templates.contains(*file));
-        elsewhere.sort_unstable();
+        elsewhere.order();
         for file in survey.templates.iter().map(String::as_str).chain(elsewhere) {
             let certainty = renderers.certainty_of(file);
             // The run keeps its templates under the same type, so one that it rendered is not parsed again.

@@ -101,6 +101,7 @@ impl Execution<'_, '_> {
         let (task, store, label) = (&self.step.task, &self.view.store, self.label());
         let answer = store.machines().run_module(&ModuleCall {
             host: self.view.delegate().unwrap_or(self.host),
+            is_delegated: self.delegate.is_some(),
             host_name: &store.host_name(self.host),
             task_name: task.name().unwrap_or_default(),
             module,
