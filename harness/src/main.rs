@@ -41,8 +41,11 @@ struct Context {
 fn main() {
     let cli = Cli::parse();
     let console = Console::new(cli.color);
-    // To leave from that thread spares the time that it would take to free all that it has parsed.
-    threads::with_engine_stack(|| process::exit(console.conclude(start(&cli, console)) as i32));
+    threads::with_engine_stack(|| {
+        let verdict = console.conclude(start(&cli, console));
+        sessions::abandon();
+        process::exit(verdict as i32)
+    });
 }
 
 fn start(cli: &Cli, console: Console) -> Result<Verdict> {

@@ -28,3 +28,8 @@ pub fn session_for(world: WorldView) -> Session {
 pub fn forget(path: &str) {
     LAST.with_borrow(|last| last.iter().for_each(|(_, session)| session.forget(path)));
 }
+
+/// For the end of the program, which would otherwise free all that was parsed, piece by piece.
+pub fn abandon() {
+    std::mem::forget(LAST.take());
+}

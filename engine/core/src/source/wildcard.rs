@@ -30,7 +30,7 @@ impl Wildcard {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        text.starts_with(&self.start) && text.contains(&self.longest) && self.pattern.matches(text)
+        (self.start.is_empty() || text.starts_with(&self.start)) && text.contains(&self.longest) && self.pattern.matches(text)
     }
 }
 

@@ -49,7 +49,7 @@ struct KnownTexts {
 }
 
 /// Past so many bytes of text, the session starts to keep them anew.
-const MOST_KEPT: usize = 2 << 20;
+const MOST_KEPT: usize = 1 << 20;
 
 /// Fails only at a limit.
 pub(super) fn parse(format: Format, text: String, gaps: Gaps, files: &Files) -> Result<ParseOutcome> {
