@@ -59,7 +59,8 @@ impl KnownModule {
 
     /// The documented fields of the dict at `within`, which is empty for the result itself and else ends in `/`.
     pub fn fields_in<'a>(&'a self, within: &'a str) -> impl Iterator<Item = (&'static str, Option<Kind>)> + 'a {
-        let inside = self.result.iter().filter_map(move |field| Some((field.path.strip_prefix(within)?, field.kind)));
+        let below = move |path: &'static str| if within.is_empty() { Some(path) } else { path.strip_prefix(within) };
+        let inside = self.result.iter().filter_map(move |field| Some((below(field.path)?, field.kind)));
         inside.filter(|(name, _)| !name.contains('/'))
     }
 

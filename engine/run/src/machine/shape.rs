@@ -82,9 +82,11 @@ impl ShapeBuilder<'_> {
         is_wanted: &dyn Fn(&str) -> bool,
     ) -> Map {
         let mut entries = Map::default();
+        entries.reserve(shape.as_mapping().map_or(0, |shapes| shapes.len()));
         for (key, shape) in shape.as_mapping().into_iter().flatten() {
             if let Some(key) = key.as_str().filter(|key| *key != "..." && is_wanted(key)) {
-                entries.insert([key_prefix, key].concat().into(), self.value(shape, &[label_prefix, key].concat()));
+                let name = if key_prefix.is_empty() { key.into() } else { [key_prefix, key].concat().into() };
+                entries.insert(name, self.value(shape, &[label_prefix, key].concat()));
             }
         }
         entries

@@ -19,7 +19,7 @@ pub(super) struct Class(usize);
 #[derive(Clone, Copy, Default)]
 pub(super) struct Spread {
     pub varies: bool,
-    /// Some stack of the running play defines it otherwise than the play does.
+    /// Some stack has defined it otherwise than its play did.
     pub is_in_a_stack: bool,
     pub is_in_inventory: bool,
     is_followed: bool,
@@ -125,10 +125,8 @@ impl Sharing {
     pub fn start_era(&self) {
         self.note_change();
         self.era.set(self.era.get() + 1);
-        if self.last_stack.take().is_some() {
-            self.admitted.borrow_mut().clear();
-            self.spreads.borrow_mut().iter_mut().for_each(|spread| spread.is_in_a_stack = false);
-        }
+        self.last_stack.take();
+        self.admitted.take();
     }
 
     fn note_uneven(&self, layer: &Layer) {
