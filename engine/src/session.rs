@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kjinja_checks::job::Job;
 use kjinja_checks::rules::refusal;
-use kjinja_checks::secrets::Release;
+use kjinja_checks::secrets::Releasable;
 use kjinja_core::source::{Budget, FileCache, Files, World, path};
 
 use crate::{Refusal, Report, Request, TaskRun};
@@ -57,7 +57,7 @@ impl Session {
         released(withheld.map_or(report, Err), &files)
     }
 
-    pub(crate) fn run<T: Release>(
+    pub(crate) fn run<T: Releasable>(
         &self,
         request: &Request,
         work: impl FnOnce(&Job) -> kjinja_core::source::Result<T>,
@@ -73,7 +73,7 @@ impl Session {
 }
 
 /// Every result and every refusal leaves the engine here.
-fn released<T: Release>(outcome: kjinja_core::source::Result<T>, files: &Files) -> Result<T, Refusal> {
+fn released<T: Releasable>(outcome: kjinja_core::source::Result<T>, files: &Files) -> Result<T, Refusal> {
     let error = match outcome.and_then(|result| result.release(files)) {
         Ok(result) => return Ok(result),
         Err(error) => error,

@@ -55,13 +55,13 @@ pub enum Command {
     /// Write a first kjinja.yml
     Init(init::Init),
     /// List the built-in systems, faults, rules and more
-    List(catalog::List),
+    List(catalog::ListCommand),
     /// Print the page of a rule
-    Rule(catalog::Rule),
+    Rule(catalog::RuleCommand),
     /// Print the JSON Schema of kjinja.yml
     Schema,
     /// Print a shell's completion script
-    Completions(catalog::Completions),
+    Completions(catalog::ShellCompletions),
 }
 
 impl Command {

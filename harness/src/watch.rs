@@ -23,13 +23,13 @@ pub enum Interest {
 }
 
 #[derive(PartialEq)]
-enum Stamp {
+enum PathVersion {
     Absent,
     Present,
     Version(Option<SystemTime>, u64),
 }
 
-impl Stamp {
+impl PathVersion {
     fn of(path: &str, interest: Interest) -> Self {
         match (fs::metadata(path), interest) {
             (Err(_), _) => Self::Absent,
@@ -41,14 +41,14 @@ impl Stamp {
 
 /// Each path that a run looked at, as it was before the first look.
 #[derive(Default)]
-pub struct Watchlist(Mutex<HashMap<(String, Interest), Stamp>>);
+pub struct Watchlist(Mutex<HashMap<(String, Interest), PathVersion>>);
 
 impl Watchlist {
     pub fn add(&self, path: &str, interest: Interest) {
-        self.stamps().entry((path.to_owned(), interest)).or_insert_with(|| Stamp::of(path, interest));
+        self.stamps().entry((path.to_owned(), interest)).or_insert_with(|| PathVersion::of(path, interest));
     }
 
-    fn stamps(&self) -> MutexGuard<'_, HashMap<(String, Interest), Stamp>> {
+    fn stamps(&self) -> MutexGuard<'_, HashMap<(String, Interest), PathVersion>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -60,7 +60,7 @@ impl Watchlist {
     /// The paths that are no longer as they were. Each is told once.
     pub fn take_changed(&self) -> Vec<String> {
         let mut stamps = self.stamps();
-        let changed = stamps.extract_if(|(path, interest), stamp| Stamp::of(path, *interest) != *stamp);
+        let changed = stamps.extract_if(|(path, interest), stamp| PathVersion::of(path, *interest) != *stamp);
         changed.map(|((path, _), _)| path).collect()
     }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::disk::{Installed, Libraries, Routing};
 use crate::module::{BUILTIN, KnownModule};
-use crate::table::{MINORS, Table, TableEntry};
+use crate::table::{MINORS, ModuleTable, TableEntry};
 
 pub(crate) const LEGACY: &str = "ansible.legacy";
 /// Redirects may go round in a circle.
@@ -138,7 +138,7 @@ impl<'a> Modules<'a> {
         for collection in collections.iter().filter(|collection| !matches!(&***collection, BUILTIN | LEGACY)) {
             match self.look_in(collection, name) {
                 ModuleLookup::Absent(_) => {}
-                ModuleLookup::Unknown if Table::of(collection, self.minor).is_some() => {}
+                ModuleLookup::Unknown if ModuleTable::of(collection, self.minor).is_some() => {}
                 ModuleLookup::Unknown => unseen = Some(collection),
                 found => return self.follow(name, found),
             }
@@ -185,7 +185,9 @@ impl<'a> Modules<'a> {
 
     fn is_only_in_other_versions(&self, name: &str) -> bool {
         let (collection, short) = builtin_name(name).map(|short| (BUILTIN, short)).or(split_full_name(name)).unzip();
-        let Some(table) = collection.and_then(|collection| Table::of(collection, self.minor)) else { return false };
+        let Some(table) = collection.and_then(|collection| ModuleTable::of(collection, self.minor)) else {
+            return false;
+        };
         MINORS.into_iter().any(|minor| table.in_version(minor).fact(short.unwrap_or_default(), "!module").is_some())
     }
 
@@ -221,7 +223,7 @@ impl<'a> Modules<'a> {
     }
 
     fn look_in_builtin(&self, short: &str) -> ModuleLookup {
-        let Some(table) = Table::of(BUILTIN, self.minor) else { return ModuleLookup::Unknown };
+        let Some(table) = ModuleTable::of(BUILTIN, self.minor) else { return ModuleLookup::Unknown };
         let found = from_table(table, short);
         let family = short.split_once('_').map(|(prefix, _)| format!("{prefix}_*"));
         let leads_elsewhere = || family.is_some_and(|family| table.fact(&family, "!elsewhere").is_some());
@@ -234,7 +236,7 @@ impl<'a> Modules<'a> {
 
     /// A collection that is not on disk, as the `ansible` package ships it. Another release may have more modules.
     fn look_in_package(&self, collection: &str, short: &str) -> ModuleLookup {
-        let Some(table) = Table::of(collection, self.minor) else { return ModuleLookup::Unknown };
+        let Some(table) = ModuleTable::of(collection, self.minor) else { return ModuleLookup::Unknown };
         let is_as_packaged = || self.minor >= *MINORS.start() && !self.homes.requires_collection(collection);
         match from_table(table, short) {
             ModuleLookup::Removed if !is_as_packaged() => ModuleLookup::Unknown,
@@ -267,8 +269,8 @@ impl<'a> Modules<'a> {
         }
     }
 
-    fn table_of_release(&self, installed: &Installed<'_>) -> Option<Table> {
-        let table = Table::of(&installed.name, self.minor)?;
+    fn table_of_release(&self, installed: &Installed<'_>) -> Option<ModuleTable> {
+        let table = ModuleTable::of(&installed.name, self.minor)?;
         let release = installed.release()?;
         MINORS.map(|minor| table.in_version(minor)).find(|table| table.fact("", "!release") == Some(&release))
     }
@@ -286,7 +288,7 @@ impl<'a> Modules<'a> {
     }
 }
 
-fn from_table(table: Table, short: &str) -> ModuleLookup {
+fn from_table(table: ModuleTable, short: &str) -> ModuleLookup {
     match table.listing(short) {
         TableEntry::Module(module) => ModuleLookup::Module(module),
         TableEntry::Redirect(target) => ModuleLookup::Redirect(target),

@@ -3,7 +3,7 @@
 use crate::catalog::{MOST_REDIRECTS, Modules, split_full_name};
 use crate::disk::ActionGroup;
 use crate::module::{BUILTIN, KnownModule};
-use crate::table::Table;
+use crate::table::ModuleTable;
 
 impl Modules<'_> {
     /// Whether a group lists a module, itself or through the groups that it extends. `None` if kjinja cannot tell.
@@ -52,7 +52,7 @@ impl Modules<'_> {
         if let Some(installed) = self.installed(collection) {
             return Some(installed.action_group(short));
         }
-        let table = Table::of(collection, self.minor)?;
+        let table = ModuleTable::of(collection, self.minor)?;
         let listed = |word| {
             let names = table.fact(&format!("group/{short}"), word).unwrap_or_default();
             names.split_terminator(',').map(str::to_owned).collect()

@@ -9,7 +9,7 @@ use crate::actions::{Handover, IGNORED_BY_SYSTEMD};
 use crate::catalog::Modules;
 use crate::module::{Authority, KnownModule};
 use crate::spec::ArgumentSpec;
-use crate::table::{MINORS, Table, TableEntry};
+use crate::table::{MINORS, ModuleTable, TableEntry};
 use crate::validate::{ArgumentFault, Blame, validate};
 
 #[derive(Default)]
@@ -134,7 +134,7 @@ impl Modules<'_> {
 fn in_every_version(module: &KnownModule) -> Vec<(u32, Rc<KnownModule>)> {
     let mut versions = Vec::new();
     for minor in MINORS {
-        let listing = Table::of(&module.collection, minor).map(|table| table.listing(&module.short_name));
+        let listing = ModuleTable::of(&module.collection, minor).map(|table| table.listing(&module.short_name));
         if let Some(TableEntry::Module(other)) = listing {
             versions.push((minor, other));
         }

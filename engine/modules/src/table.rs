@@ -54,7 +54,7 @@ collections!(
 
 /// One collection, as one version of Ansible ships it.
 #[derive(Clone, Copy)]
-pub(crate) struct Table {
+pub(crate) struct ModuleTable {
     collection: &'static str,
     text: &'static str,
     minor: u32,
@@ -68,7 +68,7 @@ pub(crate) enum TableEntry {
     Absent,
 }
 
-impl Table {
+impl ModuleTable {
     pub fn of(collection: &str, minor: u32) -> Option<Self> {
         let &(collection, text) = COLLECTIONS.iter().find(|(name, _)| *name == collection)?;
         Some(Self { collection, text, minor })

@@ -4,7 +4,7 @@ use kjinja_core::source::Files;
 use kjinja_core::value::{Unknown, Value};
 use serde_json::{Value as Json, json};
 
-use crate::table::{COLLECTIONS, MINORS, Table, TableEntry};
+use crate::table::{COLLECTIONS, MINORS, ModuleTable, TableEntry};
 use crate::{Authority, ModuleHomes, ModuleMemory, Modules, in_check_mode, local_source, traits_of};
 
 struct TestProject {
@@ -76,11 +76,11 @@ impl TestProject {
 fn every_version_of_the_table_has_its_modules() {
     for minor in MINORS {
         let mut count = 0;
-        for table in COLLECTIONS.iter().filter_map(|(collection, _)| Table::of(collection, minor)) {
+        for table in COLLECTIONS.iter().filter_map(|(collection, _)| ModuleTable::of(collection, minor)) {
             count += table.module_names().len();
         }
         assert!(count > 650, "2.{minor} has {count} modules");
-        let builtin = Table::of("ansible.builtin", minor).unwrap();
+        let builtin = ModuleTable::of("ansible.builtin", minor).unwrap();
         assert!(builtin.fact("", "!release").unwrap().starts_with(&format!("2.{minor}.")));
         assert!(matches!(builtin.listing("apt"), TableEntry::Module(apt) if apt.spec.is_some()));
     }

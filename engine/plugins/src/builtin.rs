@@ -6,7 +6,7 @@ use kjinja_core::value::{Kind, Value};
 
 use super::{BuiltinCall, PluginKind};
 
-pub(super) type Run = fn(&BuiltinCall) -> Result<Value>;
+pub(super) type Implementation = fn(&BuiltinCall) -> Result<Value>;
 
 /// The plugins of one kind that a file defines.
 pub struct Family {
@@ -35,7 +35,7 @@ pub struct Builtin {
     pub(super) names: &'static str,
     /// As in Python: `"required"`, `"indent=4"`, `"*rest"` (or `"*"`), `"**options"`.
     pub(super) parameters: &'static [&'static str],
-    pub(super) run: Run,
+    pub(super) run: Implementation,
     pub(super) about: &'static str,
     pub(super) gives: Option<Kind>,
     pub(super) may_give_undefined: bool,
@@ -47,7 +47,12 @@ pub struct Builtin {
 }
 
 impl Builtin {
-    pub const fn new(names: &'static str, parameters: &'static [&'static str], run: Run, about: &'static str) -> Self {
+    pub const fn new(
+        names: &'static str,
+        parameters: &'static [&'static str],
+        run: Implementation,
+        about: &'static str,
+    ) -> Self {
         Self {
             names,
             parameters,

@@ -4,7 +4,7 @@ use kjinja_core::source::{Error, ErrorKind, Result};
 use kjinja_core::value::{Kind, Undefined, Unknown, Value, ops};
 use kjinja_jinja::jinja::Args;
 
-use super::builtin::Run;
+use super::builtin::Implementation;
 use super::call::Signature;
 use super::{BuiltinCall, LookupHost};
 
@@ -13,7 +13,7 @@ pub fn function(host: &dyn LookupHost, name: &str, args: Args) -> Option<Result<
     // No keyword can name the first parameter, so that `name=` reaches the plugin.
     const LOOKUP: &[&str] =
         &["a lookup", "*terms", "wantlist=False", "errors='strict'", "allow_unsafe=False", "**options"];
-    let (parameters, run): (&[&str], Run) = match name {
+    let (parameters, run): (&[&str], Implementation) = match name {
         "lookup" | "query" | "q" => (LOOKUP, lookup),
         "now" => (&["utc=False", "fmt=None"], now),
         "undef" => (&["hint=None"], undef),

@@ -36,7 +36,7 @@ pub(super) fn from_known_entries(
 pub(super) fn write_with_holes(value: &Value, write: impl Fn(&Value) -> Result<String>) -> Result<Value> {
     let Some(unknown) = value.first_unknown() else { return write(value).map(Value::from) };
     let usual = value.usual().map_or(Ok(None), |usual| attempt(write(&usual)))?;
-    let mut words = Words::default();
+    let mut words = HoleWords::default();
     let is_wholly_unknown = value.as_unknown().is_some_and(|unknown| unknown.parts.is_empty());
     let text = if is_wholly_unknown { None } else { attempt(write(&words.stand_in(value)))? };
     let parts = text.map_or_else(Vec::new, |text| words.cut(&text));
@@ -45,9 +45,9 @@ pub(super) fn write_with_holes(value: &Value, write: impl Fn(&Value) -> Result<S
 
 /// The causes of the holes, by the words that stand for them.
 #[derive(Default)]
-struct Words(IndexMap<String, Rc<Cause>>);
+struct HoleWords(IndexMap<String, Rc<Cause>>);
 
-impl Words {
+impl HoleWords {
     const START: &str = "kjinjahole";
     const END: char = 'z';
 

@@ -17,7 +17,7 @@ pub enum Reaction {
 
 /// What sort of fault it is. How a file is used can make some sorts harmless.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum FaultKind {
     Value,
     UnknownField,
     /// Something that must be there is not.
@@ -31,7 +31,7 @@ pub struct Complaint {
     /// As a sentence names it: "the kubelet", "containerd".
     pub program: &'static str,
     pub reaction: Reaction,
-    pub fault: Fault,
+    pub fault: FaultKind,
     /// Which of a file's documents it is in: "Deployment `shop`".
     pub object: Option<String>,
     /// The field: `spec.ports[0].name`. Empty if the fault is in the file as a whole.
@@ -87,7 +87,7 @@ impl Complaints {
     pub fn refuse(&mut self, field: Field<'_>, message: impl Into<String>) -> &mut Complaint {
         let complaint = self.add(Reaction::Refuses, field.path(), field.place(), message.into());
         if field.is_missing() {
-            complaint.fault = Fault::Absence;
+            complaint.fault = FaultKind::Absence;
         }
         complaint
     }
@@ -108,7 +108,7 @@ impl Complaints {
         self.list.push_mut(Complaint {
             program,
             reaction,
-            fault: Fault::Value,
+            fault: FaultKind::Value,
             object: None,
             path,
             place,

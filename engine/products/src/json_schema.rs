@@ -7,7 +7,7 @@ use std::cell::Cell;
 
 use crate::document::{Content, Field};
 use crate::kubernetes::judge::{choice_rule, is_off, suggestion};
-use crate::{Complaints, Fault, Reaction};
+use crate::{Complaints, FaultKind, Reaction};
 
 /// Bounds the schemas that one document is held against, since references can loop or multiply.
 const MOST_STEPS: usize = 200_000;
@@ -189,7 +189,7 @@ impl<'a> SchemaWalk<'a> {
         if schema.get("properties").is_closed() && patterns.all(|(it, _)| self.matches(it, field.key()).is_some()) {
             let names: Vec<_> = schema.get("properties").entries().map(|(name, _)| name).collect();
             let complaint = out.against_key(Reaction::Refuses, field, "is not a field that the schema has");
-            complaint.fault = Fault::UnknownField;
+            complaint.fault = FaultKind::UnknownField;
             complaint.help = suggestion(field.key(), &names);
         }
         None

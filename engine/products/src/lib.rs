@@ -23,5 +23,5 @@ pub mod shell;
 pub mod sources;
 pub mod systemd;
 
-pub use complaint::{Complaint, Complaints, Fault, Reaction};
+pub use complaint::{Complaint, Complaints, FaultKind, Reaction};
 pub use file::{Format, ProductFile, read};

@@ -30,7 +30,7 @@ const MOST_SOURCES: usize = 12;
 /// Where in a run to look.
 #[derive(Args)]
 #[command(about = None, long_about = None)]
-pub struct Viewpoint {
+pub struct AskFlags {
     /// The host to ask; by default the first
     #[arg(long, help_heading = "Where to look")]
     pub host: Option<String>,
@@ -40,7 +40,7 @@ pub struct Viewpoint {
     task: Option<String>,
 }
 
-impl Viewpoint {
+impl AskFlags {
     /// Prints what `show` makes of the answer, or why there is no value.
     pub fn ask(
         &self,
@@ -92,7 +92,7 @@ pub struct Eval {
     run: RunFlags,
 
     #[command(flatten)]
-    viewpoint: Viewpoint,
+    viewpoint: AskFlags,
 
     /// `human` prints the value as JSON; `json` prints the whole answer
     #[arg(long, default_value = "human", help_heading = "Output")]
@@ -121,7 +121,7 @@ pub struct Explain {
     run: RunFlags,
 
     #[command(flatten)]
-    viewpoint: Viewpoint,
+    viewpoint: AskFlags,
 
     /// `human` shortens long values; `json` prints the whole answer
     #[arg(long, default_value = "human", help_heading = "Output")]

@@ -13,7 +13,7 @@ const SCHEMA: &str = include_str!("../../kjinja.schema.json");
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  kjinja list\n  kjinja list filters lookups")]
-pub struct List {
+pub struct ListCommand {
     /// What to list
     #[arg(default_values = ["systems", "faults", "rules"])]
     topics: Vec<Topic>,
@@ -32,7 +32,7 @@ enum Topic {
     Examples,
 }
 
-impl List {
+impl ListCommand {
     pub fn run(&self, Context { console, disk }: &Context) -> Result<Verdict> {
         let catalog = Catalog::built_in();
         let rows = |entries: &[Entry]| entries.iter().map(|entry| (entry.name.clone(), entry.about.clone())).collect();
@@ -70,12 +70,12 @@ fn example(name: &str, disk: &WorldView) -> Result<(String, String)> {
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  kjinja rule undefined-attribute")]
-pub struct Rule {
+pub struct RuleCommand {
     /// The name in a finding's brackets
     name: String,
 }
 
-impl Rule {
+impl RuleCommand {
     pub fn run(&self, context: &Context) -> Result<Verdict> {
         let Entry { name, about, page, .. } = find_rule(&self.name)?;
         context.console.print(&format!("# {name}\n\n{about}\n\n{}\n", page.trim_end())).map(|()| Verdict::Passed)
@@ -88,12 +88,12 @@ pub fn schema(context: &Context) -> Result<Verdict> {
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  kjinja completions bash > ~/.local/share/bash-completion/completions/kjinja")]
-pub struct Completions {
+pub struct ShellCompletions {
     /// The shell
     shell: Shell,
 }
 
-impl Completions {
+impl ShellCompletions {
     pub fn run(&self, context: &Context) -> Result<Verdict> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "kjinja", &mut script);

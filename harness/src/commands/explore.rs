@@ -32,7 +32,7 @@ pub struct Explore {
 
     /// A number of runs, or a time such as 60s or 5m
     #[arg(long, value_name = "RUNS|TIME", default_value = "500", value_parser = budget, help_heading = "Search")]
-    budget: Budget,
+    budget: SearchBudget,
 
     /// The same seed and number of runs give the same report
     #[arg(long, value_name = "N", default_value = "0", help_heading = "Search")]
@@ -47,7 +47,7 @@ pub struct Explore {
 }
 
 #[derive(Clone, Copy)]
-enum Budget {
+enum SearchBudget {
     Runs(usize),
     Time(Duration),
 }
@@ -63,8 +63,8 @@ impl Explore {
     fn search(&self, job: &PlannedJob) -> Result<Report, Refusal> {
         let started = Instant::now();
         let (runs, time) = match self.budget {
-            Budget::Runs(runs) => (Some(runs), Duration::MAX),
-            Budget::Time(time) => (None, time),
+            SearchBudget::Runs(runs) => (Some(runs), Duration::MAX),
+            SearchBudget::Time(time) => (None, time),
         };
         let mut options = SearchOptions::default();
         options.seed = self.seed;
@@ -124,13 +124,13 @@ fn test_command(mut words: impl Iterator<Item = String>) -> String {
     command
 }
 
-fn budget(text: &str) -> Result<Budget, &'static str> {
+fn budget(text: &str) -> Result<SearchBudget, &'static str> {
     let (number, unit) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
     let number = number.parse::<u32>().ok().filter(|number| *number > 0);
     let seconds = [("s", 1), ("m", 60), ("h", 3600)].into_iter().find(|(name, _)| *name == unit);
     match (number, seconds) {
-        (Some(runs), None) if unit.is_empty() => Ok(Budget::Runs(runs as usize)),
-        (Some(number), Some((_, seconds))) => Ok(Budget::Time(Duration::from_secs(u64::from(number) * seconds))),
+        (Some(runs), None) if unit.is_empty() => Ok(SearchBudget::Runs(runs as usize)),
+        (Some(number), Some((_, seconds))) => Ok(SearchBudget::Time(Duration::from_secs(u64::from(number) * seconds))),
         _ => Err("write a number of runs such as 500, or a time such as 60s, 5m or 1h"),
     }
 }

@@ -7,7 +7,7 @@ use kjinja_engine::Subject;
 use kjinja_engine::text::{counted, printable};
 use kjinja_engine::workspace::{Failure, Result, Verdict, host_files};
 
-use super::ask::Viewpoint;
+use super::ask::AskFlags;
 use crate::flags::RunFlags;
 use crate::formats::human;
 use crate::host_files::fetches;
@@ -30,7 +30,7 @@ pub struct Render {
     out: Option<String>,
 
     #[command(flatten)]
-    viewpoint: Viewpoint,
+    viewpoint: AskFlags,
 }
 
 impl Render {

@@ -6,17 +6,17 @@ use clap::Args;
 use kjinja_engine::Severity;
 use kjinja_engine::text::{counted, printable};
 use kjinja_engine::workspace::host_files::changes::{self, Change};
-use kjinja_engine::workspace::host_files::{self, Files, MOVED_ROOT, Slot, fetches, names, tasks};
+use kjinja_engine::workspace::host_files::{self, HostTexts, MOVED_ROOT, Slot, fetches, names, tasks};
 use kjinja_engine::workspace::{Failure, Outcome, Plan, Result, Verdict, WorldView};
 
 use crate::console::Console;
 use crate::flags::RunFlags;
 use crate::formats::human;
 use crate::host_files::folder::Folder;
-use crate::host_files::lines::{Layout, Listing};
+use crate::host_files::lines::{Layout, ListedChange};
 use crate::host_files::moved::moved;
 use crate::host_files::narrowing::Narrowing;
-use crate::host_files::store::{Edition, Store};
+use crate::host_files::store::{Edition, SnapshotStore};
 use crate::{Context, runner};
 
 const EXAMPLES: &str = "\
@@ -66,7 +66,7 @@ impl Snapshot {
             return Ok(verdict);
         }
         let mut seen = files_of(&outcomes, Edition::Second, &self.run, disk)?;
-        let mut store = Store::open(folder, &outcomes, &seen)?;
+        let mut store = SnapshotStore::open(folder, &outcomes, &seen)?;
         let old = store.read(|slot| self.covers(slot, &outcomes))?;
         if old.is_empty() && seen.is_empty() {
             return Err(Failure::new("the run writes no file and fetches nothing, so there is nothing to compare"));
@@ -115,12 +115,12 @@ impl Snapshot {
     /// What the snapshots should hold, now that the runs have written `seen`.
     fn wanted(
         &self,
-        old: &Files,
-        seen: Files,
+        old: &HostTexts,
+        seen: HostTexts,
         edition: Edition,
         outcomes: &[Outcome],
         disk: &WorldView,
-    ) -> Result<Files> {
+    ) -> Result<HostTexts> {
         let Some(narrowing) = Narrowing::of(&self.run) else { return Ok(seen) };
         if *old == seen {
             return Ok(seen);
@@ -164,10 +164,10 @@ fn plan_snapshots(flags: &RunFlags, disk: &WorldView) -> Result<Plan> {
     Ok(plan)
 }
 
-fn listing<'a>(change: &'a Change) -> Listing<'a> {
+fn listing<'a>(change: &'a Change) -> ListedChange<'a> {
     let first = &change.files[0];
     let (old, new) = (first.old.unwrap_or_default(), first.new.unwrap_or_default());
-    Listing { heading: change.to_line(), old, new, context: change.context() }
+    ListedChange { heading: change.to_line(), old, new, context: change.context() }
 }
 
 fn has_errors(outcomes: &[Outcome]) -> bool {
@@ -176,9 +176,9 @@ fn has_errors(outcomes: &[Outcome]) -> bool {
 }
 
 /// The snapshots of some runs, which `flags` made.
-fn files_of(outcomes: &[Outcome], edition: Edition, flags: &RunFlags, disk: &WorldView) -> Result<Files> {
-    let gather = |outcomes: &[Outcome]| -> Files {
-        let mut files = Files::new();
+fn files_of(outcomes: &[Outcome], edition: Edition, flags: &RunFlags, disk: &WorldView) -> Result<HostTexts> {
+    let gather = |outcomes: &[Outcome]| -> HostTexts {
+        let mut files = HostTexts::new();
         for outcome in outcomes {
             files.extend(host_files::portable(outcome, outcome.job.scenario.as_deref()));
             files.extend(tasks::lists(outcome));

@@ -6,7 +6,7 @@ use kjinja_engine::text::{Colors, counted};
 use kjinja_engine::workspace::{BaselineUpdate, Outcome, Plan, Result, Verdict, paths};
 
 use crate::flags::RunFlags;
-use crate::formats::{Format, human, json, lcov};
+use crate::formats::{ReportFormat, human, json, lcov};
 use crate::host_files::folder::write_file;
 use crate::{Context, runner};
 
@@ -39,7 +39,7 @@ pub struct Test {
 pub struct ReportFlags {
     /// How to report
     #[arg(long, default_value = "human", help_heading = "Output")]
-    format: Format,
+    format: ReportFormat,
 
     /// Write the report to this file, and print the human one
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
@@ -63,7 +63,7 @@ impl ReportFlags {
         if let Some(path) = &self.coverage {
             write_file(disk, path, &lcov::render(outcomes, &disk.folder))?;
         }
-        let format = if self.output.is_some() { Format::Human } else { self.format };
+        let format = if self.output.is_some() { ReportFormat::Human } else { self.format };
         console.print(&format.render(outcomes, &disk.folder, console.colors)?)?;
         Ok(Verdict::of_all(outcomes))
     }

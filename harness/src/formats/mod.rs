@@ -17,7 +17,7 @@ use kjinja_engine::workspace::{Outcome, Result};
 use kjinja_engine::{Finding, Location, Severity};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum ReportFormat {
     /// The marked source, the values and the fix
     Human,
     /// One line for each finding
@@ -41,7 +41,7 @@ pub enum PlainFormat {
     Json,
 }
 
-impl Format {
+impl ReportFormat {
     /// Formats that tools read give paths from `folder`, where kjinja was started.
     pub fn render(self, outcomes: &[Outcome], folder: &str, colors: Colors) -> Result<String> {
         let placed = || placed(outcomes, folder);

@@ -15,7 +15,7 @@ pub enum Layout {
 }
 
 /// Two texts under a heading.
-pub struct Listing<'a> {
+pub struct ListedChange<'a> {
     pub heading: String,
     pub old: &'a str,
     pub new: &'a str,
@@ -25,7 +25,7 @@ pub struct Listing<'a> {
 
 type Line<'a> = similar::Change<&'a str>;
 
-impl Listing<'_> {
+impl ListedChange<'_> {
     pub fn to_text(&self, layout: Layout, console: Console) -> String {
         let diff = LineDiff::of(self.old, self.new);
         let mut hunks = Vec::new();

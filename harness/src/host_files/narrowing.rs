@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use kjinja_engine::workspace::Outcome;
-use kjinja_engine::workspace::host_files::{Files, fetches, owner, tasks};
+use kjinja_engine::workspace::host_files::{HostTexts, fetches, owner, tasks};
 
 use crate::flags::RunFlags;
 
@@ -37,7 +37,7 @@ impl Narrowing {
     }
 
     /// The snapshots as they should be after `outcomes`, which wrote `seen`. `whole` is absent if that run has errors.
-    pub fn merge(self, old: &Files, seen: Files, whole: Option<&Files>, outcomes: &[Outcome]) -> Files {
+    pub fn merge(self, old: &HostTexts, seen: HostTexts, whole: Option<&HostTexts>, outcomes: &[Outcome]) -> HostTexts {
         let mut merged = old.clone();
         if let (Self::Hosts, Some(whole)) = (self, whole) {
             let mut ran = BTreeSet::new();

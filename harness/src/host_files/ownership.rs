@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use kjinja_engine::World;
-use kjinja_engine::workspace::host_files::{Files, Slot, owner};
+use kjinja_engine::workspace::host_files::{HostTexts, Slot, owner};
 use kjinja_engine::workspace::{Outcome, paths};
 
 use super::folder::Folder;
@@ -24,7 +24,7 @@ pub struct Ownership {
 }
 
 impl Ownership {
-    pub fn of(folder: &Folder, manifest: &str, listed: &BTreeSet<Slot>, outcomes: &[Outcome], new: &Files) -> Self {
+    pub fn of(folder: &Folder, manifest: &str, listed: &BTreeSet<Slot>, outcomes: &[Outcome], new: &HostTexts) -> Self {
         let mut hosts: BTreeSet<_> = new.keys().map(|slot| slot.owner.clone()).collect();
         let mut others = Vec::new();
         for outcome in outcomes {

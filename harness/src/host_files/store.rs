@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use kjinja_engine::workspace::host_files::changes::Change;
-use kjinja_engine::workspace::host_files::{Files, Slot};
+use kjinja_engine::workspace::host_files::{HostTexts, Slot};
 use kjinja_engine::workspace::{Failure, Outcome, Result};
 use serde::{Deserialize, Serialize};
 
@@ -39,24 +39,24 @@ struct Manifest {
     files: BTreeMap<String, Vec<String>>,
 }
 
-pub struct Store {
+pub struct SnapshotStore {
     folder: Folder,
     pub edition: Edition,
     listed: BTreeSet<Slot>,
     ownership: Ownership,
 }
 
-impl Store {
+impl SnapshotStore {
     /// `new` holds the files that `outcomes` write.
-    pub fn open(folder: Folder, outcomes: &[Outcome], new: &Files) -> Result<Self> {
+    pub fn open(folder: Folder, outcomes: &[Outcome], new: &HostTexts) -> Result<Self> {
         let (listed, edition) = read_manifest(&folder)?;
         let ownership = Ownership::of(&folder, MANIFEST, &listed, outcomes, new);
         Ok(Self { folder, edition, listed, ownership })
     }
 
     /// The listed files that are there.
-    pub fn read(&self, is_wanted: impl Fn(&Slot) -> bool) -> Result<Files> {
-        let mut files = Files::new();
+    pub fn read(&self, is_wanted: impl Fn(&Slot) -> bool) -> Result<HostTexts> {
+        let mut files = HostTexts::new();
         for slot in self.listed.iter().filter(|slot| is_wanted(slot)) {
             let Some(content) = self.folder.read(&slot.path())? else { continue };
             self.refuse_foreign(slot)?;

@@ -36,12 +36,12 @@ pub fn cursor_at<'a>(path: &'a str, text: &'a str, position: Position) -> Cursor
     Cursor::at(path, text, position.line as usize + 1, before.count() + 1)
 }
 
-type Lines = Vec<Arc<str>>;
+type LineIndex = Vec<Arc<str>>;
 
 /// Turns the engine's places into the protocol's. It reads each file once.
 pub struct Translator<'a> {
     buffers: &'a Buffers,
-    files: HashMap<String, Option<(Uri, Lines)>>,
+    files: HashMap<String, Option<(Uri, LineIndex)>>,
 }
 
 impl<'a> Translator<'a> {

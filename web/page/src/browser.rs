@@ -52,7 +52,7 @@ extern "C" {
 
 /// A project that the browser keeps.
 #[derive(Clone, Deserialize)]
-pub struct Listing {
+pub struct SavedProject {
     pub id: String,
     pub name: String,
     pub fingerprint: String,

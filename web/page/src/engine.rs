@@ -9,7 +9,7 @@ use serde_bytes::{ByteBuf, Bytes};
 use wasm_bindgen::prelude::*;
 
 use crate::browser::{settled, to_js};
-use crate::model::{Failure, FileList, Project};
+use crate::model::{EditedProject, FileList, NoReport};
 
 #[wasm_bindgen]
 extern "C" {
@@ -28,7 +28,7 @@ extern "C" {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Reply<T> {
+enum WorkerReply<T> {
     Done(T),
     Refused(String),
     Crashed(String),
@@ -37,22 +37,22 @@ enum Reply<T> {
 
 impl Engine {
     /// `T` is the type that the call names as its answer.
-    pub async fn answer<T: DeserializeOwned>(&self, channel: &str, call: &Call) -> Option<Result<T, Failure>> {
+    pub async fn answer<T: DeserializeOwned>(&self, channel: &str, call: &Call) -> Option<Result<T, NoReport>> {
         let call = serde_json::to_string(call).expect_throw("a call has a JSON form");
         let reply: Result<String, _> = self.reply(channel, "answer", call.into()).await?;
         Some(reply.and_then(|json| from_json(&json)))
     }
 
     /// `format` is `zip` or `tar.gz`.
-    pub async fn pack(&self, format: &str, project: &Project) -> Option<Result<ByteBuf, Failure>> {
+    pub async fn pack(&self, format: &str, project: &EditedProject) -> Option<Result<ByteBuf, NoReport>> {
         self.reply(format, "pack", to_js(&(format, &project.name, project.files()))).await
     }
 
-    pub async fn unpack(&self, archive: &[u8]) -> Option<Result<FileList, Failure>> {
+    pub async fn unpack(&self, archive: &[u8]) -> Option<Result<FileList, NoReport>> {
         self.reply("unpack", "unpack", to_js(&Bytes::new(archive))).await
     }
 
-    pub async fn catalog(&self) -> Option<Result<Catalog, Failure>> {
+    pub async fn catalog(&self) -> Option<Result<Catalog, NoReport>> {
         let reply: Result<String, _> = self.reply("catalog", "catalog", JsValue::NULL).await?;
         Some(reply.and_then(|json| from_json(&json)))
     }
@@ -62,16 +62,18 @@ impl Engine {
         channel: &str,
         method: &str,
         with: JsValue,
-    ) -> Option<Result<T, Failure>> {
-        match settled(self.call(channel, method, with)).await.unwrap_or_else(Reply::Crashed) {
-            Reply::Done(value) => Some(Ok(value)),
-            Reply::Refused(finding) => Some(from_json(&finding).and_then(|finding| Err(Failure::Refused(finding)))),
-            Reply::Crashed(cause) => Some(Err(Failure::Crashed(cause))),
-            Reply::Stale => None,
+    ) -> Option<Result<T, NoReport>> {
+        match settled(self.call(channel, method, with)).await.unwrap_or_else(WorkerReply::Crashed) {
+            WorkerReply::Done(value) => Some(Ok(value)),
+            WorkerReply::Refused(finding) => {
+                Some(from_json(&finding).and_then(|finding| Err(NoReport::Refused(finding))))
+            }
+            WorkerReply::Crashed(cause) => Some(Err(NoReport::Crashed(cause))),
+            WorkerReply::Stale => None,
         }
     }
 }
 
-fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, Failure> {
-    serde_json::from_str(json).map_err(|error| Failure::Crashed(error.to_string()))
+fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, NoReport> {
+    serde_json::from_str(json).map_err(|error| NoReport::Crashed(error.to_string()))
 }

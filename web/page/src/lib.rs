@@ -10,7 +10,7 @@ mod view;
 
 use wasm_bindgen::prelude::*;
 
-use crate::model::{Project, Shared};
+use crate::model::{EditedProject, Shared};
 
 /// Draws the page.
 #[wasm_bindgen]
@@ -19,7 +19,7 @@ pub fn start(
     #[wasm_bindgen(unchecked_param_type = "[name: string, files: [path: string, text: string][]][]")] examples: JsValue,
 ) -> Result<(), JsValue> {
     let examples: Vec<(String, Vec<(String, String)>)> = serde_wasm_bindgen::from_value(examples)?;
-    let examples = Shared::new(examples.into_iter().map(|(name, files)| Project::example(name, files)).collect());
+    let examples = Shared::new(examples.into_iter().map(|(name, files)| EditedProject::example(name, files)).collect());
     yew::Renderer::<app::App>::with_props(app::Setup { engine, examples }).render();
     Ok(())
 }

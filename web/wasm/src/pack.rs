@@ -7,10 +7,10 @@ use flate2::write::GzEncoder;
 use serde_bytes::ByteBuf;
 use zip::write::SimpleFileOptions;
 
-pub type Files = Vec<(String, ByteBuf)>;
+pub type PackedFiles = Vec<(String, ByteBuf)>;
 
 /// As small as it can be.
-pub fn tar_gz(folder: &str, files: &Files) -> io::Result<Vec<u8>> {
+pub fn tar_gz(folder: &str, files: &PackedFiles) -> io::Result<Vec<u8>> {
     let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::best()));
     for (path, content) in files {
         let mut header = tar::Header::new_gnu();
@@ -22,7 +22,7 @@ pub fn tar_gz(folder: &str, files: &Files) -> io::Result<Vec<u8>> {
 }
 
 /// As quickly as it can be.
-pub fn zip(folder: &str, files: &Files) -> io::Result<Vec<u8>> {
+pub fn zip(folder: &str, files: &PackedFiles) -> io::Result<Vec<u8>> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (path, content) in files {
         archive.start_file(format!("{folder}/{path}"), SimpleFileOptions::default().compression_level(Some(1)))?;

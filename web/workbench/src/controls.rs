@@ -6,13 +6,13 @@ use kjinja_engine::workspace::{FILE_NAME, Failure, OneOrMany, Result, Settings, 
 use crate::Workbench;
 use crate::messages::{Control, SettingsEdit, ShownSettings, Viewpoint};
 
-type List = fn(&Settings) -> &OneOrMany;
+type SettingsList = fn(&Settings) -> &OneOrMany;
 
-const OS: (&str, List) = ("os", |settings| &settings.os);
-const FAULTS: (&str, List) = ("faults", |settings| &settings.faults);
-const FACTS: (&str, List) = ("facts", |settings| &settings.facts);
+const OS: (&str, SettingsList) = ("os", |settings| &settings.os);
+const FAULTS: (&str, SettingsList) = ("faults", |settings| &settings.faults);
+const FACTS: (&str, SettingsList) = ("facts", |settings| &settings.facts);
 /// The lists whose entries may name a host.
-const OF_HOSTS: [(&str, List); 4] = [OS, FAULTS, FACTS, ("groups", |settings| &settings.groups)];
+const OF_HOSTS: [(&str, SettingsList); 4] = [OS, FAULTS, FACTS, ("groups", |settings| &settings.groups)];
 
 /// The text under edit, and the settings that it had at first: the shared ones, then the scenario's.
 struct SettingsText<'a> {
@@ -128,7 +128,7 @@ impl SettingsText<'_> {
     /// Adds entries where others were dropped, so that a shared setting stays shared; else to the scenario.
     fn revise(
         &mut self,
-        (key, list): (&str, List),
+        (key, list): (&str, SettingsList),
         is_dropped: impl Fn(&str) -> bool,
         mut added: Vec<String>,
     ) -> Result<()> {

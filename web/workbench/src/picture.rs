@@ -13,7 +13,7 @@ type FindingMarks<'a> = BTreeMap<(&'a str, usize), Mark>;
 
 pub fn take_from(report: &mut Report, detailed_host: Option<String>) -> Option<RunPicture> {
     let picture = report.picture.take()?;
-    let mut table = Table { picture: &picture, row_of: Vec::new(), anywhere: FindingMarks::new() };
+    let mut table = Grid { picture: &picture, row_of: Vec::new(), anywhere: FindingMarks::new() };
     let mut drawn = RunPicture { detailed_host, ..RunPicture::default() };
     for task in &picture.tasks {
         let name = task.role.as_ref().unwrap_or(&task.task.file);
@@ -54,7 +54,7 @@ fn raise<'a>(marks: &mut FindingMarks<'a>, task: &'a TaskPlace, mark: Mark) {
     *greatest = mark.max(*greatest);
 }
 
-struct Table<'a> {
+struct Grid<'a> {
     picture: &'a Picture,
     /// For each task.
     row_of: Vec<usize>,
@@ -62,7 +62,7 @@ struct Table<'a> {
     anywhere: FindingMarks<'a>,
 }
 
-impl Table<'_> {
+impl Grid<'_> {
     fn mark(&self, (task, status): (usize, Option<Status>), findings: &FindingMarks) -> Mark {
         let place = &self.picture.tasks[task].task;
         // A finding names the host that is at fault, which need not be the one whose task failed.

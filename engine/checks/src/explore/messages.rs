@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::changes::{Changes, Names};
 use crate::report::{Blocker, Finding, Location, Refusal, Report};
-use crate::secrets::{self, Release};
+use crate::secrets::{self, Releasable};
 
 /// A file as reports name it, and a line.
-pub(super) type Line = (String, usize);
+pub(super) type FileLine = (String, usize);
 
 /// Names a task or branch to reach, or a value to try.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ impl GoalSet {
 pub struct Trial {
     pub(super) changes: Changes,
     /// `None` if only the findings matter.
-    pub(super) progress: Option<Progress>,
+    pub(super) progress: Option<SearchProgress>,
     /// The checks that fail in the user's own run too, and so say nothing about a trial.
     #[serde(default)]
     pub(super) standing_objections: GoalSet,
@@ -48,7 +48,7 @@ pub struct Trial {
 
 /// Spares a trial the work that earlier ones have done.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Progress {
+pub(super) struct SearchProgress {
     pub met: GoalSet,
     /// Goals that need no further proposals.
     pub provided_for: GoalSet,
@@ -58,7 +58,7 @@ pub(super) struct Progress {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrialOutcome(pub(super) Result<Observed, Refusal>);
 
-impl Release for TrialOutcome {
+impl Releasable for TrialOutcome {
     fn release(mut self, files: &Files) -> kjinja_core::source::Result<Self> {
         for found in self.0.iter_mut().flat_map(|observed| &mut observed.trial_findings) {
             secrets::blank_passwords(&mut found.finding, files);
@@ -68,7 +68,7 @@ impl Release for TrialOutcome {
 }
 
 /// It stays within its explorer, and shows nothing.
-impl Release for super::TrialRunner {
+impl Releasable for super::TrialRunner {
     fn release(self, _: &Files) -> kjinja_core::source::Result<Self> {
         Ok(self)
     }
@@ -92,7 +92,7 @@ pub(super) struct Observed {
 /// A task that was skipped on every host.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Blocked {
-    pub task: Line,
+    pub task: FileLine,
     /// How many of its conditions held, where most did.
     pub depth: usize,
     pub blocker: Blocker,

@@ -6,7 +6,7 @@ use kjinja_core::source::{Error, ErrorKind, Place, Result, Span};
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::ActionKind;
 use kjinja_run::RunState;
-use kjinja_run::executor::{Event, Failure, Handling, Observer, Repetition};
+use kjinja_run::executor::{Event, Handling, Observer, Repetition, TaskFailure};
 use kjinja_run::vars::root_name;
 use rustc_hash::FxHashSet;
 
@@ -80,7 +80,7 @@ pub(super) struct Rehearsal {
     pub wants: Option<String>,
 }
 
-fn wanted(failure: &Failure<'_>) -> Option<String> {
+fn wanted(failure: &TaskFailure<'_>) -> Option<String> {
     let (error, view) = (failure.error, failure.view?);
     let is_a_group = error.subject_place.as_ref().map(Place::text) == Some("groups");
     match (error.kind, failure.at) {

@@ -145,7 +145,7 @@ impl<'a> Checks<'a> {
     /// A trace shows what Ansible's modules would be given, under `no_log` too.
     pub fn for_trace(state: &RunState, survey: &'a Survey, each: &'a mut dyn FnMut(TaskRun)) -> Self {
         let mut checks = Self { wants_calls: true, ..Self::basic(state, survey) };
-        checks.add(tasks::Trace(each));
+        checks.add(tasks::TraceWriter(each));
         checks
     }
 

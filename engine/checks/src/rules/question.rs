@@ -5,7 +5,7 @@ use kjinja_core::value::{Map, Name, Pending, Rung, Undefined, Value};
 use kjinja_jinja::templating;
 use kjinja_plugins::LookupHost;
 use kjinja_project::inventory::HostId;
-use kjinja_run::executor::{Event, Failure, Handling, Moment};
+use kjinja_run::executor::{Event, Handling, Moment, TaskFailure};
 use kjinja_run::vars::{Taint, TemplateVariables, View, Write};
 use kjinja_run::{Question, RunState, Subject};
 
@@ -93,7 +93,8 @@ impl Asking {
             }
             Err(error) if error.is_fatal() => return Err(error),
             Err(error) => {
-                let failure = Failure { error: &error, at, view: Some(view), handling: Handling::Fatal, doubts: None };
+                let failure =
+                    TaskFailure { error: &error, at, view: Some(view), handling: Handling::Fatal, doubts: None };
                 answer.failure = Some(failure::finding(&failure, view.files()));
             }
         }
@@ -214,7 +215,7 @@ impl Check for Asking {
                 }
                 Ok(())
             }
-            Event::Failed(failure @ &Failure { at: Some(at), .. }) if at.host == self.host => {
+            Event::Failed(failure @ &TaskFailure { at: Some(at), .. }) if at.host == self.host => {
                 if failure::span_of(failure.error)
                     .is_some_and(|span| Some(&*span.file.path) == self.template.as_deref())
                 {

@@ -25,9 +25,9 @@ fn task_run(at: Moment<'_>, status: Status, calls: Vec<report::Call>, error: Opt
 }
 
 /// Hands over what Ansible's own output would list.
-pub(super) struct Trace<'a>(pub &'a mut dyn FnMut(TaskRun));
+pub(super) struct TraceWriter<'a>(pub &'a mut dyn FnMut(TaskRun));
 
-impl Check for Trace<'_> {
+impl Check for TraceWriter<'_> {
     fn repetition(&self) -> Repetition {
         Repetition::WithCalls
     }

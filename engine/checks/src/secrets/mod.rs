@@ -24,7 +24,7 @@ use crate::outline::{ModuleArgument, WordPlaces};
 use crate::report::{Finding, HostFile, Origin, Refusal, Report, TaskRun};
 
 /// Something that may leave the engine.
-pub trait Release: Sized {
+pub trait Releasable: Sized {
     /// The same, with a placeholder for each secret of the run that `files` belongs to.
     fn release(self, files: &Files) -> Result<Self>;
 }
@@ -96,25 +96,25 @@ pub(crate) fn without_passwords(mut json: serde_json::Value) -> serde_json::Valu
     json
 }
 
-impl Release for WordPlaces {
+impl Releasable for WordPlaces {
     fn release(self, files: &Files) -> Result<Self> {
         release(self, files)
     }
 }
 
-impl Release for Vec<Origin> {
+impl Releasable for Vec<Origin> {
     fn release(self, files: &Files) -> Result<Self> {
         release(self, files)
     }
 }
 
-impl Release for Vec<ModuleArgument> {
+impl Releasable for Vec<ModuleArgument> {
     fn release(self, files: &Files) -> Result<Self> {
         release(self, files)
     }
 }
 
-impl Release for Report {
+impl Releasable for Report {
     fn release(mut self, files: &Files) -> Result<Self> {
         let failure = self.answer.as_mut().and_then(|answer| answer.failure.as_mut());
         for finding in self.findings.iter_mut().chain(failure) {
@@ -138,7 +138,7 @@ fn tell_apart(files: &mut [HostFile]) {
     }
 }
 
-impl Release for TaskRun {
+impl Releasable for TaskRun {
     fn release(mut self, files: &Files) -> Result<Self> {
         if files.secrets.is_empty() {
             return Ok(self);
@@ -154,7 +154,7 @@ impl Release for TaskRun {
     }
 }
 
-impl Release for Refusal {
+impl Releasable for Refusal {
     fn release(mut self, files: &Files) -> Result<Self> {
         blank_passwords(&mut self.finding, files);
         release(self, files)

@@ -68,14 +68,14 @@ pub struct Details {
     pub missing: Option<Rc<str>>,
     pub help: Option<String>,
     /// The variables whose values were being computed, innermost first.
-    pub chain: Vec<Step>,
+    pub chain: Vec<ChainStep>,
     /// A setting of `ansible.cfg` that would have prevented the error, had that file been read.
-    pub setting: Option<Step>,
+    pub setting: Option<ChainStep>,
 }
 
 /// A variable on the way to an error.
 #[derive(Clone, Debug)]
-pub struct Step {
+pub struct ChainStep {
     pub name: Name,
     pub set_at: Option<super::Span>,
     /// The host whose variable it is, when it was read through `hostvars`.

@@ -36,13 +36,13 @@ fn end_of_run(text: &str, mut at: usize, classes: u8) -> usize {
 }
 
 /// Each run of characters that have one of some classes, with its offset.
-pub struct Runs<'a> {
+pub struct CharacterRuns<'a> {
     text: &'a str,
     classes: u8,
     end: usize,
 }
 
-impl<'a> Iterator for Runs<'a> {
+impl<'a> Iterator for CharacterRuns<'a> {
     type Item = (usize, &'a str);
 
     #[inline]
@@ -54,13 +54,13 @@ impl<'a> Iterator for Runs<'a> {
 }
 
 /// Each run of letters and digits.
-pub(super) fn placed_words(text: &str) -> Runs<'_> {
-    Runs { text, classes: ALPHANUMERIC, end: 0 }
+pub(super) fn placed_words(text: &str) -> CharacterRuns<'_> {
+    CharacterRuns { text, classes: ALPHANUMERIC, end: 0 }
 }
 
 /// Each run of letters, digits and underscores.
-pub fn placed_identifiers(text: &str) -> Runs<'_> {
-    Runs { text, classes: ALPHANUMERIC | UNDERSCORE, end: 0 }
+pub fn placed_identifiers(text: &str) -> CharacterRuns<'_> {
+    CharacterRuns { text, classes: ALPHANUMERIC | UNDERSCORE, end: 0 }
 }
 
 /// As [`placed_identifiers`], without their offsets.

@@ -14,7 +14,7 @@ mod wildcard;
 mod world;
 
 pub use cache::FileCache;
-pub use error::{At, Error, ErrorKind, Result, Step, bail};
+pub use error::{At, ChainStep, Error, ErrorKind, Result, bail};
 pub use files::Files;
 pub use identifiers::{identifiers, placed_identifiers, word_offsets};
 pub use limits::{BYTES_PER_STEP, Budget, Limits};

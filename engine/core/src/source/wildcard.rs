@@ -30,7 +30,9 @@ impl Wildcard {
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        (self.start.is_empty() || text.starts_with(&self.start)) && text.contains(&self.longest) && self.pattern.matches(text)
+        (self.start.is_empty() || text.starts_with(&self.start))
+            && text.contains(&self.longest)
+            && self.pattern.matches(text)
     }
 }
 

@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mark {
+pub enum TextMark {
     SafeHtml,
     /// Stays text where rendered text is otherwise parsed.
     Verbatim,
@@ -17,10 +17,10 @@ pub enum Mark {
 
 thread_local! {
     /// The weak reference keeps the address from being used again.
-    static MARKS: RefCell<FxHashMap<usize, (Mark, Weak<str>)>> = RefCell::default();
+    static MARKS: RefCell<FxHashMap<usize, (TextMark, Weak<str>)>> = RefCell::default();
 }
 
-impl Mark {
+impl TextMark {
     /// A copy of the text that has this mark.
     pub fn put_on(self, text: &str) -> Rc<str> {
         let copy = Rc::<str>::from(text);

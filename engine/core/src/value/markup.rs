@@ -1,13 +1,13 @@
 //! Text that `escape`, `safe` or `tojson` has marked as safe HTML.
 
-use super::{Mark, Value};
+use super::{TextMark, Value};
 
 pub fn safe(text: &str) -> Value {
-    Mark::SafeHtml.put_on(text).into()
+    TextMark::SafeHtml.put_on(text).into()
 }
 
 pub fn is_safe(value: &Value) -> bool {
-    matches!(value, Value::Str(text) if Mark::SafeHtml.is_on(text))
+    matches!(value, Value::Str(text) if TextMark::SafeHtml.is_on(text))
 }
 
 /// The value without the mark, as it is once it leaves a template.

@@ -32,7 +32,7 @@ pub use date::{Date, Duration};
 pub use growth::Growth;
 pub use json::serialize_exactly;
 pub use layer::{Definition, Layer, Rung};
-pub use marks::Mark;
+pub use marks::TextMark;
 pub use name::{Name, NameMap};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;

@@ -14,7 +14,7 @@ use super::tree::Extent;
 use super::{Delimiters, Entry, Syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     Data,
     PrintStart,
     PrintEnd,
@@ -32,50 +32,53 @@ pub(super) enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub at: Extent,
 }
 
-/// The tokens, of which the last is [`Kind::End`], or [`Kind::Invalid`] with its error.
+/// The tokens, of which the last is [`TokenKind::End`], or [`TokenKind::Invalid`] with its error.
 pub(super) fn tokens(snippet: &Rc<Snippet>, syntax: &Syntax) -> (Vec<Token>, Option<Error>) {
     let (text, start) = (&*snippet.text, syntax.start);
     let mut tokens: Vec<Token> = Vec::with_capacity(16);
     let Ok(config) = config(syntax) else {
         let error = syntax_error("Jinja's delimiters must differ from one another, and none may be empty");
-        return (vec![Token { kind: Kind::Invalid, at: (0..start).into() }], Some(error.at(snippet.place(0..start))));
+        return (
+            vec![Token { kind: TokenKind::Invalid, at: (0..start).into() }],
+            Some(error.at(snippet.place(0..start))),
+        );
     };
     for lexed in tokenize(&masked(&text[start..]), syntax.entry != Entry::Template, config) {
         let Ok((token, span)) = lexed else {
             let (at, error) = failure(text, &tokens, syntax);
-            tokens.push(Token { kind: Kind::Invalid, at });
+            tokens.push(Token { kind: TokenKind::Invalid, at });
             return (tokens, Some(error.at(snippet.place(at.range()))));
         };
         let mut range = start + span.start_offset as usize..start + span.end_offset as usize;
         let kind = match token {
             Lexed::TemplateData(_) => {
                 range.start -= newline_after_raw(&text[..range.start], syntax);
-                Kind::Data
+                TokenKind::Data
             }
-            Lexed::VariableStart => Kind::PrintStart,
-            Lexed::VariableEnd => Kind::PrintEnd,
-            Lexed::BlockStart => Kind::TagStart,
-            Lexed::BlockEnd => Kind::TagEnd,
-            Lexed::Ident(_) => Kind::Name,
-            Lexed::Str(_) | Lexed::String(_) => Kind::String,
-            Lexed::Int(_) | Lexed::Int128(_) => Kind::Integer,
-            Lexed::Float(_) => Kind::Float,
-            _ => Kind::Symbol,
+            Lexed::VariableStart => TokenKind::PrintStart,
+            Lexed::VariableEnd => TokenKind::PrintEnd,
+            Lexed::BlockStart => TokenKind::TagStart,
+            Lexed::BlockEnd => TokenKind::TagEnd,
+            Lexed::Ident(_) => TokenKind::Name,
+            Lexed::Str(_) | Lexed::String(_) => TokenKind::String,
+            Lexed::Int(_) | Lexed::Int128(_) => TokenKind::Integer,
+            Lexed::Float(_) => TokenKind::Float,
+            _ => TokenKind::Symbol,
         };
-        let refuses_plus = kind == Kind::PrintEnd || (kind == Kind::TagEnd && syntax.is_v2);
+        let refuses_plus = kind == TokenKind::PrintEnd || (kind == TokenKind::TagEnd && syntax.is_v2);
         if refuses_plus && text[range.clone()].starts_with('+') {
             let message = format!("this version of Jinja does not know `{}`", &text[range.clone()]);
-            tokens.push(Token { kind: Kind::Invalid, at: range.clone().into() });
+            tokens.push(Token { kind: TokenKind::Invalid, at: range.clone().into() });
             return (tokens, Some(syntax_error(message).at(snippet.place(range))));
         }
         tokens.push(Token { kind, at: range.into() });
     }
     let end = text.trim_end().len();
-    tokens.push(Token { kind: Kind::End, at: (text.floor_char_boundary(end.saturating_sub(1))..end).into() });
+    tokens.push(Token { kind: TokenKind::End, at: (text.floor_char_boundary(end.saturating_sub(1))..end).into() });
     (tokens, None)
 }
 
@@ -154,7 +157,8 @@ fn newline_after_raw(before: &str, syntax: &Syntax) -> usize {
 #[cold]
 fn failure(text: &str, tokens: &[Token], syntax: &Syntax) -> (Extent, Error) {
     let after = tokens.last().map_or(syntax.start, |token| token.at.end as usize);
-    let is_in_text = tokens.last().is_none_or(|it| matches!(it.kind, Kind::Data | Kind::PrintEnd | Kind::TagEnd));
+    let is_in_text =
+        tokens.last().is_none_or(|it| matches!(it.kind, TokenKind::Data | TokenKind::PrintEnd | TokenKind::TagEnd));
     if is_in_text && syntax.entry == Entry::Template {
         return unclosed(text, after, &syntax.delimiters.clone().unwrap_or_default());
     }

@@ -201,7 +201,7 @@ pub enum ExprKind {
     Positive(Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     Concat(Vec<Expr>),
-    Compare(Box<Expr>, Vec<(Comparison, Expr)>),
+    Compare(Box<Expr>, Vec<(CompareOperator, Expr)>),
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
     /// `then if test else otherwise`.
@@ -216,7 +216,7 @@ pub enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
+pub enum CompareOperator {
     Equal,
     NotEqual,
     Less,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
-use kjinja_core::value::{Mark, Value};
+use kjinja_core::value::{TextMark, Value};
 
 pub const FILTERS: [&str; 5] = ["string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml"];
 
@@ -15,7 +15,7 @@ pub fn looks_parsable(text: &str) -> bool {
 /// A marked copy of a string, or of an unknown's usual string, unless it would stay text anyway.
 pub fn marked(value: &Value, dialect: &Dialect) -> Value {
     match value {
-        Value::Str(text) if dialect.jinja2_native || looks_parsable(text) => Mark::Verbatim.put_on(text).into(),
+        Value::Str(text) if dialect.jinja2_native || looks_parsable(text) => TextMark::Verbatim.put_on(text).into(),
         Value::Unknown(unknown) if unknown.usual.is_some() => {
             (**unknown).clone().usually(unknown.usual.as_ref().map(|usual| marked(usual, dialect))).into()
         }
@@ -24,5 +24,5 @@ pub fn marked(value: &Value, dialect: &Dialect) -> Value {
 }
 
 pub fn is_marked(text: &Rc<str>) -> bool {
-    Mark::Verbatim.is_on(text)
+    TextMark::Verbatim.is_on(text)
 }

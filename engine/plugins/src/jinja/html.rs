@@ -4,10 +4,15 @@ use kjinja_core::source::Result;
 use kjinja_core::value::{Kind, Value, markup, ops, text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use crate::builtin::Run;
+use crate::builtin::Implementation;
 use crate::{Builtin, BuiltinCall, json};
 
-const fn to_text(name: &'static str, parameters: &'static [&'static str], run: Run, about: &'static str) -> Builtin {
+const fn to_text(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    run: Implementation,
+    about: &'static str,
+) -> Builtin {
     Builtin::new(name, parameters, run, about).gives(Kind::Text)
 }
 

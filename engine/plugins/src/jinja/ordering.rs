@@ -9,14 +9,19 @@ use rustc_hash::FxHashSet;
 use super::keys::Path;
 use super::sequences::no_item;
 use super::{is_v2, is_v3};
-use crate::builtin::Run;
+use crate::builtin::Implementation;
 use crate::{Builtin, BuiltinCall};
 
 const GROUP_BY: &str = "The items in groups that share an attribute.";
 const MIN: &str = "The smallest item.";
 const MAX: &str = "The largest item.";
 
-const fn to_list(name: &'static str, parameters: &'static [&'static str], run: Run, about: &'static str) -> Builtin {
+const fn to_list(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    run: Implementation,
+    about: &'static str,
+) -> Builtin {
     Builtin::new(name, parameters, run, about).gives(Kind::List).keeps_known().keeps_objects()
 }
 
@@ -51,13 +56,13 @@ fn unknown_key(keyed: &[(Value, Value)]) -> Option<&Unknown> {
 }
 
 /// The filter's result on the usual input.
-fn on_usual(call: &BuiltinCall, run: Run) -> Result<Option<Value>> {
+fn on_usual(call: &BuiltinCall, run: Implementation) -> Result<Option<Value>> {
     let usual = call.value.usual().filter(|_| call.value.has_unknown());
     usual.map_or(Ok(None), |usual| attempt(run(&call.on(usual))))
 }
 
 /// With an unknown key, every item is still there, but in an unknown place.
-fn in_order(call: &BuiltinCall, keyed: Vec<(Value, Value)>, run: Run) -> Result<Value> {
+fn in_order(call: &BuiltinCall, keyed: Vec<(Value, Value)>, run: Implementation) -> Result<Value> {
     if let Some(doubt) = unknown_key(&keyed) {
         return Ok(keyed.iter().map(|(_, item)| item.clone()).collect::<Value>().opened(doubt, on_usual(call, run)?));
     }

@@ -8,18 +8,23 @@ use kjinja_core::value::{Date, Kind, Map, Truth, Value, markup, text};
 
 use super::is_v3;
 use super::values::is_defined;
-use crate::builtin::Run;
+use crate::builtin::Implementation;
 use crate::{Builtin, BuiltinCall, PluginKind, registry};
 
-const fn of_type(name: &'static str, run: Run, about: &'static str) -> Builtin {
+const fn of_type(name: &'static str, run: Implementation, about: &'static str) -> Builtin {
     Builtin::new(name, &[], run, about).sees_unknowns().saw_undefined().keeps_objects()
 }
 
-const fn comparison(names: &'static str, run: Run, about: &'static str) -> Builtin {
+const fn comparison(names: &'static str, run: Implementation, about: &'static str) -> Builtin {
     Builtin::new(names, &["other"], run, about).sees_unknowns().keeps_objects()
 }
 
-const fn plain(name: &'static str, parameters: &'static [&'static str], run: Run, about: &'static str) -> Builtin {
+const fn plain(
+    name: &'static str,
+    parameters: &'static [&'static str],
+    run: Implementation,
+    about: &'static str,
+) -> Builtin {
     Builtin::new(name, parameters, run, about).gives(Kind::Bool)
 }
 

@@ -7,10 +7,10 @@ use kjinja_core::value::{Kind, Truth, Unknown, Value, ops};
 use kjinja_jinja::jinja::Args;
 
 use super::keys::Path;
-use crate::builtin::Run;
+use crate::builtin::Implementation;
 use crate::{Builtin, BuiltinCall};
 
-const fn over_items(name: &'static str, run: Run, about: &'static str) -> Builtin {
+const fn over_items(name: &'static str, run: Implementation, about: &'static str) -> Builtin {
     Builtin::new(name, &["*arguments", "**named"], run, about).sees_unknowns().saw_undefined().keeps_objects()
 }
 

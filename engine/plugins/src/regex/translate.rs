@@ -29,7 +29,7 @@ enum Escape {
     Class(&'static str),
 }
 
-struct Translator<'a> {
+struct PatternTranslator<'a> {
     rest: &'a str,
     out: String,
     mode: PatternFlags,
@@ -41,7 +41,8 @@ struct Translator<'a> {
 
 pub(super) fn translate(pattern: &str, mode: PatternFlags) -> Translated<String> {
     let out = if mode.ignore_case { "(?i)" } else { "" }.to_owned();
-    let mut translator = Translator { rest: pattern, out, mode, outer: Vec::new(), groups: 0, last: Last::Nothing };
+    let mut translator =
+        PatternTranslator { rest: pattern, out, mode, outer: Vec::new(), groups: 0, last: Last::Nothing };
     while let Some(character) = translator.next() {
         translator.step(character)?;
     }
@@ -61,7 +62,7 @@ pub(super) fn octal(digits: &str, in_class: bool) -> Option<(char, usize)> {
     (in_class || length == 3 || digits.starts_with('0')).then_some((code.into(), length))
 }
 
-impl<'a> Translator<'a> {
+impl<'a> PatternTranslator<'a> {
     fn next(&mut self) -> Option<char> {
         let character = self.rest.chars().next()?;
         self.rest = &self.rest[character.len_utf8()..];

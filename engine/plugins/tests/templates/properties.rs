@@ -2,7 +2,7 @@
 
 use kjinja_core::source::{Budget, Snippet};
 use kjinja_core::value::{Kind, Name, Unknown, Value};
-use kjinja_jinja::jinja::tree::{Argument, Comparison, Expr, ExprKind, Passing};
+use kjinja_jinja::jinja::tree::{Argument, CompareOperator, Expr, ExprKind, Passing};
 use kjinja_jinja::jinja::{Entry, Syntax, parse};
 use kjinja_jinja::templating::string;
 use proptest::prelude::*;
@@ -55,7 +55,8 @@ fn printed(expr: &Expr) -> String {
         });
         each.collect::<Vec<_>>().join(", ")
     };
-    let symbol = |comparison: &Comparison| ["==", "!=", "<", "<=", ">", ">=", "in", "not in"][*comparison as usize];
+    let symbol =
+        |comparison: &CompareOperator| ["==", "!=", "<", "<=", ">", ">=", "in", "not in"][*comparison as usize];
     let inner = match &expr.kind {
         ExprKind::Literal(value) => value.to_repr(),
         ExprKind::Nested(template) => Value::from(template.text.clone()).to_repr(),

@@ -6,7 +6,7 @@ use kjinja_core::yaml::Node;
 
 use super::hosts::{self, ROLES, RoleGroup};
 use super::source::{BlankedFile, entry, node_at};
-use super::{Cluster, Objection, networks, settings};
+use super::{Cluster, ClusterProblem, networks, settings};
 use crate::host_list::{HostList, ListedGroup, ListedVariable};
 use crate::kubespray::{CLUSTER, CONTROL_PLANE, ETCD, WORKERS};
 
@@ -74,12 +74,12 @@ fn variables(spec: &Node, source: &BlankedFile) -> Vec<ListedVariable> {
     variables
 }
 
-fn missing_roles(roles: &[RoleGroup], spec_key: &Node, spec: &Node, source: &BlankedFile) -> Vec<Objection> {
+fn missing_roles(roles: &[RoleGroup], spec_key: &Node, spec: &Node, source: &BlankedFile) -> Vec<ClusterProblem> {
     let has = |group| roles.iter().any(|role| role.group() == group && !role.members.is_empty());
     let place = |keys| source.span(entry(spec, keys).map_or(spec_key, |(key, _)| key));
     let mut objections = Vec::new();
     if !has(CONTROL_PLANE) {
-        let objection = Objection::refuses(&place("roleGroups"), "this cluster has no control plane");
+        let objection = ClusterProblem::refuses(&place("roleGroups"), "this cluster has no control plane");
         objections.push(objection.help("list a host in the role group `control-plane`"));
     }
     let is_k3s = ["kubernetes.type", "kubernetes.version"]
@@ -90,12 +90,13 @@ fn missing_roles(roles: &[RoleGroup], spec_key: &Node, spec: &Node, source: &Bla
         None => true,
     };
     if installs_etcd && !has(ETCD) {
-        let objection = Objection::refuses(&place("etcd"), "KubeKey is to install etcd, but no host has that role");
+        let objection =
+            ClusterProblem::refuses(&place("etcd"), "KubeKey is to install etcd, but no host has that role");
         objections.push(objection.help("list a host in the role group `etcd`, or choose another `etcd.type`"));
     }
     for name in roles.iter().map(|role| &role.name).filter(|name| !ROLES.contains(&&*name.text)) {
         if let Some(meant) = near_miss(&name.text, ROLES) {
-            let objection = Objection::warns(&name.span, format!("KubeKey knows no role `{}`", name.text));
+            let objection = ClusterProblem::warns(&name.span, format!("KubeKey knows no role `{}`", name.text));
             objections.push(objection.help(format!("did you mean `{meant}`?")));
         }
     }

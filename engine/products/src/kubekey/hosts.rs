@@ -4,8 +4,8 @@ use kjinja_core::source::{At, Budget, Result, near_miss};
 use kjinja_core::yaml::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::source::{BlankedFile, Written};
-use super::{Machine, Objection};
+use super::source::{BlankedFile, WrittenScalar};
+use super::{ClusterProblem, Machine};
 use crate::host_list::{ListedGroup, ListedHost, ListedVariable};
 use crate::kubespray;
 
@@ -31,7 +31,7 @@ pub fn machine(host: &Node, source: &BlankedFile) -> Result<(Machine, ListedHost
 }
 
 /// The variables that say how a host is reached.
-pub fn connection(machine: &Machine, user: Option<Written>) -> Vec<ListedVariable> {
+pub fn connection(machine: &Machine, user: Option<WrittenScalar>) -> Vec<ListedVariable> {
     let mut variables =
         vec![machine.address.as_variable("ansible_host"), machine.internal.as_variable(kubespray::NODE_ADDRESS)];
     variables.extend(user.map(|user| user.as_variable("ansible_user")));
@@ -41,7 +41,7 @@ pub fn connection(machine: &Machine, user: Option<Written>) -> Vec<ListedVariabl
     variables
 }
 
-pub fn repeats(machines: &[Machine]) -> Vec<Objection> {
+pub fn repeats(machines: &[Machine]) -> Vec<ClusterProblem> {
     let mut objections = Vec::new();
     let mut owners = FxHashMap::default();
     for (index, machine) in machines.iter().enumerate() {
@@ -56,7 +56,7 @@ pub fn repeats(machines: &[Machine]) -> Vec<Objection> {
             if first != index {
                 let earlier = &machines[first].name.text;
                 let message = format!("`{}` has the same `{key}` as the earlier host `{earlier}`", machine.name.text);
-                objections.push(Objection::refuses(&own.span, message).beside(&written.span, "first here"));
+                objections.push(ClusterProblem::refuses(&own.span, message).beside(&written.span, "first here"));
                 break;
             }
         }
@@ -65,9 +65,9 @@ pub fn repeats(machines: &[Machine]) -> Vec<Objection> {
 }
 
 pub struct RoleGroup {
-    pub name: Written,
+    pub name: WrittenScalar,
     /// With ranges expanded. They need not be among the hosts.
-    pub members: Vec<Written>,
+    pub members: Vec<WrittenScalar>,
 }
 
 impl RoleGroup {
@@ -85,7 +85,7 @@ impl RoleGroup {
             };
             for number in first..=last {
                 budget.hosts(members.len() + 1).at(&member.span)?;
-                members.push(Written { text: format!("{prefix}{number}"), span: member.span.clone() });
+                members.push(WrittenScalar { text: format!("{prefix}{number}"), span: member.span.clone() });
             }
         }
         Ok(Self { name: source.written(name).ok_or_else(malformed)?, members })
@@ -106,7 +106,7 @@ impl RoleGroup {
     }
 
     /// One for each entry that names a host which the file lacks.
-    pub fn unknown_members(&self, machines: &[Machine]) -> Vec<Objection> {
+    pub fn unknown_members(&self, machines: &[Machine]) -> Vec<ClusterProblem> {
         let known: FxHashSet<_> = machines.iter().map(|machine| &machine.name.text).collect();
         let mut unknown: Vec<_> = self.members.iter().filter(|member| !known.contains(&member.text)).collect();
         unknown.dedup_by_key(|member| member.span.start);
@@ -114,7 +114,7 @@ impl RoleGroup {
         for member in unknown {
             let message =
                 format!("`{}` is in the role group `{}`, but not among the hosts", member.text, self.name.text);
-            let mut objection = Objection::refuses(&member.span, message);
+            let mut objection = ClusterProblem::refuses(&member.span, message);
             let written = member.span.text().trim_matches(['"', '\'']);
             if written.contains('[') && (written.contains("[0") || !written.ends_with(']') || member.text.contains('['))
             {
@@ -129,13 +129,13 @@ impl RoleGroup {
         objections
     }
 
-    pub fn even_etcd(&self) -> Option<Objection> {
+    pub fn even_etcd(&self) -> Option<ClusterProblem> {
         let count = self.members.iter().map(|member| &member.text).collect::<FxHashSet<_>>().len();
         if self.group() != kubespray::ETCD || count == 0 || !count.is_multiple_of(2) {
             return None;
         }
         let message = format!("etcd has {count} members, which survive no more failures than {} would", count - 1);
-        Some(Objection::warns(&self.name.span, message).help("use an odd number, which kubespray insists on"))
+        Some(ClusterProblem::warns(&self.name.span, message).help("use an odd number, which kubespray insists on"))
     }
 }
 

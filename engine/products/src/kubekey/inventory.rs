@@ -4,8 +4,8 @@ use kjinja_core::source::{Result, near_miss};
 use kjinja_core::value::Value;
 use kjinja_core::yaml::Node;
 
-use super::source::{BlankedFile, Written, names_secret, node_at};
-use super::{Cluster, Machine, Objection, hosts};
+use super::source::{BlankedFile, WrittenScalar, names_secret, node_at};
+use super::{Cluster, ClusterProblem, Machine, hosts};
 use crate::host_list::{HostList, ListedGroup, ListedHost, ListedVariable};
 use crate::kubespray::{CLUSTER, CONTROL_PLANE, NODE_ADDRESS, NODE_ADDRESS_V6, WORKERS};
 
@@ -57,7 +57,7 @@ pub fn read(root: &Node, source: &BlankedFile) -> Result<Cluster> {
     Ok(Cluster::new(source, list, machines, objections))
 }
 
-fn host(name: Written, settings: &Node, source: &BlankedFile) -> (Machine, ListedHost) {
+fn host(name: WrittenScalar, settings: &Node, source: &BlankedFile) -> (Machine, ListedHost) {
     let field = |keys| source.at(settings, keys);
     let address = field("connector.host").unwrap_or_else(|| name.clone());
     let internal = field("internal_ipv4");
@@ -76,7 +76,7 @@ fn host(name: Written, settings: &Node, source: &BlankedFile) -> (Machine, Liste
     (machine, listed)
 }
 
-fn names(group: &Node, key: &str, source: &BlankedFile) -> Result<Vec<Written>> {
+fn names(group: &Node, key: &str, source: &BlankedFile) -> Result<Vec<WrittenScalar>> {
     let Some(list) = node_at(group, key).filter(|list| !list.is_null()) else { return Ok(Vec::new()) };
     let names: Option<Vec<_>> = list.items().iter().map(|item| source.written(item)).collect();
     let malformed = || source.invalid(&format!("a group's `{key}` is a list of names"), list);
@@ -84,9 +84,9 @@ fn names(group: &Node, key: &str, source: &BlankedFile) -> Result<Vec<Written>> 
 }
 
 /// A name that nothing declares is allowed, so only one that is close to a declared name is suspect.
-fn misspelt<'a>(name: &Written, noun: &str, declared: impl Iterator<Item = &'a str>) -> Option<Objection> {
+fn misspelt<'a>(name: &WrittenScalar, noun: &str, declared: impl Iterator<Item = &'a str>) -> Option<ClusterProblem> {
     let meant = near_miss(&name.text, declared)?;
-    let objection = Objection::warns(&name.span, format!("this file declares no {noun} `{}`", name.text));
+    let objection = ClusterProblem::warns(&name.span, format!("this file declares no {noun} `{}`", name.text));
     Some(objection.help(format!("add it, unless you meant `{meant}`")))
 }
 

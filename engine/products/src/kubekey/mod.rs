@@ -16,14 +16,14 @@ use kjinja_core::source::{Budget, File, Result, Span};
 use kjinja_core::yaml::{self, Node};
 use rustc_hash::FxHashMap;
 
-use self::source::{BlankedFile, Written};
+use self::source::{BlankedFile, WrittenScalar};
 use crate::Reaction;
 use crate::host_list::HostList;
 
 const API_GROUP: &str = "kubekey.kubesphere.io/";
 
 /// What speaks against a file.
-pub struct Objection {
+pub struct ClusterProblem {
     pub reaction: Reaction,
     pub span: Span,
     pub message: String,
@@ -32,7 +32,7 @@ pub struct Objection {
     pub related: Vec<(Span, String)>,
 }
 
-impl Objection {
+impl ClusterProblem {
     fn refuses(span: &Span, message: impl Into<String>) -> Self {
         let message = message.into();
         Self {
@@ -61,12 +61,12 @@ impl Objection {
 
 /// What a file tells of a host's hardware.
 pub struct Machine {
-    name: Written,
+    name: WrittenScalar,
     /// For SSH. Each address stands in for the other if it is left out.
-    address: Written,
+    address: WrittenScalar,
     /// For the cluster's own traffic.
-    internal: Written,
-    port: Option<Written>,
+    internal: WrittenScalar,
+    port: Option<WrittenScalar>,
     pub is_arm: bool,
 }
 
@@ -80,9 +80,9 @@ impl Machine {
 pub struct Cluster {
     pub path: Rc<str>,
     pub host_list: HostList,
-    pub objections: Vec<Objection>,
+    pub objections: Vec<ClusterProblem>,
     /// Set if the control plane's endpoint lies outside the hosts' own network.
-    pub split_network: Option<Objection>,
+    pub split_network: Option<ClusterProblem>,
     machines: FxHashMap<String, Machine>,
 }
 
@@ -114,7 +114,7 @@ impl Cluster {
         self.machines.get(name)
     }
 
-    fn new(source: &BlankedFile, host_list: HostList, machines: Vec<Machine>, objections: Vec<Objection>) -> Self {
+    fn new(source: &BlankedFile, host_list: HostList, machines: Vec<Machine>, objections: Vec<ClusterProblem>) -> Self {
         let machines = machines.into_iter().map(|machine| (machine.name.text.clone(), machine)).collect();
         Self { path: source.path(), host_list, objections, split_network: None, machines }
     }

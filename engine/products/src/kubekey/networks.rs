@@ -6,8 +6,8 @@ use ipnet::IpNet;
 use kjinja_core::source::Span;
 use kjinja_core::yaml::Node;
 
-use super::source::{BlankedFile, Written};
-use super::{Machine, Objection};
+use super::source::{BlankedFile, WrittenScalar};
+use super::{ClusterProblem, Machine};
 
 /// Each kind, its key and its default.
 const NETWORKS: [(&str, &str, &str); 2] =
@@ -23,7 +23,7 @@ struct ClusterNetwork {
     span: Option<Span>,
 }
 
-pub fn overlaps(spec: &Node, machines: &[Machine], source: &BlankedFile) -> Vec<Objection> {
+pub fn overlaps(spec: &Node, machines: &[Machine], source: &BlankedFile) -> Vec<ClusterProblem> {
     let mut objections = Vec::new();
     let mut networks = Vec::new();
     for (kind, key, default) in NETWORKS {
@@ -40,7 +40,7 @@ pub fn overlaps(spec: &Node, machines: &[Machine], source: &BlankedFile) -> Vec<
                 });
             } else if let Some(span) = span {
                 let message = format!("the {kind} network `{text}` is not an address with a prefix length");
-                objections.push(Objection::refuses(span, message));
+                objections.push(ClusterProblem::refuses(span, message));
             }
         }
     }
@@ -54,29 +54,31 @@ pub fn overlaps(spec: &Node, machines: &[Machine], source: &BlankedFile) -> Vec<
 }
 
 impl ClusterNetwork {
-    fn overlap_with(&self, other: &Self) -> Option<Objection> {
+    fn overlap_with(&self, other: &Self) -> Option<ClusterProblem> {
         if !self.range.contains(&other.range) && !other.range.contains(&self.range) {
             return None;
         }
         let message = format!("{} overlaps {}", self.title, other.title);
         Some(match (&self.span, &other.span) {
-            (Some(own), Some(others)) => Objection::refuses(own, message).beside(others, "the other network"),
-            (own, others) => Objection::refuses(own.as_ref().or(others.as_ref())?, message),
+            (Some(own), Some(others)) => ClusterProblem::refuses(own, message).beside(others, "the other network"),
+            (own, others) => ClusterProblem::refuses(own.as_ref().or(others.as_ref())?, message),
         })
     }
 
-    fn holding_one_of(&self, addresses: &[&Written]) -> Option<Objection> {
+    fn holding_one_of(&self, addresses: &[&WrittenScalar]) -> Option<ClusterProblem> {
         let inside = addresses.iter().find(|it| it.text.parse::<IpAddr>().is_ok_and(|it| self.range.contains(&it)))?;
         let message = format!("{} holds {}, an address of the nodes' network", self.title, inside.text);
         Some(match &self.span {
-            Some(own) => Objection::refuses(own, message).beside(&inside.span, "this address"),
-            None => Objection::refuses(&inside.span, message).help(format!("set `{}` to another network", self.key)),
+            Some(own) => ClusterProblem::refuses(own, message).beside(&inside.span, "this address"),
+            None => {
+                ClusterProblem::refuses(&inside.span, message).help(format!("set `{}` to another network", self.key))
+            }
         })
     }
 }
 
 /// The file gives no prefix lengths, so a network is the smallest that holds its addresses, and at least a usual subnet.
-fn network_of<'a>(written: impl Iterator<Item = &'a Written>) -> Option<IpNet> {
+fn network_of<'a>(written: impl Iterator<Item = &'a WrittenScalar>) -> Option<IpNet> {
     let mut addresses = written.filter_map(|address| address.text.parse::<IpAddr>().ok());
     let first = addresses.next()?;
     let mut network = IpNet::new(first, if first.is_ipv4() { 24 } else { 64 }).ok()?.trunc();
@@ -89,7 +91,7 @@ fn network_of<'a>(written: impl Iterator<Item = &'a Written>) -> Option<IpNet> {
 }
 
 /// Whether the control plane's address lies outside the network that the hosts use among themselves.
-pub fn split(spec: &Node, machines: &[Machine], source: &BlankedFile) -> Option<Objection> {
+pub fn split(spec: &Node, machines: &[Machine], source: &BlankedFile) -> Option<ClusterProblem> {
     let endpoint = source.at(spec, ENDPOINT)?;
     let address: IpAddr = endpoint.text.parse().ok()?;
     let internal = network_of(machines.iter().map(|machine| &machine.internal))?;
@@ -97,7 +99,7 @@ pub fn split(spec: &Node, machines: &[Machine], source: &BlankedFile) -> Option<
         return None;
     }
     let message = format!("the control-plane endpoint {address} lies outside the hosts' internal network, {internal}");
-    let mut objection = Objection::warns(&endpoint.span, message)
+    let mut objection = ClusterProblem::warns(&endpoint.span, message)
         .beside(&machines.first()?.internal.span, "the cluster uses this network")
         .help(format!(
             "give the endpoint an address in {internal}, or make sure that every node and pod has a route to it"

@@ -11,12 +11,12 @@ use crate::host_list::ListedVariable;
 
 /// A scalar as it was written.
 #[derive(Clone)]
-pub struct Written {
+pub struct WrittenScalar {
     pub text: String,
     pub span: Span,
 }
 
-impl Written {
+impl WrittenScalar {
     pub fn as_variable(&self, name: &str) -> ListedVariable {
         ListedVariable::new(name, self.text.as_str(), &self.span)
     }
@@ -58,16 +58,16 @@ impl BlankedFile {
     }
 
     /// `None` unless it is a scalar with some text.
-    pub fn written(&self, node: &Node) -> Option<Written> {
+    pub fn written(&self, node: &Node) -> Option<WrittenScalar> {
         if node.as_scalar().is_none() || node.is_null() {
             return None;
         }
         let text = node.as_str().unwrap_or(node.span.text()).trim();
-        (!text.is_empty()).then(|| Written { text: text.to_owned(), span: self.span(node) })
+        (!text.is_empty()).then(|| WrittenScalar { text: text.to_owned(), span: self.span(node) })
     }
 
     /// The scalar at keys that are joined by dots.
-    pub fn at(&self, map: &Node, keys: &str) -> Option<Written> {
+    pub fn at(&self, map: &Node, keys: &str) -> Option<WrittenScalar> {
         self.written(node_at(map, keys)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::forms::{self, Form};
+use super::forms::{self, TextForm};
 use super::judge::{Judge, choice_rule, go_text, is_a_map, suggestion};
 use super::scalars;
 use super::table::{Table, covers};
@@ -67,7 +67,7 @@ fn apply_word<'a>(word: &'a str, field: Field<'a>, judge: &mut Judge) {
             }
         }
         "keys" => {
-            if let Some(form) = Form::named(argument) {
+            if let Some(form) = TextForm::named(argument) {
                 judge.expect_keys(field, form);
             }
         }
@@ -107,7 +107,7 @@ fn fault(word: &str, text: &str, number: Option<f64>) -> Option<(String, Option<
         let choices: Vec<_> = word.split('|').filter(|choice| !choice.is_empty()).collect();
         return (!choices.contains(&text)).then(|| (choice_rule(&choices), suggestion(text, &choices)));
     }
-    if let Some(form) = Form::named(word) {
+    if let Some(form) = TextForm::named(word) {
         return (!form.fits(text)).then(|| (form.rule().to_owned(), None));
     }
     let (least, most) = word.split_once("..")?;
@@ -165,7 +165,7 @@ mod tests {
                     names.filter(|name| !name.is_empty() && !fields.contains(name)).map(|name| (heading, name)),
                 );
                 for word in words.map(|word| word.trim_start_matches("each:").trim_start_matches("keys:")) {
-                    let is_known = WORDS.contains(&word.split(':').next().unwrap()) || Form::named(word).is_some();
+                    let is_known = WORDS.contains(&word.split(':').next().unwrap()) || TextForm::named(word).is_some();
                     if !is_known && !word.contains('|') && !word.contains("..") {
                         slips.push((heading, word));
                     }

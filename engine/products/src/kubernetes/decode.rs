@@ -1,10 +1,10 @@
 //! Walks a document as Go's decoder would, against the types of a table, and gives each structure to its rules.
 
 use super::judge::{Judge, is_typo, suggestion};
-use super::table::{Presence, Table};
+use super::table::{Availability, Table};
 use super::{Release, constraints, forms};
 use crate::document::{Content, Field};
-use crate::{Fault, Reaction};
+use crate::{FaultKind, Reaction};
 
 /// The API lost these before the tables begin.
 const FIELDS_OF_OLDER_VERSIONS: [&str; 3] = ["clusterName", "initializers", "topologyKeys"];
@@ -65,7 +65,7 @@ impl GoDecoder {
     fn structure(self, kind: &'static str, outer: &str, object: Field<'_>, judge: &mut Judge) {
         for (name, value) in object.entries() {
             match self.table.find(kind, name, judge.release) {
-                Presence::Has(inner) => self.value(inner, kind, value, judge),
+                Availability::Has(inner) => self.value(inner, kind, value, judge),
                 presence => self.unknown_field(kind, outer, value, presence, judge),
             }
         }
@@ -80,7 +80,7 @@ impl GoDecoder {
     }
 
     #[cold]
-    fn unknown_field(self, kind: &str, outer: &str, field: Field<'_>, presence: Presence, judge: &mut Judge) {
+    fn unknown_field(self, kind: &str, outer: &str, field: Field<'_>, presence: Availability, judge: &mut Judge) {
         let name = field.key();
         let release = judge.release;
         let is_older = release < Release::OLDEST;
@@ -90,26 +90,26 @@ impl GoDecoder {
         let names = self.table.names(kind, release);
         let elsewhere = self.other_depth(kind, outer, name, release);
         let is_certain =
-            self.knows_all_fields || presence != Presence::Never || elsewhere.is_some() || is_typo(name, &names);
+            self.knows_all_fields || presence != Availability::Never || elsewhere.is_some() || is_typo(name, &names);
         if !is_certain && is_older {
             return;
         }
         let owner = kind.rsplit('.').next().unwrap_or(kind);
         let message = match presence {
-            Presence::Removed => format!("is no longer a field of {owner} in Kubernetes {release}"),
-            Presence::NotYet => format!("is not yet a field of {owner} in Kubernetes {release}"),
+            Availability::Removed => format!("is no longer a field of {owner} in Kubernetes {release}"),
+            Availability::NotYet => format!("is not yet a field of {owner} in Kubernetes {release}"),
             _ if is_certain => format!("is not a field of {owner}"),
             _ => format!("is not a field of {owner} in the versions that kjinja knows; it has not seen {release}"),
         };
         let reaction = if is_certain { self.on_unknown_field } else { self.on_unknown_field.min(Reaction::MayRefuse) };
         let complaint = judge.complaints.against_key(reaction, field, message);
-        complaint.fault = Fault::UnknownField;
+        complaint.fault = FaultKind::UnknownField;
         complaint.help = elsewhere.or_else(|| suggestion(name, &names));
     }
 
     /// The help for a field that is indented too far, or not far enough.
     fn other_depth(self, kind: &str, outer: &str, name: &str, release: Release) -> Option<String> {
-        let has_it = |kind: &str| matches!(self.table.find(kind, name, release), Presence::Has(_));
+        let has_it = |kind: &str| matches!(self.table.find(kind, name, release), Availability::Has(_));
         if has_it(outer) {
             return Some(format!("`{name}` is a field one level up; check its indentation"));
         }

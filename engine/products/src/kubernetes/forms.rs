@@ -3,14 +3,14 @@
 use super::scalars;
 
 #[derive(Clone, Copy)]
-pub(super) struct Form {
+pub(super) struct TextForm {
     /// As the table of constraints names it.
     name: &'static str,
     test: fn(&str) -> bool,
     rule: &'static str,
 }
 
-impl Form {
+impl TextForm {
     pub fn named(name: &str) -> Option<Self> {
         FORMS.iter().find(|form| form.name == name).copied()
     }
@@ -27,8 +27,8 @@ impl Form {
 
 macro_rules! forms {
     ($($constant:ident $name:literal $test:expr, $rule:literal;)*) => {
-        $(pub(super) const $constant: Form = Form { name: $name, test: $test, rule: $rule };)*
-        const FORMS: &[Form] = &[$($constant),*];
+        $(pub(super) const $constant: TextForm = TextForm { name: $name, test: $test, rule: $rule };)*
+        const FORMS: &[TextForm] = &[$($constant),*];
     };
 }
 

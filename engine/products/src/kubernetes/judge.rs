@@ -3,8 +3,8 @@
 use kjinja_core::source::are_edits_apart;
 
 use super::Release;
-use super::forms::Form;
-use super::table::{PROGRAMS, Presence};
+use super::forms::TextForm;
+use super::table::{Availability, PROGRAMS};
 use crate::document::{Content, Field};
 use crate::{Complaint, Complaints, Reaction};
 
@@ -43,20 +43,20 @@ impl Judge {
     }
 
     /// Holds text that is not empty against a form.
-    pub fn expect(&mut self, field: Field<'_>, form: Form) {
+    pub fn expect(&mut self, field: Field<'_>, form: TextForm) {
         if field.text().is_some_and(|text| !text.is_empty() && !form.fits(text)) {
             self.reject(field, form.rule());
         }
     }
 
     /// Holds a list's items against a form. Go reads a null there as empty text.
-    pub fn expect_each(&mut self, list: Field<'_>, form: Form) {
+    pub fn expect_each(&mut self, list: Field<'_>, form: TextForm) {
         for item in list.items().filter(|item| go_text(*item).is_some_and(|text| !form.fits(text))) {
             self.reject(item, form.rule());
         }
     }
 
-    pub fn expect_keys(&mut self, map: Field<'_>, form: Form) {
+    pub fn expect_keys(&mut self, map: Field<'_>, form: TextForm) {
         for (_, value) in map.entries().filter(|(key, _)| !form.fits(key)) {
             self.complaints.against_key(Reaction::Refuses, value, format!("is not a valid key: {}", form.rule()));
         }
@@ -92,7 +92,7 @@ impl Judge {
     pub fn expect_one<'a>(&mut self, map: Field<'a>, keys: &[&'a str]) {
         self.expect_at_most_one(map, keys);
         if keys.iter().all(|key| map.get(key).is_empty() && !is_a_map(map.get(key))) {
-            self.refuse(map, format!("needs one of `{}`", keys.join("`, `"))).fault = crate::Fault::Absence;
+            self.refuse(map, format!("needs one of `{}`", keys.join("`, `"))).fault = crate::FaultKind::Absence;
         }
     }
 
@@ -100,17 +100,17 @@ impl Judge {
     pub fn look_up(&mut self, field: Field<'_>, section: &str, what: &str, name: &str) -> Option<&'static str> {
         let release = self.release;
         let presence = PROGRAMS.find(section, name, release);
-        if let Presence::Has(kind) = presence {
+        if let Availability::Has(kind) = presence {
             return Some(kind);
         }
         let names = PROGRAMS.names(section, release);
-        let is_certain = presence != Presence::Never || PROGRAMS.is_complete_for(release) || is_typo(name, &names);
+        let is_certain = presence != Availability::Never || PROGRAMS.is_complete_for(release) || is_typo(name, &names);
         if !is_certain && release < Release::OLDEST {
             return None;
         }
         let reason = match presence {
-            Presence::Removed => format!("which Kubernetes {release} no longer has"),
-            Presence::NotYet => format!("which Kubernetes {release} does not have yet"),
+            Availability::Removed => format!("which Kubernetes {release} no longer has"),
+            Availability::NotYet => format!("which Kubernetes {release} does not have yet"),
             _ if is_certain => format!("which Kubernetes {release} does not have"),
             _ => format!("which no version that kjinja knows has; it has not seen those of {release}"),
         };

@@ -34,13 +34,13 @@ pub struct Destination<'a> {
 
 /// What a document says that it is.
 #[derive(Clone, Copy)]
-struct Identity<'a> {
+struct DocumentType<'a> {
     root: Field<'a>,
     api_version: &'a str,
     kind: &'a str,
 }
 
-impl<'a> Identity<'a> {
+impl<'a> DocumentType<'a> {
     fn of(root: Field<'a>) -> Option<Self> {
         Some(Self { root, api_version: root.get("apiVersion").text()?, kind: root.get("kind").text()? })
     }
@@ -77,8 +77,8 @@ fn roots(documents: &[Document]) -> Vec<Field<'_>> {
     roots
 }
 
-fn identities(documents: &[Document]) -> impl Iterator<Item = Identity<'_>> {
-    roots(documents).into_iter().filter_map(Identity::of)
+fn identities(documents: &[Document]) -> impl Iterator<Item = DocumentType<'_>> {
+    roots(documents).into_iter().filter_map(DocumentType::of)
 }
 
 /// Whether some document may be one of Kubernetes'.
@@ -103,7 +103,7 @@ pub fn declared_release(documents: &[Document]) -> Option<Release> {
 
 /// What Kubernetes would say of one file, and what kjinja cannot say.
 #[derive(Default)]
-pub struct Reading {
+pub struct KubernetesReading {
     pub complaints: Vec<Complaint>,
     /// How many documents were held against a table or a definition.
     pub judged: usize,
@@ -111,14 +111,14 @@ pub struct Reading {
     pub undefined_kinds: Vec<String>,
 }
 
-pub fn read(documents: &[Document], destination: Destination<'_>) -> Reading {
-    let mut reading = Reading::default();
+pub fn read(documents: &[Document], destination: Destination<'_>) -> KubernetesReading {
+    let mut reading = KubernetesReading::default();
     let is_for_kubeadm = is_for_kubeadm(documents);
     if is_for_kubeadm {
         reading.complaints = components::kubeadm_file(&roots(documents), destination.release);
     }
     for root in roots(documents) {
-        let Some(identity) = Identity::of(root) else {
+        let Some(identity) = DocumentType::of(root) else {
             if destination.is_applied {
                 reading.complaints.extend(api::nameless(root, destination.release));
             }

@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use super::components::{KUBEADM_GROUP, extra_flags};
 use super::{identities, scalars};
 use crate::document::{Document, Field};
-use crate::{Complaint, Complaints, Fault};
+use crate::{Complaint, Complaints, FaultKind};
 
 /// The addresses that a node's own configuration gives it.
 pub fn node_addresses(documents: &[Document]) -> Vec<IpAddr> {
@@ -62,7 +62,7 @@ pub fn overlaps(documents: &[Document], nodes: &[(&str, IpAddr)]) -> Vec<Complai
     }
     let mut complaints = complaints.into_vec();
     for complaint in &mut complaints {
-        complaint.fault = Fault::Overlap;
+        complaint.fault = FaultKind::Overlap;
         complaint.help("give pods, services and nodes three separate ranges");
     }
     complaints

@@ -29,7 +29,7 @@ pub(super) struct TableRow {
 
 /// Whether a version has a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Presence {
+pub(super) enum Availability {
     /// With its type.
     Has(&'static str),
     /// Only earlier versions have it.
@@ -78,19 +78,19 @@ impl Table {
         self.rows(section).filter(|row| row.is_in(release)).map(|row| row.name).collect()
     }
 
-    pub fn find(&self, section: &str, name: &str, release: Release) -> Presence {
+    pub fn find(&self, section: &str, name: &str, release: Release) -> Availability {
         let may_be_its_row =
             |line: &str| line.as_bytes().get(name.len()).is_none_or(|after| *after == b' ') && line.starts_with(name);
-        let mut presence = Presence::Never;
+        let mut presence = Availability::Never;
         for row in self.lines(section).filter(|line| may_be_its_row(line)).map(TableRow::of) {
             presence = match presence {
                 _ if row.name != name => continue,
                 // A version between two that were read may be like either.
-                Presence::Has(_) if row.is_in(release) => Presence::Has("any"),
-                Presence::Has(_) => continue,
-                _ if row.is_in(release) => Presence::Has(row.kind),
-                _ if spans(row.versions).any(|(_, last)| last < release.minor) => Presence::Removed,
-                _ => Presence::NotYet,
+                Availability::Has(_) if row.is_in(release) => Availability::Has("any"),
+                Availability::Has(_) => continue,
+                _ if row.is_in(release) => Availability::Has(row.kind),
+                _ if spans(row.versions).any(|(_, last)| last < release.minor) => Availability::Removed,
+                _ => Availability::NotYet,
             };
         }
         presence

@@ -18,9 +18,9 @@ pub use names::{drop_in_owner, lacks_instance, template_started_by};
 
 use self::directives::Directive;
 use self::names::UnitFileName;
-use self::settings::{Setting, Settings, Uptake};
-use self::syntax::{Assignment, SectionHeader, UnitText};
-use self::values::Flaw;
+use self::settings::{UnitSetting, UnitSettings, Uptake};
+use self::syntax::{SectionHeader, UnitAssignment, UnitText};
+use self::values::LineFlaw;
 use crate::{Complaint, Complaints, Format, ProductFile, Reaction};
 
 pub(crate) fn read(file: &ProductFile<'_>) -> Vec<Complaint> {
@@ -31,7 +31,7 @@ pub(crate) fn read(file: &ProductFile<'_>) -> Vec<Complaint> {
     if !text.headers.iter().any(|header| sections.contains(&header.name)) && !file.dest.contains("/systemd/") {
         return Vec::new();
     }
-    let mut settings = Settings::default();
+    let mut settings = UnitSettings::default();
     for assignment in &text.assignments {
         if sections.contains(&assignment.section) {
             settings.list.push(judge(assignment, &sections));
@@ -66,7 +66,7 @@ fn check_header(header: &SectionHeader<'_>, name: &UnitFileName<'_>, complaints:
     complaint.help = meant.map(|meant| format!("did you mean `[{meant}]`?"));
 }
 
-fn judge<'a>(assignment: &'a Assignment<'a>, sections: &[&str]) -> Setting<'a> {
+fn judge<'a>(assignment: &'a UnitAssignment<'a>, sections: &[&str]) -> UnitSetting<'a> {
     let Some(directive) = Directive::find(assignment.section, &assignment.key) else {
         return unknown_directive(assignment, sections);
     };
@@ -74,14 +74,14 @@ fn judge<'a>(assignment: &'a Assignment<'a>, sections: &[&str]) -> Setting<'a> {
         None => Uptake::Unknown,
         Some(value) => values::flaw(directive, value).map_or(Uptake::Taken, Uptake::Flawed),
     };
-    Setting { assignment, meant: directive.name, uptake }
+    UnitSetting { assignment, meant: directive.name, uptake }
 }
 
-fn unknown_directive<'a>(assignment: &'a Assignment<'a>, sections: &[&str]) -> Setting<'a> {
+fn unknown_directive<'a>(assignment: &'a UnitAssignment<'a>, sections: &[&str]) -> UnitSetting<'a> {
     let key = &assignment.key;
     let elsewhere = sections.iter().find_map(|section| Some((section, Directive::find(section, key)?)));
     if key.starts_with("X-") || (elsewhere.is_some() && !assignment.is_section_sure) {
-        return Setting { assignment, meant: "", uptake: Uptake::Unknown };
+        return UnitSetting { assignment, meant: "", uptake: Uptake::Unknown };
     }
     let (meant, help) = match (elsewhere, Directive::resembling(assignment.section, key)) {
         (Some((section, directive)), _) => (directive.name, Some(format!("it belongs in `[{section}]`"))),
@@ -89,6 +89,6 @@ fn unknown_directive<'a>(assignment: &'a Assignment<'a>, sections: &[&str]) -> S
         (None, None) => ("", None),
     };
     let message = format!("is no directive of `[{}]`", assignment.section);
-    let flaw = Flaw { help, is_in_key: true, ..Flaw::new(Reaction::Ignores, message) };
-    Setting { assignment, meant, uptake: Uptake::Flawed(flaw) }
+    let flaw = LineFlaw { help, is_in_key: true, ..LineFlaw::new(Reaction::Ignores, message) };
+    UnitSetting { assignment, meant, uptake: Uptake::Flawed(flaw) }
 }

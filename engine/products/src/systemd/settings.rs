@@ -1,24 +1,24 @@
 //! What is left of a unit's lines once systemd has dropped the bad ones.
 
-use super::syntax::Assignment;
-use super::values::Flaw;
+use super::syntax::UnitAssignment;
+use super::values::LineFlaw;
 use crate::Reaction;
 
 /// What systemd makes of a line.
 pub enum Uptake {
     Taken,
     Unknown,
-    Flawed(Flaw),
+    Flawed(LineFlaw),
 }
 
-pub struct Setting<'a> {
-    pub assignment: &'a Assignment<'a>,
+pub struct UnitSetting<'a> {
+    pub assignment: &'a UnitAssignment<'a>,
     /// The directive that it sets, or seems to aim at.
     pub meant: &'static str,
     pub uptake: Uptake,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> UnitSetting<'a> {
     /// `None` if it is unknown.
     pub fn value(&self) -> Option<&'a str> {
         self.assignment.value.as_deref()
@@ -26,13 +26,13 @@ impl<'a> Setting<'a> {
 }
 
 #[derive(Default)]
-pub struct Settings<'a> {
-    pub list: Vec<Setting<'a>>,
+pub struct UnitSettings<'a> {
+    pub list: Vec<UnitSetting<'a>>,
 }
 
-impl<'a> Settings<'a> {
+impl<'a> UnitSettings<'a> {
     /// The lines in force for directives that share a list, which an empty value clears.
-    pub fn in_force(&self, names: &[&str]) -> Vec<&Setting<'a>> {
+    pub fn in_force(&self, names: &[&str]) -> Vec<&UnitSetting<'a>> {
         let mut kept = Vec::new();
         for setting in self.list.iter().filter(|setting| names.contains(&setting.meant)) {
             match setting.uptake {
@@ -44,7 +44,7 @@ impl<'a> Settings<'a> {
         kept
     }
 
-    pub fn last(&self, name: &str) -> Option<&Setting<'a>> {
+    pub fn last(&self, name: &str) -> Option<&UnitSetting<'a>> {
         self.in_force(&[name]).pop()
     }
 
@@ -61,7 +61,7 @@ impl<'a> Settings<'a> {
     }
 
     /// The flaw of a line that aims at one of these directives.
-    pub fn flaw_of(&mut self, names: &[&str]) -> Option<&mut Flaw> {
+    pub fn flaw_of(&mut self, names: &[&str]) -> Option<&mut LineFlaw> {
         let mut aimed = self.list.iter_mut().filter(|setting| names.contains(&setting.meant));
         aimed.find_map(|setting| if let Uptake::Flawed(flaw) = &mut setting.uptake { Some(flaw) } else { None })
     }

@@ -9,7 +9,7 @@ pub struct SectionHeader<'a> {
     pub place: Range<usize>,
 }
 
-pub struct Assignment<'a> {
+pub struct UnitAssignment<'a> {
     pub section: &'a str,
     /// False after unknown lines, which may have opened another section.
     pub is_section_sure: bool,
@@ -24,7 +24,7 @@ pub struct Assignment<'a> {
 #[derive(Default)]
 pub struct UnitText<'a> {
     pub headers: Vec<SectionHeader<'a>>,
-    pub assignments: Vec<Assignment<'a>>,
+    pub assignments: Vec<UnitAssignment<'a>>,
     pub has_unknown_lines: bool,
 }
 
@@ -68,7 +68,7 @@ impl<'a> UnitText<'a> {
                 continue;
             }
             let value_start = line.first.end - first[key.len() + 1..].trim_start().len();
-            unit.assignments.push(Assignment {
+            unit.assignments.push(UnitAssignment {
                 section,
                 is_section_sure: !gaps.have_lines_in(&(section_start..start)),
                 key: key.trim_end().to_owned(),

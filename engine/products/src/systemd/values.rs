@@ -13,7 +13,7 @@ const SIGNALS: &str = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PI
 const URL_STARTS: [&str; 5] = ["http://", "https://", "file:/", "info:", "man:"];
 
 /// What is wrong with one line.
-pub struct Flaw {
+pub struct LineFlaw {
     pub reaction: Reaction,
     /// It follows the key in a sentence.
     pub message: String,
@@ -21,13 +21,13 @@ pub struct Flaw {
     pub is_in_key: bool,
 }
 
-impl Flaw {
+impl LineFlaw {
     pub fn new(reaction: Reaction, message: String) -> Self {
         Self { reaction, message, help: None, is_in_key: false }
     }
 }
 
-pub fn flaw(directive: &Directive, value: &str) -> Option<Flaw> {
+pub fn flaw(directive: &Directive, value: &str) -> Option<LineFlaw> {
     if directive.kind == "any"
         || (value.is_empty() && directive.may_be_empty())
         || directive.keywords().contains(&value)
@@ -48,7 +48,7 @@ pub fn flaw(directive: &Directive, value: &str) -> Option<Flaw> {
         }
     };
     let reaction = if is_vital { Reaction::Refuses } else { Reaction::Ignores };
-    Some(Flaw { help: help(directive, value), ..Flaw::new(reaction, message) })
+    Some(LineFlaw { help: help(directive, value), ..LineFlaw::new(reaction, message) })
 }
 
 fn help(directive: &Directive, value: &str) -> Option<String> {

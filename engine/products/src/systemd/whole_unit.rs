@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::commands;
 use super::names::{UnitFileName, escaped_path};
-use super::settings::{Setting, Settings};
+use super::settings::{UnitSetting, UnitSettings};
 use super::syntax::UnitText;
 use super::values::boolean;
 use crate::{Complaint, Complaints, Reaction};
@@ -27,11 +27,16 @@ struct WholeUnit<'a, 'b> {
     name: &'b UnitFileName<'b>,
     /// Where a missing directive is reported.
     section_place: Range<usize>,
-    settings: &'b mut Settings<'a>,
+    settings: &'b mut UnitSettings<'a>,
     complaints: &'b mut Complaints,
 }
 
-pub fn check(name: &UnitFileName<'_>, text: &UnitText<'_>, settings: &mut Settings<'_>, complaints: &mut Complaints) {
+pub fn check(
+    name: &UnitFileName<'_>,
+    text: &UnitText<'_>,
+    settings: &mut UnitSettings<'_>,
+    complaints: &mut Complaints,
+) {
     let own_header = text.headers.iter().find(|header| header.name == name.section);
     let Some(header) = own_header.or(text.headers.last()) else { return };
     let mut unit = WholeUnit { name, section_place: header.place.clone(), settings, complaints };
@@ -54,7 +59,7 @@ pub fn check(name: &UnitFileName<'_>, text: &UnitText<'_>, settings: &mut Settin
     }
 }
 
-fn refuse<'c>(setting: &Setting<'_>, message: String, complaints: &'c mut Complaints) -> &'c mut Complaint {
+fn refuse<'c>(setting: &UnitSetting<'_>, message: String, complaints: &'c mut Complaints) -> &'c mut Complaint {
     let assignment = setting.assignment;
     complaints.add(Reaction::Refuses, assignment.key.clone(), assignment.value_place.clone(), message)
 }
@@ -164,7 +169,7 @@ impl WholeUnit<'_, '_> {
 
     fn socket(&mut self) {
         self.require(&LISTENERS, "the socket listens nowhere");
-        let accepts = self.settings.last("Accept").and_then(Setting::value).and_then(boolean) == Some(true);
+        let accepts = self.settings.last("Accept").and_then(UnitSetting::value).and_then(boolean) == Some(true);
         if let Some(service) = self.settings.last("Service").filter(|service| accepts && service.value().is_some()) {
             refuse(service, "cannot be set beside `Accept=yes`".to_owned(), self.complaints);
         }

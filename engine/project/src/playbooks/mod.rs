@@ -37,7 +37,7 @@ pub use task::{Loop, Task};
 use crate::config::Config;
 
 /// A file as each version of Ansible that a session has followed reads it.
-type Readings<T> = RefCell<Vec<(Dialect, Rc<T>)>>;
+type ByDialect<T> = RefCell<Vec<(Dialect, Rc<T>)>>;
 
 pub struct Project {
     pub loader: Rc<Loader>,
@@ -91,7 +91,7 @@ impl Project {
             return Err(Error::new(ErrorKind::Vault, message).help("pass `--vault-password-file`"));
         };
         let dialect = self.config.dialect;
-        let readings = self.files().parsed(file, |_| Ok(Readings::<T>::default()))?;
+        let readings = self.files().parsed(file, |_| Ok(ByDialect::<T>::default()))?;
         if let Some((_, known)) = readings.borrow().iter().find(|(read_by, _)| *read_by == dialect) {
             return Ok(known.clone());
         }

@@ -237,7 +237,8 @@ impl Project {
         if let Some(setting) = unread_config {
             let config = files.display(&setting.file.path);
             let folder = files.display(path::parent(&setting.file.path));
-            error.setting = Some(source::Step { name: Name::new("roles_path"), set_at: Some(setting), host: None });
+            error.setting =
+                Some(source::ChainStep { name: Name::new("roles_path"), set_at: Some(setting), host: None });
             error.help(format!(
                 "`{config}` would find it, but was not read: run from `{folder}`, or set ANSIBLE_CONFIG={config}"
             ))

@@ -85,7 +85,7 @@ pub enum Event<'a> {
         at: Moment<'a>,
         call: &'a ActionCall,
     },
-    Failed(&'a Failure<'a>),
+    Failed(&'a TaskFailure<'a>),
     /// A host comes to a section of a block that has a `rescue`.
     Block {
         host: HostId,
@@ -147,7 +147,7 @@ pub struct TemplateOutput {
     pub rendered: Rendered,
 }
 
-pub struct Failure<'a> {
+pub struct TaskFailure<'a> {
     pub error: &'a Error,
     /// None while a play or file is being loaded.
     pub at: Option<Moment<'a>>,

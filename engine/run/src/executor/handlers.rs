@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::frame::Frame;
 use super::plan::PlanNode;
 use super::strategy::{Halt, HostCursor};
-use super::task::Outcome;
+use super::task::TaskOutcome;
 use super::{Planned, Runner};
 use crate::vars::{Doubts, OnUndefined};
 
@@ -150,7 +150,7 @@ impl Runner<'_> {
         Err(error)
     }
 
-    pub(super) fn notify(&mut self, step: &Planned, cursor: &HostCursor, outcome: &Outcome) {
+    pub(super) fn notify(&mut self, step: &Planned, cursor: &HostCursor, outcome: &TaskOutcome) {
         if outcome.notices.is_empty() {
             return;
         }

@@ -28,7 +28,7 @@ mod task;
 use std::rc::Rc;
 
 pub use event::{
-    ActionCall, BlockSection, Event, Failure, Handling, Moment, Observer, Repetition, Status, TemplateOutput,
+    ActionCall, BlockSection, Event, Handling, Moment, Observer, Repetition, Status, TaskFailure, TemplateOutput,
 };
 pub use frame::Frame;
 use kjinja_core::dialect::Dialect;
@@ -130,7 +130,7 @@ impl<'a> Runner<'a> {
             return Err(error);
         }
         self.is_over |= self.store.mode.stops_at_failure;
-        self.observer.see(&Event::Failed(&Failure {
+        self.observer.see(&Event::Failed(&TaskFailure {
             error: &error,
             at: None,
             view,

@@ -10,7 +10,7 @@ use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::ActionKind;
 
 use super::strategy::HostCursor;
-use super::task::Outcome;
+use super::task::TaskOutcome;
 use super::{Event, Moment, Planned, Repetition, Runner, Status};
 use crate::vars::{Doubts, Inputs, View};
 
@@ -34,7 +34,7 @@ pub(super) struct Traces {
 struct Precedent {
     doubts: Option<Rc<Doubts>>,
     inputs: Inputs,
-    outcome: Rc<Outcome>,
+    outcome: Rc<TaskOutcome>,
 }
 
 /// The runs of one task so far.
@@ -54,7 +54,7 @@ impl Runner<'_> {
         cursor: &HostCursor,
         precedents: &mut Precedents,
         is_last: bool,
-    ) -> Result<Rc<Outcome>> {
+    ) -> Result<Rc<TaskOutcome>> {
         let has_no_use = is_last && precedents.by_kind.is_empty();
         if has_no_use || self.repetition == Repetition::Never || self.is_singled_out(cursor.host) {
             return self.run_task(step, cursor).map(Rc::new);
@@ -123,7 +123,7 @@ impl Runner<'_> {
             && precedent.inputs.hold_for(cursor.host, &self.store)
     }
 
-    fn repeat(&mut self, step: &Planned, precedent: &Precedent, host: HostId) -> Result<Rc<Outcome>> {
+    fn repeat(&mut self, step: &Planned, precedent: &Precedent, host: HostId) -> Result<Rc<TaskOutcome>> {
         let outcome = &precedent.outcome;
         if outcome.traces.risks > 0 {
             *self.play.risks.entry(host).or_default() += outcome.traces.risks;
@@ -153,7 +153,7 @@ impl Runner<'_> {
     }
 }
 
-fn can_be_repeated(step: &Planned, outcome: &Outcome) -> bool {
+fn can_be_repeated(step: &Planned, outcome: &TaskOutcome) -> bool {
     let is_about_the_host = matches!(
         step.task.action.kind,
         ActionKind::AddHost | ActionKind::GatherFacts | ActionKind::GroupBy | ActionKind::Setup

@@ -12,7 +12,7 @@ use super::handlers::Handlers;
 use super::plan::{PlanNode, Planned};
 use super::precedents::Precedents;
 use super::roles::RoleUse;
-use super::task::Outcome;
+use super::task::TaskOutcome;
 use super::{BlockSection, Event, Handling, Runner};
 use crate::Status;
 use crate::vars::{Doubts, Stack, Taint, View, Write};
@@ -321,7 +321,7 @@ impl Runner<'_> {
         }
     }
 
-    fn note_failure(&mut self, step: &Planned, host: HostId, outcome: &Outcome) {
+    fn note_failure(&mut self, step: &Planned, host: HostId, outcome: &TaskOutcome) {
         let is_direct = self.play.catchers.last() == Some(&Catcher::Rescue);
         if is_direct || (self.play.is_rescued() && !self.dialect().only_direct_rescue_sees_failure) {
             let task = &step.task;

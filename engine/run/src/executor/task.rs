@@ -12,12 +12,12 @@ use super::include::Inclusion;
 use super::precedents::Traces;
 use super::reply::Reply;
 use super::strategy::HostCursor;
-use super::{ActionCall, Event, Failure, Handling, Moment, Planned, Runner};
+use super::{ActionCall, Event, Handling, Moment, Planned, Runner, TaskFailure};
 use crate::Status;
 use crate::vars::{Doubts, Effect, Taint, View, Write};
 
 /// What a task leaves behind. Nothing of it takes effect until the task is over.
-pub(super) struct Outcome {
+pub(super) struct TaskOutcome {
     pub status: Status,
     pub stops_host: bool,
     /// Set unless some call certainly happened.
@@ -53,19 +53,19 @@ pub(super) struct Execution<'r, 'a> {
     pub loop_variables: Vec<(Name, Value)>,
     /// The name of the host that the running call is delegated to.
     pub delegate: Option<Value>,
-    pub outcome: Outcome,
+    pub outcome: TaskOutcome,
     /// How many of the outcome's writes are counted as memory.
     pub counted_writes: usize,
 }
 
 impl Runner<'_> {
-    pub(super) fn run_task(&mut self, step: &Planned, cursor: &HostCursor) -> Result<Outcome> {
+    pub(super) fn run_task(&mut self, step: &Planned, cursor: &HostCursor) -> Result<TaskOutcome> {
         self.store.start_task(cursor.host);
         self.budget().spend(1).at(&step.task.span)?;
         let view = View::new(&self.store, Some(cursor.host), step.stack.clone());
         view.set_doubts(cursor.doubts.clone());
         view.add_taint(Taint::secret_if(step.task.span.file.is_secret));
-        let outcome = Outcome {
+        let outcome = TaskOutcome {
             status: Status::Skipped,
             stops_host: false,
             doubts: None,
@@ -103,7 +103,7 @@ impl Runner<'_> {
     /// Tells the observer of a failure. Gives the task's status, and whether its host stops.
     pub(super) fn report_failure(&mut self, at: Moment<'_>, error: &Error) -> Result<(Status, bool)> {
         let (handling, doubts) = (self.handling(at.step, at.view), at.view.doubts());
-        let failure = Failure { error, at: Some(at), view: Some(at.view), handling, doubts: doubts.as_deref() };
+        let failure = TaskFailure { error, at: Some(at), view: Some(at.view), handling, doubts: doubts.as_deref() };
         self.store.inputs.make_personal();
         self.observer.see(&Event::Failed(&failure))?;
         Ok(match handling {
@@ -136,7 +136,7 @@ impl<'r> Execution<'r, '_> {
         task.register.is_some() || !task.projections.is_empty() || self.runner.play.is_rescued()
     }
 
-    fn run(mut self) -> Result<Outcome> {
+    fn run(mut self) -> Result<TaskOutcome> {
         self.tell(&Event::Starting(self.at()))?;
         let reply = match &self.step.task.looping {
             Some(looping) => self.run_loop(looping)?,
@@ -393,7 +393,7 @@ impl<'r> Execution<'r, '_> {
             if let (Err(error), Some(written)) = (self.runner.check_notice(&notice), self.step.setting(Key::Notify)) {
                 let (error, doubts) = (error.at(&written.span), self.view.doubts());
                 let (at, view) = (Some(self.at()), Some(self.view));
-                self.tell(&Event::Failed(&Failure {
+                self.tell(&Event::Failed(&TaskFailure {
                     error: &error,
                     at,
                     view,

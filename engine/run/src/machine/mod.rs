@@ -97,12 +97,12 @@ pub struct Machines {
     arm_hosts: FxHashSet<HostId>,
     mocks: Mocks,
     profiles: LazyCell<Profiles>,
-    gathered: RefCell<Gathered>,
+    gathered: RefCell<GatheredFacts>,
 }
 
 /// What earlier `setup` calls have built.
 #[derive(Default)]
-struct Gathered {
+struct GatheredFacts {
     own_facts: FxHashMap<HostId, Map>,
     system_facts: FxHashMap<String, Map>,
     selections: FxHashMap<GatherArguments, Selection>,
@@ -194,7 +194,7 @@ impl Machines {
         Some(Facts { values, is_open: given.is_none() && selection.has_interfaces() })
     }
 
-    fn build_own_facts(&self, host: &Identity, given: Option<&Map>, gathered: &mut Gathered) {
+    fn build_own_facts(&self, host: &Identity, given: Option<&Map>, gathered: &mut GatheredFacts) {
         let mut facts = given.cloned().unwrap_or_else(|| self.profiles.own_facts(host, self.interfaces.get(&host.id)));
         let faults = self.faults_of(host.id);
         faults.iter().for_each(|fault| fault.apply(&mut facts, host.id, &self.profiles));

@@ -26,12 +26,12 @@ struct Distribution {
     security: Option<String>,
     #[serde(default)]
     is_ostree: bool,
-    releases: Vec<Release>,
+    releases: Vec<SystemRelease>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Release {
+struct SystemRelease {
     name: Option<String>,
     version: String,
     codename: String,
@@ -47,7 +47,7 @@ struct Release {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct System {
     distribution: &'static Distribution,
-    release: &'static Release,
+    release: &'static SystemRelease,
     is_arm: bool,
 }
 

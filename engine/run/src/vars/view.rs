@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use kjinja_core::source::{Error, Result, Span, Step};
+use kjinja_core::source::{ChainStep, Error, Result, Span};
 use kjinja_core::value::{Definition, Dict, Holds, Layer, List, ListKind, Name, Rung, Unknown, Value};
 use kjinja_project::inventory::HostId;
 
@@ -292,7 +292,7 @@ impl View {
         memory.forget_reads(&mark);
         let through = |mut error: Error| {
             let host = self.host.filter(|_| self.stack.is_none()).map(|host| self.store.host_name(host));
-            error.chain.push(Step { name, set_at: write.definition.span.clone(), host });
+            error.chain.push(ChainStep { name, set_at: write.definition.span.clone(), host });
             error
         };
         memory.change_failures(&mark, through);

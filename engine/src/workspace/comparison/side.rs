@@ -6,13 +6,13 @@ use indexmap::IndexSet;
 use kjinja_checks::record::{Record, RecordedVariable};
 
 use crate::workspace::Outcome;
-use crate::workspace::host_files::{Files, LocalFolders, Slot, portable, tasks};
+use crate::workspace::host_files::{HostTexts, LocalFolders, Slot, portable, tasks};
 
 pub(super) struct Side<'a> {
     pub outcome: &'a Outcome<'a>,
     pub record: &'a Record,
     pub folders: LocalFolders,
-    pub files: Files,
+    pub files: HostTexts,
     /// The text of each call.
     pub texts: Vec<String>,
     /// The calls that write each file.

@@ -16,10 +16,10 @@ struct HostTask<'a> {
     digests: Vec<u64>,
 }
 
-type Likeness = fn(&HostTask) -> Option<String>;
+type SameChange = fn(&HostTask) -> Option<String>;
 
 /// What makes two tasks of one module the same task, from the surest sign down.
-const LIKENESSES: [Likeness; 6] = [
+const LIKENESSES: [SameChange; 6] = [
     |task| Some(format!("{} {:?}", task.first.task.name, task.digests)),
     |task| Some(format!("{} {}", task.first.task.name, task.first.task.file)),
     |task| Some(format!("{:?}", task.digests)),

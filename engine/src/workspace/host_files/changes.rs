@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use kjinja_core::source::{OrderBy, sorted_set};
 
 pub use super::line_diff::{LineDiff, edits};
-use super::{Files, Slot, fetches};
+use super::{HostTexts, Slot, fetches};
 use crate::text::listed;
 
 pub const CONTEXT_LINES: usize = 3;
@@ -33,7 +33,7 @@ pub struct Change<'a> {
     pub files: Vec<FileChange<'a>>,
 }
 
-pub fn between<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
+pub fn between<'a>(old: &'a HostTexts, new: &'a HostTexts) -> Vec<Change<'a>> {
     let mut changes: Vec<Change> = Vec::new();
     let mut index_of = HashMap::new();
     for slot in sorted_set(old.keys().chain(new.keys())) {

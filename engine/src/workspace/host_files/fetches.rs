@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Files;
+use super::HostTexts;
 use crate::text::printable;
 use crate::{Fetch, Report};
 
@@ -23,7 +23,7 @@ pub fn lists(report: &Report) -> impl Iterator<Item = (&str, String)> {
 }
 
 /// The same files, without the kinds of download that the first edition of snapshots did not list.
-pub fn of_first_edition(mut files: Files) -> Files {
+pub fn of_first_edition(mut files: HostTexts) -> HostTexts {
     let is_known = |line: &&str| matches!(line.split(' ').next(), Some("url" | "image" | "package"));
     files.retain(|slot, content| {
         if slot.name != FILE_NAME {

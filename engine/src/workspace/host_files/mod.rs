@@ -42,12 +42,12 @@ pub fn owner(scenario: Option<&str>, host: &str) -> String {
     }
 }
 
-pub type Files = BTreeMap<Slot, String>;
+pub type HostTexts = BTreeMap<Slot, String>;
 
 /// The rendered files, byte for byte, and the manifests that go to kubectl.
-pub fn exact(outcome: &Outcome) -> Files {
+pub fn exact(outcome: &Outcome) -> HostTexts {
     let slot = |host, dest| Slot::new(outcome.job.scenario.as_deref(), host, dest);
-    let mut files = Files::new();
+    let mut files = HostTexts::new();
     if let Some(record) = &outcome.report.record {
         for of_host in &record.by_host {
             for sent in of_host.calls.iter().filter_map(|call| record.calls[*call].manifest.as_ref()) {
@@ -67,9 +67,9 @@ pub fn exact(outcome: &Outcome) -> Files {
 }
 
 /// The rendered files and each host's list of downloads, with names in place of the project's own folders.
-pub fn portable(outcome: &Outcome, scenario: Option<&str>) -> Files {
+pub fn portable(outcome: &Outcome, scenario: Option<&str>) -> HostTexts {
     let folders = LocalFolders::of(outcome.job);
-    let mut files = Files::new();
+    let mut files = HostTexts::new();
     for file in &outcome.report.files {
         files.insert(Slot::new(scenario, &file.host, &folders.rename(&file.dest)), folders.rename(&file.content));
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use percent_encoding::percent_encode_byte;
 use sha2::{Digest, Sha256};
 
-use super::{Files, Slot};
+use super::{HostTexts, Slot};
 
 /// Git obeys these wherever they lie, so a rendered one would hide or convert its neighbours.
 const READ_BY_GIT: [&str; 5] = [".gitignore", ".gitattributes", ".gitmodules", ".lfsconfig", "git~1"];
@@ -47,7 +47,7 @@ fn shortened(encoded: String, original: &str) -> String {
 }
 
 /// Where one task writes `/a` and another `/a/b`, the first becomes `a.file`.
-pub fn without_clashes(mut files: Files) -> Files {
+pub fn without_clashes(mut files: HostTexts) -> HostTexts {
     let mut clashes = Vec::new();
     for slot in files.keys() {
         for (end, _) in slot.name.match_indices('/') {
@@ -67,7 +67,7 @@ pub fn without_clashes(mut files: Files) -> Files {
 }
 
 /// The same files, under names that git checks out alike on Linux, macOS and Windows.
-pub fn for_any_machine(files: Files) -> Files {
+pub fn for_any_machine(files: HostTexts) -> HostTexts {
     let mut spellings: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for slot in files.keys() {
         let path = slot.path();
@@ -77,7 +77,7 @@ pub fn for_any_machine(files: Files) -> Files {
             spellings.entry(path[..end].to_lowercase()).or_default().insert(name.to_owned());
         }
     }
-    let mut renamed = Files::new();
+    let mut renamed = HostTexts::new();
     for (slot, content) in files {
         let path = slot.path();
         let mut parts = Vec::new();
@@ -119,11 +119,11 @@ fn is_reserved(name: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn files(slots: &[(&str, &str)]) -> Files {
+    fn files(slots: &[(&str, &str)]) -> HostTexts {
         slots.iter().map(|(host, dest)| (Slot::new(None, host, dest), String::new())).collect()
     }
 
-    fn paths(files: &Files) -> Vec<String> {
+    fn paths(files: &HostTexts) -> Vec<String> {
         files.keys().map(Slot::path).collect()
     }
 

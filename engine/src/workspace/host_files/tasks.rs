@@ -2,7 +2,7 @@
 
 use kjinja_checks::record::RecordedCall;
 
-use super::{Files, LocalFolders, Slot};
+use super::{HostTexts, LocalFolders, Slot};
 use crate::text::printable;
 use crate::workspace::Outcome;
 
@@ -15,8 +15,8 @@ pub fn call_text(call: &RecordedCall, folders: &LocalFolders) -> String {
 }
 
 /// Each host's tasks, in the order of the run. There are none unless the run was recorded.
-pub fn lists(outcome: &Outcome) -> Files {
-    let mut files = Files::new();
+pub fn lists(outcome: &Outcome) -> HostTexts {
+    let mut files = HostTexts::new();
     let Some(record) = &outcome.report.record else { return files };
     let folders = LocalFolders::of(outcome.job);
     let texts: Vec<_> = record.calls.iter().map(|call| call_text(call, &folders)).collect();

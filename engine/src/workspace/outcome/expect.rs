@@ -11,7 +11,7 @@ use crate::{Call, Finding, HostFile, Report, Request, Status, TaskRun};
 pub const RULE: &str = "expectation";
 
 /// The error says why an expectation does not hold.
-type Holds = Result<(), String>;
+type Met = Result<(), String>;
 
 /// Why an expectation does not hold, and every host on which it fails in just that way.
 struct Unmet {
@@ -100,7 +100,7 @@ fn describes(expectation: &Expectation, finding: &Finding) -> bool {
         && expectation.message.as_ref().is_none_or(|part| finding.message.contains(part))
 }
 
-fn check_finding(expectation: &Expectation, rule: &str, report: &Report, host: Option<&str>) -> Holds {
+fn check_finding(expectation: &Expectation, rule: &str, report: &Report, host: Option<&str>) -> Met {
     let is_on_host = |finding: &Finding| host.is_none_or(|host| finding.hosts.iter().any(|name| name == host));
     if report.findings.iter().any(|finding| describes(expectation, finding) && is_on_host(finding)) {
         return Ok(());
@@ -111,7 +111,7 @@ fn check_finding(expectation: &Expectation, rule: &str, report: &Report, host: O
     }
 }
 
-fn check_task(expectation: &Expectation, name: &str, report: &Report, host: Option<&str>) -> Holds {
+fn check_task(expectation: &Expectation, name: &str, report: &Report, host: Option<&str>) -> Met {
     let is_named =
         |run: &&TaskRun| matches(name, &run.task.name) || name == format!("{}:{}", run.task.file, run.task.line);
     let mut runs: Vec<_> = report.tasks.iter().filter(is_named).collect();
@@ -136,7 +136,7 @@ fn check_task(expectation: &Expectation, name: &str, report: &Report, host: Opti
     any_holds(checks).unwrap_or_else(|| Err(format!("`{name}` fails before it has arguments")))
 }
 
-fn check_args(wanted: &Map<String, Value>, name: &str, call: &Call) -> Holds {
+fn check_args(wanted: &Map<String, Value>, name: &str, call: &Call) -> Met {
     for (key, value) in wanted {
         match call.args.get(key) {
             Some(actual) if actual == value => {}
@@ -148,7 +148,7 @@ fn check_args(wanted: &Map<String, Value>, name: &str, call: &Call) -> Holds {
 }
 
 /// Holds if one of the checks does, else fails as the first one does. `None` if there are no checks.
-fn any_holds(mut checks: impl Iterator<Item = Holds>) -> Option<Holds> {
+fn any_holds(mut checks: impl Iterator<Item = Met>) -> Option<Met> {
     let first = checks.next()?;
     if first.is_err() && checks.any(|check| check.is_ok()) {
         return Some(Ok(()));
@@ -156,7 +156,7 @@ fn any_holds(mut checks: impl Iterator<Item = Holds>) -> Option<Holds> {
     Some(first)
 }
 
-fn check_file(expectation: &Expectation, dest: &str, report: &Report, host: Option<&str>) -> Holds {
+fn check_file(expectation: &Expectation, dest: &str, report: &Report, host: Option<&str>) -> Met {
     let is_wanted = |file: &&HostFile| matches(dest, &file.dest) && host.is_none_or(|host| file.host == host);
     let files: Vec<_> = report.files.iter().filter(is_wanted).collect();
     if files.is_empty() {
@@ -171,14 +171,14 @@ fn check_file(expectation: &Expectation, dest: &str, report: &Report, host: Opti
     Ok(())
 }
 
-fn check_content(expectation: &Expectation, file: &HostFile) -> Holds {
+fn check_content(expectation: &Expectation, file: &HostFile) -> Met {
     let Some(path) = &expectation.path else { return check_text(expectation, &file.content) };
     let values = document::values_at(&file.dest, &file.content, path)?;
     // One document of a file is enough.
     any_holds(values.iter().map(|value| check_value(expectation, path, value))).unwrap_or(Ok(()))
 }
 
-fn check_text(expectation: &Expectation, text: &str) -> Holds {
+fn check_text(expectation: &Expectation, text: &str) -> Met {
     let text = Value::from(text);
     match (&expectation.equals, &expectation.contains) {
         (Some(wanted), _) if *wanted != text => Err(format!("is not the text {wanted}")),
@@ -187,7 +187,7 @@ fn check_text(expectation: &Expectation, text: &str) -> Holds {
     }
 }
 
-fn check_value(expectation: &Expectation, path: &str, value: &Value) -> Holds {
+fn check_value(expectation: &Expectation, path: &str, value: &Value) -> Met {
     match (&expectation.equals, &expectation.contains) {
         (Some(wanted), _) if wanted != value => Err(format!("has {value} at `{path}`, not {wanted}")),
         (_, Some(part)) if !contains(value, part) => Err(format!("has {value} at `{path}`, which lacks {part}")),

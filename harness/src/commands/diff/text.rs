@@ -5,7 +5,7 @@ use kjinja_engine::workspace::comparison::{Comparison, Difference};
 
 use super::Diff;
 use crate::console::{Console, HEADING};
-use crate::host_files::lines::{Layout, Listing};
+use crate::host_files::lines::{Layout, ListedChange};
 
 pub fn render(flags: &Diff, comparison: &Comparison, totals: &[(&str, String)], console: Console) -> String {
     let mut text = String::new();
@@ -50,7 +50,7 @@ fn details(flags: &Diff, comparison: &Comparison, console: Console) -> String {
             text += &format!("{}\n", printable(&difference.heading()));
         } else {
             let [old, new] = difference.texts();
-            text += &Listing { heading: heading(difference), old, new, context: difference.context() }
+            text += &ListedChange { heading: heading(difference), old, new, context: difference.context() }
                 .to_text(layout, console);
         }
     }

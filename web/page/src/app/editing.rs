@@ -5,9 +5,9 @@ use kjinja_workbench::facts_file;
 use kjinja_workbench::messages::{Call, Control, SettingsEdit};
 use serde_json::{Value, json};
 
-use super::{Action, App, Dialog, Place, notice};
+use super::{App, Dialog, EditorTarget, UserAction, notice};
 use crate::model::history::History;
-use crate::model::{Failure, FileChanges, FileList, Project, Shared, is_inside};
+use crate::model::{EditedProject, FileChanges, FileList, NoReport, Shared, is_inside};
 
 /// How long typing must pause before a run starts.
 const PAUSE_MS: u32 = 80;
@@ -16,19 +16,19 @@ const NEITHER_FOLDERS: [&str; 4] = ["roles", "group_vars", "host_vars", "templat
 
 /// What one undo takes back.
 #[derive(Clone, Copy)]
-pub enum Step {
+pub enum UndoStep {
     New,
     PartOfLast,
 }
 
-pub struct ControlUse(Control, Step);
+pub struct ControlUse(Control, UndoStep);
 
 impl App {
-    pub(super) fn write(&mut self, changes: FileChanges, step: Step) {
+    pub(super) fn write(&mut self, changes: FileChanges, step: UndoStep) {
         let state = self.state.change();
         match step {
-            Step::New => state.history.change().note(&state.project, &changes),
-            Step::PartOfLast => state.history.change().extend_step(&state.project, &changes),
+            UndoStep::New => state.history.change().note(&state.project, &changes),
+            UndoStep::PartOfLast => state.history.change().extend_step(&state.project, &changes),
         }
         state.rewrite = Shared::default();
         self.make_changes(changes);
@@ -41,7 +41,7 @@ impl App {
     }
 
     /// Undoes or redoes a step.
-    pub(super) fn travel(&mut self, way: fn(&mut History, &Project) -> Option<FileChanges>) {
+    pub(super) fn travel(&mut self, way: fn(&mut History, &EditedProject) -> Option<FileChanges>) {
         let state = self.state.change();
         if let Some(changes) = way(state.history.change(), &state.project) {
             state.rewrite = Shared::default();
@@ -81,32 +81,32 @@ impl App {
         let removals = removed.into_iter().map(|path| (path, None));
         self.write(
             removals.chain(files.into_iter().map(|(path, bytes)| (path, Some(bytes.into_vec())))).collect(),
-            Step::New,
+            UndoStep::New,
         );
     }
 
     pub(super) fn move_files(&mut self, old: &str, new: &str) {
         let open = self.state.open_path().filter(|open| *open == old || is_inside(open, old));
-        let follows = open.map(|open| Place::file(&format!("{new}{}", &open[old.len()..])));
-        self.write(self.state.project.moved(old, new), Step::New);
+        let follows = open.map(|open| EditorTarget::file(&format!("{new}{}", &open[old.len()..])));
+        self.write(self.state.project.moved(old, new), UndoStep::New);
         follows.into_iter().for_each(|place| self.go(place));
     }
 
-    pub(super) fn control(&mut self, control: Control, step: Step) {
+    pub(super) fn control(&mut self, control: Control, step: UndoStep) {
         self.state.change().waiting_controls += 1;
         self.control_number += 1;
         let (channel, number) = (format!("control {}", self.control_number), self.state.project_number);
         let call = Call::Control(self.state.viewpoint(), control.clone());
         self.later(async move |engine| {
             let outcome = engine.answer(&channel, &call).await?;
-            Some(Action::Controlled(number, Box::new((ControlUse(control, step), outcome))))
+            Some(UserAction::Controlled(number, Box::new((ControlUse(control, step), outcome))))
         });
     }
 
     pub(super) fn take_settings(
         &mut self,
         ControlUse(control, step): ControlUse,
-        outcome: Result<SettingsEdit, Failure>,
+        outcome: Result<SettingsEdit, NoReport>,
     ) {
         self.state.change().waiting_controls -= 1;
         match outcome {
@@ -129,7 +129,7 @@ impl App {
         }
     }
 
-    pub(super) fn set_inventory(&mut self, source: Option<String>, step: Step) {
+    pub(super) fn set_inventory(&mut self, source: Option<String>, step: UndoStep) {
         let old_hosts = self.state.hosts.iter().map(|host| host.name.clone()).collect();
         self.control(Control::SetInventory { source, old_hosts }, step);
     }
@@ -138,7 +138,7 @@ impl App {
         if let Some(host) = self.state.change().hosts.change().iter_mut().find(|host| host.name == name) {
             host.system.clone_from(&system);
         }
-        self.control(Control::SetSystem { host: name, system }, Step::New);
+        self.control(Control::SetSystem { host: name, system }, UndoStep::New);
     }
 
     pub(super) fn toggle_fault(&mut self, name: &str, fault: String) {
@@ -150,20 +150,20 @@ impl App {
         }
         let affected = self.state.hosts.iter().filter(|host| host.faults.contains(&fault));
         let hosts = affected.map(|host| host.name.clone()).collect();
-        self.control(Control::SetFault { fault, hosts }, Step::New);
+        self.control(Control::SetFault { fault, hosts }, UndoStep::New);
     }
 
     /// Opens the host's file of facts. If it has none, the file starts from the facts that the host has now.
     pub(super) fn edit_facts(&mut self, host: String) {
         if let Some((_, path)) = self.state.facts_of(&host) {
-            return self.go(Place::at(&path, 1, 1));
+            return self.go(EditorTarget::at(&path, 1, 1));
         }
         let mut question = Question::new(Subject::Expression("ansible_facts".to_owned()));
         question.host = Some(host.clone());
         let call = Call::Ask(self.state.viewpoint(), question);
         self.later(async move |engine| {
             Some(match engine.answer::<Answer>("facts", &call).await? {
-                Ok(answer) => Action::GiveFacts { host, facts: answer.value },
+                Ok(answer) => UserAction::GiveFacts { host, facts: answer.value },
                 Err(failure) => notice(&format!("Could not read the facts of {host}"), failure),
             })
         });
@@ -171,21 +171,21 @@ impl App {
 
     pub(super) fn give_facts(&mut self, host: &str, facts: &Value) {
         let path = facts_file(host);
-        let mut step = Step::New;
+        let mut step = UndoStep::New;
         if self.state.project.content(&path).is_none() {
             self.write(vec![(path.clone(), Some(format!("{:#}\n", json!({"ansible_facts": facts})).into()))], step);
-            step = Step::PartOfLast;
+            step = UndoStep::PartOfLast;
         }
         self.control(Control::AddFacts(path.clone()), step);
-        self.go(Place::at(&path, 1, 1));
+        self.go(EditorTarget::at(&path, 1, 1));
     }
 
     pub(super) fn drop_facts(&mut self, host: &str) {
         let Some((entry, path)) = self.state.facts_of(host).map(|(entry, path)| (entry.clone(), path)) else { return };
-        self.write(vec![(path, None)], Step::New);
+        self.write(vec![(path, None)], UndoStep::New);
         // A folder may hold the facts of other hosts too.
         if self.state.project.paths_at(entry.trim_end_matches('/')).is_empty() {
-            self.control(Control::Drop(vec![entry]), Step::PartOfLast);
+            self.control(Control::Drop(vec![entry]), UndoStep::PartOfLast);
         }
     }
 }

@@ -3,8 +3,8 @@
 use kjinja_engine::{Report, Variation};
 use kjinja_workbench::messages::{Call, Viewpoint};
 
-use super::{Action, App, SearchState, Tab, notice};
-use crate::model::{Failure, Shared};
+use super::{App, SearchState, Tab, UserAction, notice};
+use crate::model::{NoReport, Shared};
 
 impl App {
     pub(super) fn explore(&mut self) {
@@ -16,11 +16,11 @@ impl App {
 
     fn step(&self, start: Option<Viewpoint>) {
         self.later(async move |engine| {
-            Some(Action::Explored(Box::new(engine.answer("explore", &Call::Explore(start)).await?)))
+            Some(UserAction::Explored(Box::new(engine.answer("explore", &Call::Explore(start)).await?)))
         });
     }
 
-    pub(super) fn take_step(&mut self, outcome: Result<(bool, Report), Failure>) {
+    pub(super) fn take_step(&mut self, outcome: Result<(bool, Report), NoReport>) {
         if self.state.search != SearchState::UnderWay {
             return;
         }

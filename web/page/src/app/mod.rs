@@ -9,28 +9,28 @@ mod storing;
 
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
-pub use state::{Action, Arrival, Dialog, Place, SearchState, State, Tab};
+pub use state::{Arrival, Dialog, EditorTarget, SearchState, State, Tab, UserAction};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
-use self::editing::Step;
+use self::editing::UndoStep;
 use crate::browser::{self, window};
 use crate::engine::Engine;
 use crate::model::history::History;
 use crate::model::patch::Patch;
-use crate::model::{Project, Shared};
+use crate::model::{EditedProject, Shared};
 use crate::view;
 
 #[derive(Clone, PartialEq, Properties)]
 pub struct Setup {
     pub engine: Engine,
-    pub examples: Shared<Vec<Project>>,
+    pub examples: Shared<Vec<EditedProject>>,
 }
 
 pub struct App {
     state: Shared<State>,
     setup: Setup,
-    send: Callback<Action>,
+    send: Callback<UserAction>,
     /// Counts the runs that were asked for. The outcome of any but the last is stale.
     run_number: u64,
     next_run: Option<Timeout>,
@@ -48,12 +48,12 @@ pub struct App {
 }
 
 impl Component for App {
-    type Message = Action;
+    type Message = UserAction;
     type Properties = Setup;
 
     fn create(context: &Context<Self>) -> Self {
         let send = context.link().callback(|action| action);
-        let listen = |event: &'static str, action: fn() -> Action| {
+        let listen = |event: &'static str, action: fn() -> UserAction| {
             let send = send.clone();
             EventListener::new(&window(), event, move |_| send.emit(action()))
         };
@@ -68,59 +68,61 @@ impl Component for App {
             fingerprint: String::new(),
             waiting_patch: None,
             // Another tab may have stored a project meanwhile.
-            _listeners: [listen("hashchange", || Action::FollowLink), listen("focus", || Action::ListStored)],
+            _listeners: [listen("hashchange", || UserAction::FollowLink), listen("focus", || UserAction::ListStored)],
             send,
         };
-        app.later(async |engine| Some(Action::Listed(Box::new(engine.catalog().await?.ok()?))));
+        app.later(async |engine| Some(UserAction::Listed(Box::new(engine.catalog().await?.ok()?))));
         app.resume();
         app
     }
 
-    fn update(&mut self, _: &Context<Self>, action: Action) -> bool {
+    fn update(&mut self, _: &Context<Self>, action: UserAction) -> bool {
         let is_open = |number: u64| number == self.state.project_number;
         match action {
-            Action::Open(arrival) => self.open(*arrival),
-            Action::OpenStored(id) => self.open_stored(id),
-            Action::Receive { upload, into } => self.receive(upload, into),
-            Action::FollowLink => self.follow_link(),
-            Action::Patch(patch) => self.take_patch(patch),
-            Action::Guessed(number, text) if is_open(number) => self.take_guess(text),
-            Action::Saved(number, id, is_copy) if is_open(number) => self.take_id(id, is_copy),
-            Action::ListStored | Action::Saved(..) => self.list_stored(),
-            Action::Stored(listings) => self.state.change().stored = Shared::new(listings),
-            Action::DeleteProject => self.delete_project(),
-            Action::Add(files) => self.offer_files(files),
-            Action::Replace(files, removed) => self.add(files, removed),
-            Action::Write(changes) => self.write(changes, Step::New),
-            Action::Typed(path, text) => self.take_typing(path, text),
-            Action::Move { old, new } => self.move_files(&old, &new),
-            Action::Undo => self.travel(History::undo),
-            Action::Redo => self.travel(History::redo),
-            Action::Go(place) => self.go(place),
-            Action::Control(control) => self.control(control, Step::New),
-            Action::Controlled(number, outcome) if is_open(number) => self.take_settings(outcome.0, outcome.1),
-            Action::SetInventory(source) => self.set_inventory(source, Step::New),
-            Action::SetSystem { host, system } => self.set_system(host, system),
-            Action::ToggleFault { host, fault } => self.toggle_fault(&host, fault),
-            Action::EditFacts(host) => self.edit_facts(host),
-            Action::GiveFacts { host, facts } => self.give_facts(&host, &facts),
-            Action::DropFacts(host) => self.drop_facts(&host),
-            Action::ChooseScenario(name) => self.choose_scenario(name),
-            Action::ChooseHost(host) => self.look_at(|state| state.chosen_host = Some(host)),
-            Action::ChooseTab(tab) => self.look_at(|state| state.tab = tab),
-            Action::TypeExpression(text) => self.state.change().expression = text,
-            Action::Run => self.run_after(0),
-            Action::Ran(number, outcome) if number == self.run_number => self.take_outcome(*outcome),
-            Action::Offered(number, offers) if is_open(number) => self.take_offers(offers),
-            Action::Ran(..) | Action::Guessed(..) | Action::Controlled(..) | Action::Offered(..) => return false,
-            Action::Explore => self.explore(),
-            Action::Explored(outcome) => self.take_step(*outcome),
-            Action::StopExploring => self.state.change().search = SearchState::Stopped,
-            Action::Vary(variation) => self.vary(variation.map(|variation| *variation)),
-            Action::Listed(catalog) => self.state.change().catalog = Shared::new(*catalog),
-            Action::Download => self.download(),
-            Action::Notify(notice) => self.state.change().notice = notice,
-            Action::Show(dialog) => self.state.change().dialog = dialog,
+            UserAction::Open(arrival) => self.open(*arrival),
+            UserAction::OpenStored(id) => self.open_stored(id),
+            UserAction::Receive { upload, into } => self.receive(upload, into),
+            UserAction::FollowLink => self.follow_link(),
+            UserAction::Patch(patch) => self.take_patch(patch),
+            UserAction::Guessed(number, text) if is_open(number) => self.take_guess(text),
+            UserAction::Saved(number, id, is_copy) if is_open(number) => self.take_id(id, is_copy),
+            UserAction::ListStored | UserAction::Saved(..) => self.list_stored(),
+            UserAction::Stored(listings) => self.state.change().stored = Shared::new(listings),
+            UserAction::DeleteProject => self.delete_project(),
+            UserAction::Add(files) => self.offer_files(files),
+            UserAction::Replace(files, removed) => self.add(files, removed),
+            UserAction::Write(changes) => self.write(changes, UndoStep::New),
+            UserAction::Typed(path, text) => self.take_typing(path, text),
+            UserAction::Move { old, new } => self.move_files(&old, &new),
+            UserAction::Undo => self.travel(History::undo),
+            UserAction::Redo => self.travel(History::redo),
+            UserAction::Go(place) => self.go(place),
+            UserAction::Control(control) => self.control(control, UndoStep::New),
+            UserAction::Controlled(number, outcome) if is_open(number) => self.take_settings(outcome.0, outcome.1),
+            UserAction::SetInventory(source) => self.set_inventory(source, UndoStep::New),
+            UserAction::SetSystem { host, system } => self.set_system(host, system),
+            UserAction::ToggleFault { host, fault } => self.toggle_fault(&host, fault),
+            UserAction::EditFacts(host) => self.edit_facts(host),
+            UserAction::GiveFacts { host, facts } => self.give_facts(&host, &facts),
+            UserAction::DropFacts(host) => self.drop_facts(&host),
+            UserAction::ChooseScenario(name) => self.choose_scenario(name),
+            UserAction::ChooseHost(host) => self.look_at(|state| state.chosen_host = Some(host)),
+            UserAction::ChooseTab(tab) => self.look_at(|state| state.tab = tab),
+            UserAction::TypeExpression(text) => self.state.change().expression = text,
+            UserAction::Run => self.run_after(0),
+            UserAction::Ran(number, outcome) if number == self.run_number => self.take_outcome(*outcome),
+            UserAction::Offered(number, offers) if is_open(number) => self.take_offers(offers),
+            UserAction::Ran(..) | UserAction::Guessed(..) | UserAction::Controlled(..) | UserAction::Offered(..) => {
+                return false;
+            }
+            UserAction::Explore => self.explore(),
+            UserAction::Explored(outcome) => self.take_step(*outcome),
+            UserAction::StopExploring => self.state.change().search = SearchState::Stopped,
+            UserAction::Vary(variation) => self.vary(variation.map(|variation| *variation)),
+            UserAction::Listed(catalog) => self.state.change().catalog = Shared::new(*catalog),
+            UserAction::Download => self.download(),
+            UserAction::Notify(notice) => self.state.change().notice = notice,
+            UserAction::Show(dialog) => self.state.change().dialog = dialog,
         }
         true
     }
@@ -132,7 +134,7 @@ impl Component for App {
 
 impl App {
     /// Does some work in the background, then the action that it ends in.
-    fn later(&self, work: impl AsyncFnOnce(Engine) -> Option<Action> + 'static) {
+    fn later(&self, work: impl AsyncFnOnce(Engine) -> Option<UserAction> + 'static) {
         let (engine, send) = (self.setup.engine.clone(), self.send.clone());
         spawn_local(async move {
             if let Some(action) = work(engine).await {
@@ -142,7 +144,7 @@ impl App {
     }
 
     /// The path may be the tree's or a report's.
-    fn go(&mut self, mut place: Place) {
+    fn go(&mut self, mut place: EditorTarget) {
         if place.position.is_some() && self.state.project.content(&self.state.path_of(&place.path)).is_some() {
             place.path = self.state.path_of(&place.path);
         }
@@ -164,6 +166,6 @@ impl App {
     }
 }
 
-fn notice(what: &str, cause: impl std::fmt::Display) -> Action {
-    Action::Notify(Some(format!("{what}: {cause}")))
+fn notice(what: &str, cause: impl std::fmt::Display) -> UserAction {
+    UserAction::Notify(Some(format!("{what}: {cause}")))
 }

@@ -5,11 +5,11 @@ use kjinja_engine::workspace::FILE_NAME;
 use kjinja_workbench::messages::Call;
 use wasm_bindgen::JsValue;
 
-use super::{Action, App, Arrival, Dialog, Place, State, notice, storing};
+use super::{App, Arrival, Dialog, EditorTarget, State, UserAction, notice, storing};
 use crate::browser::{self, Upload, settled, to_js, window};
 use crate::model::patch::{self, Patch};
 use crate::model::share::{self, LinkKind};
-use crate::model::{Project, Shared};
+use crate::model::{EditedProject, Shared};
 
 const WITHOUT_LINKS: &str = "A browser may leave symbolic links out of a folder. If this project has any, open it as an \
     archive instead: without a linked requirements.txt, say, another version of Ansible is followed.";
@@ -26,8 +26,8 @@ fn project_name(file: &str) -> String {
     Some(&file[..end.unwrap_or(file.len())]).filter(|stem| !stem.is_empty()).unwrap_or("project").to_owned()
 }
 
-fn opening(project: Project, notice: Option<&str>) -> Action {
-    Action::Open(Box::new(Arrival { project, notice: notice.map(str::to_owned), ..Arrival::default() }))
+fn opening(project: EditedProject, notice: Option<&str>) -> UserAction {
+    UserAction::Open(Box::new(Arrival { project, notice: notice.map(str::to_owned), ..Arrival::default() }))
 }
 
 impl App {
@@ -47,10 +47,12 @@ impl App {
             };
             match (kind, engine.unpack(&archive).await?) {
                 (_, Err(failure)) => refusal(&format!("{} ({failure})", share::DAMAGED)),
-                (LinkKind::Whole, Ok(files)) => Some(opening(Project::new("shared-project".to_owned(), files), None)),
+                (LinkKind::Whole, Ok(files)) => {
+                    Some(opening(EditedProject::new("shared-project".to_owned(), files), None))
+                }
                 (LinkKind::Patch, Ok(files)) => {
                     match files.first().and_then(|(_, json)| serde_json::from_slice(json).ok()) {
-                        Some(patch) => Some(Action::Patch(patch)),
+                        Some(patch) => Some(UserAction::Patch(patch)),
                         None => refusal(share::DAMAGED),
                     }
                 }
@@ -64,11 +66,11 @@ impl App {
         self.waiting_patch = Some(patch);
         self.later(async move |_| {
             let Some(listing) = storing::listings().await.into_iter().find(|it| it.fingerprint == fingerprint) else {
-                return Some(Action::Show(Some(Dialog::NeedsRelease(name))));
+                return Some(UserAction::Show(Some(Dialog::NeedsRelease(name))));
             };
             let stored = storing::load(&listing.id).await?.project;
             let originals = stored.originals().into_iter().map(|(path, content)| (path.clone(), content.clone()));
-            Some(opening(Project::new(name, originals.collect()), None))
+            Some(opening(EditedProject::new(name, originals.collect()), None))
         });
     }
 
@@ -92,11 +94,13 @@ impl App {
                 (Some(name), _) if files.is_empty() => {
                     return Some(notice(&format!("Could not open {name}"), "there are no files in it"));
                 }
-                (Some(name), None) => return Some(opening(Project::new(name, files), caveat)),
+                (Some(name), None) => return Some(opening(EditedProject::new(name, files), caveat)),
                 (Some(name), Some(into)) => format!("{into}{name}/"),
                 (None, into) => into.unwrap_or_default(),
             };
-            Some(Action::Add(files.into_iter().map(|(path, content)| (format!("{prefix}{path}"), content)).collect()))
+            Some(UserAction::Add(
+                files.into_iter().map(|(path, content)| (format!("{prefix}{path}"), content)).collect(),
+            ))
         });
     }
 
@@ -118,7 +122,9 @@ impl App {
             stored_as: stored.as_ref().map(|(id, _)| id.clone()),
             stored: self.state.stored.clone(),
             catalog: self.state.catalog.clone(),
-            open: open.filter(|path| project.content(path).is_some()).map(|path| Shared::new(Place::file(&path))),
+            open: open
+                .filter(|path| project.content(path).is_some())
+                .map(|path| Shared::new(EditorTarget::file(&path))),
             project: Shared::new(project),
             notice,
             is_running: true,
@@ -136,7 +142,7 @@ impl App {
         browser::attach(None, 0, to_js(&self.state.project.originals()));
         let number = self.state.project_number;
         self.later(async move |engine| {
-            Some(Action::Guessed(number, engine.answer("guess", &Call::Guess).await?.unwrap_or_default()))
+            Some(UserAction::Guessed(number, engine.answer("guess", &Call::Guess).await?.unwrap_or_default()))
         });
     }
 

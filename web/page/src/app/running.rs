@@ -5,9 +5,9 @@ use kjinja_engine::workspace::{FILE_NAME, Offers};
 use kjinja_workbench::messages::{Call, Run, Wanted};
 use wasm_bindgen_futures::spawn_local;
 
-use super::editing::Step;
-use super::{Action, App, Place, State};
-use crate::model::{Failure, Shared};
+use super::editing::UndoStep;
+use super::{App, EditorTarget, State, UserAction};
+use crate::model::{NoReport, Shared};
 
 impl App {
     pub(super) fn run_after(&mut self, delay_ms: u32) {
@@ -17,7 +17,7 @@ impl App {
         let call = Call::Run(self.state.viewpoint(), self.state.wanted());
         let run = async move {
             if let Some(outcome) = engine.answer("run", &call).await {
-                send.emit(Action::Ran(number, Box::new(outcome)));
+                send.emit(UserAction::Ran(number, Box::new(outcome)));
             }
         };
         self.next_run = Some(Timeout::new(delay_ms, || spawn_local(run)));
@@ -40,7 +40,7 @@ impl App {
         self.run_after(0);
     }
 
-    pub(super) fn take_outcome(&mut self, outcome: Result<Run, Failure>) {
+    pub(super) fn take_outcome(&mut self, outcome: Result<Run, NoReport>) {
         let state = self.state.change();
         state.is_running = false;
         state.failure = outcome.as_ref().err().cloned();
@@ -59,7 +59,7 @@ impl App {
             let number = self.state.project_number;
             self.state.change().may_change_inventory = !self.just_added.is_empty();
             self.later(async move |engine| {
-                Some(Action::Offered(number, engine.answer("offers", &Call::Offers).await?.unwrap_or_default()))
+                Some(UserAction::Offered(number, engine.answer("offers", &Call::Offers).await?.unwrap_or_default()))
             });
         }
     }
@@ -72,7 +72,7 @@ impl App {
         state.offers = Shared::new(offers);
         state.may_change_inventory = false;
         if new.is_some() {
-            self.set_inventory(new, Step::PartOfLast);
+            self.set_inventory(new, UndoStep::PartOfLast);
         }
     }
 
@@ -81,10 +81,10 @@ impl App {
         let state = &self.state;
         let mut places = Vec::new();
         for place in state.findings().into_iter().map(|finding| &finding.place) {
-            places.push(Place { takes_focus: false, ..Place::at(&place.file, place.line, place.column) });
+            places.push(EditorTarget { takes_focus: false, ..EditorTarget::at(&place.file, place.line, place.column) });
         }
         let playbooks = state.run.iter().flat_map(|run| &run.settings.playbook).map(|path| state.path_of(path));
-        places.extend(playbooks.chain([FILE_NAME.to_owned()]).map(|path| Place::file(&path)));
+        places.extend(playbooks.chain([FILE_NAME.to_owned()]).map(|path| EditorTarget::file(&path)));
         for place in places {
             if self.state.open.is_none() {
                 self.go(place);

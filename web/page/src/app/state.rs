@@ -6,19 +6,19 @@ use kjinja_engine::{Catalog, Finding, HostSummary, Question, Report, Subject, Va
 use kjinja_workbench::ROOT;
 use kjinja_workbench::messages::{Control, Run, SettingsEdit, Viewpoint, Wanted};
 
-use crate::browser::Listing;
+use crate::browser::SavedProject;
 use crate::model::history::History;
 use crate::model::patch::Patch;
-use crate::model::{Failure, FileChanges, FileList, Project, Shared};
+use crate::model::{EditedProject, FileChanges, FileList, NoReport, Shared};
 
 #[derive(Clone, Default)]
 pub struct State {
     /// Counts the projects that this tab has opened, so that nothing of one outlasts it.
     pub project_number: u64,
-    pub project: Shared<Project>,
+    pub project: Shared<EditedProject>,
     /// Its id in the browser's storage, once it is there.
     pub stored_as: Option<String>,
-    pub stored: Shared<Vec<Listing>>,
+    pub stored: Shared<Vec<SavedProject>>,
     pub history: Shared<History>,
     pub offers: Shared<Offers>,
     pub catalog: Shared<Catalog>,
@@ -28,7 +28,7 @@ pub struct State {
     /// The last run whose settings could be read.
     pub run: Option<Shared<Run>>,
     /// Why the last run gave no report.
-    pub failure: Option<Failure>,
+    pub failure: Option<NoReport>,
     pub is_running: bool,
     /// Files were just added, and it is not known yet whether one is an inventory to switch to.
     pub may_change_inventory: bool,
@@ -38,7 +38,7 @@ pub struct State {
     pub hosts: Shared<Vec<HostSummary>>,
     /// The host that the user last asked about.
     pub chosen_host: Option<String>,
-    pub open: Option<Shared<Place>>,
+    pub open: Option<Shared<EditorTarget>>,
     /// Renewed when a file changes other than by typing. The state can lag behind typing, so the editor heeds only this.
     pub rewrite: Shared<()>,
     pub tab: Tab,
@@ -62,14 +62,14 @@ pub enum SearchState {
 
 /// Where the editor is told to go.
 #[derive(Default)]
-pub struct Place {
+pub struct EditorTarget {
     pub path: String,
     /// The line and column, or else wherever the cursor was.
     pub position: Option<(usize, usize)>,
     pub takes_focus: bool,
 }
 
-impl Place {
+impl EditorTarget {
     pub fn file(path: &str) -> Self {
         Self { path: path.to_owned(), ..Self::default() }
     }
@@ -106,14 +106,14 @@ pub enum Dialog {
 /// A project on its way in.
 #[derive(Default)]
 pub struct Arrival {
-    pub project: Project,
+    pub project: EditedProject,
     /// Its id and revision, if it comes from storage.
     pub stored: Option<(String, u32)>,
     pub open: Option<String>,
     pub notice: Option<String>,
 }
 
-pub enum Action {
+pub enum UserAction {
     Open(Box<Arrival>),
     OpenStored(String),
     /// Takes the promise of an upload: a project, unless it is loose files or a folder is given to add it to.
@@ -129,7 +129,7 @@ pub enum Action {
     /// The project of this number was stored under an id, and whether as a copy.
     Saved(u64, String, bool),
     ListStored,
-    Stored(Vec<Listing>),
+    Stored(Vec<SavedProject>),
     DeleteProject,
     /// Adds files, once the user agrees to replace any.
     Add(FileList),
@@ -144,10 +144,10 @@ pub enum Action {
     },
     Undo,
     Redo,
-    Go(Place),
+    Go(EditorTarget),
     Control(Control),
     /// The engine's edit of the settings for the project of this number.
-    Controlled(u64, Box<(super::editing::ControlUse, Result<SettingsEdit, Failure>)>),
+    Controlled(u64, Box<(super::editing::ControlUse, Result<SettingsEdit, NoReport>)>),
     SetInventory(Option<String>),
     SetSystem {
         host: String,
@@ -169,11 +169,11 @@ pub enum Action {
     TypeExpression(String),
     Run,
     /// The outcome of the run with this number.
-    Ran(u64, Box<Result<Run, Failure>>),
+    Ran(u64, Box<Result<Run, NoReport>>),
     Offered(u64, Offers),
     Explore,
     /// The outcome of a step of the search.
-    Explored(Box<Result<(bool, Report), Failure>>),
+    Explored(Box<Result<(bool, Report), NoReport>>),
     StopExploring,
     /// Puts a change from the search in force, in place of the last one.
     Vary(Option<Box<Variation>>),
@@ -200,7 +200,7 @@ impl State {
 
     pub fn findings(&self) -> Vec<&Finding> {
         match (&self.failure, &self.run) {
-            (Some(Failure::Refused(finding)), _) => vec![finding],
+            (Some(NoReport::Refused(finding)), _) => vec![finding],
             (None, Some(run)) => run.report.shown_findings().collect(),
             _ => Vec::new(),
         }

@@ -2,9 +2,9 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Action, App, Arrival, notice};
-use crate::browser::{self, Listing, TabMemory, settled, to_js};
-use crate::model::{FileList, Project, Work};
+use super::{App, Arrival, UserAction, notice};
+use crate::browser::{self, SavedProject, TabMemory, settled, to_js};
+use crate::model::{EditedProject, FileList, Work};
 
 const FIRST_EXAMPLE: &str = "missing-address";
 
@@ -13,14 +13,14 @@ pub(super) async fn load(id: &str) -> Option<Arrival> {
         settled::<Option<(Work, FileList, u32)>>(browser::load_project(id)).await.ok()??;
     let open = work.open.take();
     Some(Arrival {
-        project: Project::restore(work, originals),
+        project: EditedProject::restore(work, originals),
         stored: Some((id.to_owned(), revision)),
         open,
         notice: None,
     })
 }
 
-pub(super) async fn listings() -> Vec<Listing> {
+pub(super) async fn listings() -> Vec<SavedProject> {
     settled(browser::list_projects()).await.unwrap_or_default()
 }
 
@@ -38,9 +38,9 @@ impl App {
                 arrival = load(&id).await.unwrap_or(arrival);
             }
             arrival.open = memory.open.or(arrival.open);
-            send.emit(Action::Stored(stored));
-            send.emit(Action::Open(Box::new(arrival)));
-            Some(Action::FollowLink)
+            send.emit(UserAction::Stored(stored));
+            send.emit(UserAction::Open(Box::new(arrival)));
+            Some(UserAction::FollowLink)
         });
     }
 
@@ -52,14 +52,14 @@ impl App {
     pub(super) fn open_stored(&self, id: String) {
         self.later(async move |_| {
             Some(match load(&id).await {
-                Some(arrival) => Action::Open(Box::new(arrival)),
+                Some(arrival) => UserAction::Open(Box::new(arrival)),
                 None => notice("Could not open that project", "it was deleted in another tab"),
             })
         });
     }
 
     pub(super) fn list_stored(&self) {
-        self.later(async |_| Some(Action::Stored(listings().await)));
+        self.later(async |_| Some(UserAction::Stored(listings().await)));
     }
 
     pub(super) fn remember_tab(&self) {
@@ -74,7 +74,7 @@ impl App {
         let (saved, number) = (browser::save_work(to_js(&work), &self.fingerprint), self.state.project_number);
         self.later(async move |_| {
             Some(match settled(saved).await {
-                Ok((id, is_copy)) => Action::Saved(number, id, is_copy),
+                Ok((id, is_copy)) => UserAction::Saved(number, id, is_copy),
                 Err(cause) => notice("Your work will not survive a reload, as the browser refuses to store it", cause),
             })
         });
@@ -101,8 +101,8 @@ impl App {
             if let Err(cause) = settled::<IgnoredAny>(browser::delete_project(&id)).await {
                 return Some(notice("Could not delete the project", cause));
             }
-            send.emit(Action::Open(Box::new(next)));
-            Some(Action::ListStored)
+            send.emit(UserAction::Open(Box::new(next)));
+            Some(UserAction::ListStored)
         });
     }
 }

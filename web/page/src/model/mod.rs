@@ -12,7 +12,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use kjinja_engine::Finding;
-pub use project::{FileChanges, FileList, Project, Work, is_inside};
+pub use project::{EditedProject, FileChanges, FileList, Work, is_inside};
 
 /// Large data that is equal only to itself, so that a view sees at once whether it has changed.
 #[derive(Debug, Default)]
@@ -54,14 +54,14 @@ impl<T> Deref for Shared<T> {
 
 /// Why there is no report.
 #[derive(Clone, Debug)]
-pub enum Failure {
+pub enum NoReport {
     /// The input cannot be run.
     Refused(Box<Finding>),
     /// The engine trapped.
     Crashed(String),
 }
 
-impl std::fmt::Display for Failure {
+impl std::fmt::Display for NoReport {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Refused(finding) => f.write_str(&finding.message),

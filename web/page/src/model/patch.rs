@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileChanges, Project};
+use super::{EditedProject, FileChanges};
 
 /// The page writes it for a project that has none, so it is no part of a release.
 const SETTINGS: &str = kjinja_engine::workspace::FILE_NAME;
@@ -26,12 +26,12 @@ struct PatchedFile {
     path: String,
     /// The release's file that it takes lines from, and that file's digest.
     base: Option<(String, String)>,
-    pieces: Vec<Piece>,
+    pieces: Vec<PatchPiece>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Piece {
+enum PatchPiece {
     /// The first of the base's lines, and how many.
     Lines(usize, usize),
     Text(String),
@@ -48,7 +48,7 @@ fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
 }
 
 /// The same for every copy of one release.
-pub fn fingerprint(project: &Project) -> String {
+pub fn fingerprint(project: &EditedProject) -> String {
     let originals = project.originals().into_iter().filter(|(path, _)| *path != SETTINGS);
     digest(originals.flat_map(|(path, content)| [path.as_bytes(), content.as_slice()]))
 }
@@ -57,26 +57,26 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-fn pieces(text: &str, base: &str) -> Vec<Piece> {
+fn pieces(text: &str, base: &str) -> Vec<PatchPiece> {
     let lines: Vec<_> = base.split_inclusive('\n').collect();
     let first_places: HashMap<_, _> = lines.iter().enumerate().rev().map(|(index, line)| (*line, index)).collect();
     let mut pieces = Vec::new();
     for line in text.split_inclusive('\n') {
         match (pieces.last_mut(), first_places.get(line)) {
-            (Some(Piece::Lines(first, count)), _) if lines.get(*first + *count) == Some(&line) => *count += 1,
-            (_, Some(index)) => pieces.push(Piece::Lines(*index, 1)),
-            (Some(Piece::Text(own)), None) => own.push_str(line),
-            (_, None) => pieces.push(Piece::Text(line.to_owned())),
+            (Some(PatchPiece::Lines(first, count)), _) if lines.get(*first + *count) == Some(&line) => *count += 1,
+            (_, Some(index)) => pieces.push(PatchPiece::Lines(*index, 1)),
+            (Some(PatchPiece::Text(own)), None) => own.push_str(line),
+            (_, None) => pieces.push(PatchPiece::Text(line.to_owned())),
         }
     }
     pieces
 }
 
 impl PatchedFile {
-    fn of(project: &Project, path: &str, content: &[u8]) -> Self {
+    fn of(project: &EditedProject, path: &str, content: &[u8]) -> Self {
         let whole = |piece| Self { path: path.to_owned(), base: None, pieces: vec![piece] };
-        let Ok(text) = str::from_utf8(content) else { return whole(Piece::Bytes(content.to_vec())) };
-        let mut best = whole(Piece::Text(text.to_owned()));
+        let Ok(text) = str::from_utf8(content) else { return whole(PatchPiece::Bytes(content.to_vec())) };
+        let mut best = whole(PatchPiece::Text(text.to_owned()));
         for (other, base) in project
             .originals()
             .into_iter()
@@ -86,7 +86,7 @@ impl PatchedFile {
             let candidate = Self {
                 base: Some((other.clone(), digest([base.as_bytes()]))),
                 pieces: pieces(text, base),
-                ..whole(Piece::Lines(0, 0))
+                ..whole(PatchPiece::Lines(0, 0))
             };
             if candidate.size() < best.size() {
                 best = candidate;
@@ -97,11 +97,14 @@ impl PatchedFile {
 
     fn size(&self) -> usize {
         const OF_A_PIECE: usize = 8;
-        self.pieces.iter().map(|piece| OF_A_PIECE + if let Piece::Text(text) = piece { text.len() } else { 0 }).sum()
+        self.pieces
+            .iter()
+            .map(|piece| OF_A_PIECE + if let PatchPiece::Text(text) = piece { text.len() } else { 0 })
+            .sum()
     }
 
     /// `None` if the project lacks its base.
-    fn content(&self, project: &Project) -> Option<Vec<u8>> {
+    fn content(&self, project: &EditedProject) -> Option<Vec<u8>> {
         const LARGEST: usize = 8 << 20;
         let base = match &self.base {
             Some((path, wanted)) => project.original(path).filter(|base| digest([*base]) == *wanted)?,
@@ -111,9 +114,11 @@ impl PatchedFile {
         let mut content = Vec::new();
         for piece in &self.pieces {
             match piece {
-                Piece::Lines(first, count) => content.extend(lines.get(*first..first.checked_add(*count)?)?.concat()),
-                Piece::Text(text) => content.extend(text.bytes()),
-                Piece::Bytes(bytes) => content.extend(bytes),
+                PatchPiece::Lines(first, count) => {
+                    content.extend(lines.get(*first..first.checked_add(*count)?)?.concat())
+                }
+                PatchPiece::Text(text) => content.extend(text.bytes()),
+                PatchPiece::Bytes(bytes) => content.extend(bytes),
             }
             // A link may repeat the same lines any number of times.
             if content.len() > LARGEST {
@@ -125,7 +130,7 @@ impl PatchedFile {
 }
 
 impl Patch {
-    pub fn of(project: &Project) -> Self {
+    pub fn of(project: &EditedProject) -> Self {
         let mut patch = Self {
             release: project.name.clone(),
             fingerprint: fingerprint(project),
@@ -144,11 +149,11 @@ impl Patch {
     /// Whether the link would spell out this line of this file.
     pub fn shows(&self, path: &str, line: &str) -> bool {
         let pieces = self.files.iter().filter(|file| file.path == path).flat_map(|file| &file.pieces);
-        pieces.into_iter().any(|piece| matches!(piece, Piece::Text(text) if text.contains(line)))
+        pieces.into_iter().any(|piece| matches!(piece, PatchPiece::Text(text) if text.contains(line)))
     }
 
     /// `None` if the project lacks a file that the patch builds on.
-    pub fn changes_to(&self, release: &Project) -> Option<FileChanges> {
+    pub fn changes_to(&self, release: &EditedProject) -> Option<FileChanges> {
         let mut changes: FileChanges = self.removed.iter().map(|path| (path.clone(), None)).collect();
         for file in &self.files {
             changes.push((file.path.clone(), Some(file.content(release)?)));
@@ -165,7 +170,7 @@ mod tests {
     #[test]
     fn a_copy_of_the_sample_costs_only_its_own_lines_and_needs_the_same_sample() {
         let sample: String = (0..1000).map(|number| format!("setting_{number}: {number}\n")).collect();
-        let release = Project::example("kit", [("sample/all.yml", sample.as_str()), ("old", "")]);
+        let release = EditedProject::example("kit", [("sample/all.yml", sample.as_str()), ("old", "")]);
         let mut mine = release.clone();
         let copy = sample.replace("setting_500: 500", "setting_500: mine");
         mine.set("mine/all.yml", Some(copy.clone().into()));
@@ -177,6 +182,6 @@ mod tests {
             changes.contains(&("mine/all.yml".to_owned(), Some(copy.into())))
                 && changes.contains(&("old".to_owned(), None))
         );
-        assert!(patch.changes_to(&Project::example("kit", [("sample/all.yml", "other")])).is_none());
+        assert!(patch.changes_to(&EditedProject::example("kit", [("sample/all.yml", "other")])).is_none());
     }
 }

@@ -19,7 +19,7 @@ pub fn is_inside(path: &str, folder: &str) -> bool {
 }
 
 #[derive(Clone, Default)]
-pub struct Project {
+pub struct EditedProject {
     pub name: String,
     pub is_example: bool,
     originals: Shared<BTreeMap<String, ByteBuf>>,
@@ -36,7 +36,7 @@ pub struct Work {
     pub open: Option<String>,
 }
 
-impl Project {
+impl EditedProject {
     pub fn new(name: String, files: FileList) -> Self {
         Self { name, originals: Shared::new(files.into_iter().collect()), ..Self::default() }
     }
@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn an_edit_that_restores_the_original_is_no_edit() {
-        let mut project = Project::example("demo", [("a", "one"), ("b", "two")]);
+        let mut project = EditedProject::example("demo", [("a", "one"), ("b", "two")]);
         project.set("a", Some("changed".into()));
         project.set("b", None);
         assert_eq!(project.files(), [("a", Bytes::new(b"changed"))]);
@@ -175,7 +175,7 @@ mod tests {
 
     #[test]
     fn an_added_file_clashes_with_other_content_and_with_a_folder_of_its_name() {
-        let project = Project::example("demo", [("same", "x"), ("other", "x"), ("folder/a", ""), ("file", "")]);
+        let project = EditedProject::example("demo", [("same", "x"), ("other", "x"), ("folder/a", ""), ("file", "")]);
         let added = ["same", "folder", "file/b", "new"].map(|path| (path.to_owned(), ByteBuf::from("x")));
         assert_eq!(project.clashes(&added.to_vec()), ["file", "folder/a"]);
         assert_eq!(project.clashes(&vec![("other".to_owned(), ByteBuf::from("y"))]), ["other"]);
@@ -183,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_new_file_stays_inside_and_replaces_nothing() {
-        let project = Project::example("demo", [("roles/a.yml", "")]);
+        let project = EditedProject::example("demo", [("roles/a.yml", "")]);
         assert_eq!(project.new_path(" roles/b.yml ", None), Ok("roles/b.yml"));
         for typed in ["", "/etc/x", "../x", "roles", "roles/a.yml", "roles/a.yml/b", "a//b"] {
             assert!(project.new_path(typed, None).is_err(), "{typed}");

@@ -1,6 +1,6 @@
 //! Lines that look secret, to warn of before a link is made. It errs towards warning.
 
-use super::Project;
+use super::EditedProject;
 
 /// These may stand anywhere in a name.
 const SECRET_PARTS: [&str; 7] = ["password", "passwd", "passphrase", "secret", "token", "apikey", "credential"];
@@ -8,7 +8,7 @@ const SECRET_PARTS: [&str; 7] = ["password", "passwd", "passphrase", "secret", "
 const SECRET_WORDS: [&str; 7] = ["pass", "pwd", "pw", "psk", "auth", "authorization", "creds"];
 
 /// Each as `path:line`, never with the value. `is_shared` tells which lines of which files the link would hold.
-pub fn places(project: &Project, is_shared: impl Fn(&str, &str) -> bool) -> Vec<String> {
+pub fn places(project: &EditedProject, is_shared: impl Fn(&str, &str) -> bool) -> Vec<String> {
     let mut places = Vec::new();
     for (path, content) in project.files() {
         // Such a file holds a bare password, with no name beside it.
@@ -72,7 +72,7 @@ mod tests {
                     proxy: http://me:pw@proxy:3128\nmirror: http://mirror:80/a@b\n-----BEGIN RSA PRIVATE KEY-----\n\
                     - {name: a, \"Password\": \"x\"}\nproxy_pass http://app:80;";
         let project =
-            Project::example("demo", [("a.yml", vars), ("hosts", "a ansible_ssh_pass=x"), (".vault-pass", "x")]);
+            EditedProject::example("demo", [("a.yml", vars), ("hosts", "a ansible_ssh_pass=x"), (".vault-pass", "x")]);
         assert_eq!(
             places(&project, |_, _| true),
             [".vault-pass:1", "a.yml:1", "a.yml:5", "a.yml:7", "a.yml:8", "hosts:1"]

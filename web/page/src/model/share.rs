@@ -6,7 +6,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 
-use super::Project;
+use super::EditedProject;
 
 /// Characters after the `#`. Chat and mail programs cut longer links.
 pub const LONGEST_LINK: usize = 32_000;
@@ -19,7 +19,7 @@ pub enum LinkKind {
     Patch,
 }
 
-pub fn may_fit(project: &Project) -> bool {
+pub fn may_fit(project: &EditedProject) -> bool {
     project.files().iter().map(|(_, content)| content.len()).sum::<usize>() <= LARGEST_LINKED
 }
 
@@ -64,7 +64,7 @@ mod tests {
     #[test]
     fn a_large_project_has_no_link() {
         assert_eq!(to_fragment(LinkKind::Whole, &[0; LONGEST_LINK]), None);
-        assert!(!may_fit(&Project::example("demo", [("large", "x".repeat(LARGEST_LINKED + 1).as_str())])));
+        assert!(!may_fit(&EditedProject::example("demo", [("large", "x".repeat(LARGEST_LINKED + 1).as_str())])));
     }
 
     #[test]

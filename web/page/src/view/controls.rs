@@ -4,7 +4,7 @@ use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
 use super::Props;
-use crate::app::{Action, Place};
+use crate::app::{EditorTarget, UserAction};
 use crate::browser;
 
 #[derive(PartialEq, Properties)]
@@ -49,7 +49,7 @@ pub fn plain<'a>(values: impl IntoIterator<Item = &'a String>) -> Vec<(String, S
 }
 
 pub fn host_select<'a>(props: &Props, hosts: impl IntoIterator<Item = &'a String>, value: &str) -> Html {
-    html! { <Select label="Host" options={plain(hosts)} value={value.to_owned()} onchange={props.send.reform(Action::ChooseHost)} /> }
+    html! { <Select label="Host" options={plain(hosts)} value={value.to_owned()} onchange={props.send.reform(UserAction::ChooseHost)} /> }
 }
 
 pub fn typed(event: InputEvent) -> String {
@@ -68,7 +68,7 @@ pub fn search_box(label: &'static str, text: &UseStateHandle<String>) -> Html {
 
 /// A button that opens the browser's dialog for a folder, or else for files.
 pub fn picker(props: &Props, label: &'static str, is_folder: bool, is_addition: bool) -> Html {
-    let onchange = props.send.reform(move |event: Event| Action::Receive {
+    let onchange = props.send.reform(move |event: Event| UserAction::Receive {
         upload: browser::read_picked(&event.target_unchecked_into()),
         into: is_addition.then(String::new),
     });
@@ -83,7 +83,7 @@ pub fn picker(props: &Props, label: &'static str, is_folder: bool, is_addition: 
 /// Text that leads the editor to a place.
 pub fn link(props: &Props, text: String, path: &str, line: usize, column: usize) -> Html {
     let path = path.to_owned();
-    let onclick = props.on(move || Action::Go(Place::at(&path, line, column)));
+    let onclick = props.on(move || UserAction::Go(EditorTarget::at(&path, line, column)));
     html! { <button class="link" {onclick}>{text}</button> }
 }
 

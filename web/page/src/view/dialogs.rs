@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::Props;
 use super::controls::{keep_typed, picker};
 use super::share::Share;
-use crate::app::{Action, Dialog, Place};
+use crate::app::{Dialog, EditorTarget, UserAction};
 use crate::model::FileList;
 
 #[component]
@@ -29,7 +29,7 @@ pub fn Dialogs(props: &Props) -> Html {
         Dialog::Share => html! { <Share ..props.clone() /> },
         Dialog::NeedsRelease(name) => needs_release(props, name),
     });
-    let onclose = props.on(|| Action::Show(None));
+    let onclose = props.on(|| UserAction::Show(None));
     html! { <dialog ref={node} aria-labelledby="question" {onclose}>{for content}</dialog> }
 }
 
@@ -39,7 +39,7 @@ pub fn frame(props: &Props, title: &str, body: Html, buttons: Html) -> Html {
             <h2 id="question">{title}</h2>
             {body}
             <div class="buttons">
-                <button type="button" onclick={props.on(|| Action::Show(None))}>{"Close"}</button>
+                <button type="button" onclick={props.on(|| UserAction::Show(None))}>{"Close"}</button>
                 {buttons}
             </div>
         </>
@@ -47,21 +47,20 @@ pub fn frame(props: &Props, title: &str, body: Html, buttons: Html) -> Html {
 }
 
 pub fn download_button(props: &Props) -> Html {
-    html! { <button onclick={props.on(|| Action::Download)}>{"Download zip"}</button> }
+    html! { <button onclick={props.on(|| UserAction::Download)}>{"Download zip"}</button> }
 }
 
 fn overwrite(props: &Props, files: &FileList, clashes: &[String]) -> Html {
     let title = format!("Replace {}?", counted(clashes.len(), "file"));
     let body = html! { <p>{"The project already has "}<code>{listed(clashes)}</code>{"."}</p> };
     let (files, clashes) = (files.clone(), clashes.to_vec());
-    let onclick = props.on(move || Action::Replace(files.clone(), clashes.clone()));
+    let onclick = props.on(move || UserAction::Replace(files.clone(), clashes.clone()));
     frame(props, &title, body, html! { <button class="primary" {onclick}>{"Replace"}</button> })
 }
 
 fn delete_project(props: &Props) -> Html {
     let body = html! { <p>{"It goes from this browser with all your edits, which cannot be undone."}</p> };
-    let delete =
-        html! { <button class="primary" onclick={props.on(|| Action::DeleteProject)}>{"Delete the project"}</button> };
+    let delete = html! { <button class="primary" onclick={props.on(|| UserAction::DeleteProject)}>{"Delete the project"}</button> };
     frame(
         props,
         &format!("Delete {}?", props.state.project.name),
@@ -108,12 +107,12 @@ fn PathForm(PathProps { page, old }: &PathProps) -> Html {
     let onsubmit = move |event: SubmitEvent| {
         event.prevent_default();
         let Ok(path) = &path else { return };
-        send.emit(Action::Show(None));
+        send.emit(UserAction::Show(None));
         if let Some(old) = moved.clone() {
-            return send.emit(Action::Move { old, new: path.clone() });
+            return send.emit(UserAction::Move { old, new: path.clone() });
         }
-        send.emit(Action::Write(vec![(path.clone(), Some(Vec::new()))]));
-        send.emit(Action::Go(Place::at(path, 1, 1)));
+        send.emit(UserAction::Write(vec![(path.clone(), Some(Vec::new()))]));
+        send.emit(UserAction::Go(EditorTarget::at(path, 1, 1)));
     };
     html! { <form {onsubmit}>{frame(page, old.as_deref().unwrap_or("New file"), body, buttons)}</form> }
 }
@@ -122,8 +121,8 @@ fn remove_button(props: &Props, path: &str) -> Html {
     let removals: Vec<_> = props.state.project.paths_at(path).into_iter().map(|file| (file.to_owned(), None)).collect();
     let (label, send) = (format!("Remove {}", counted(removals.len(), "file")), props.send.clone());
     let onclick = move |_| {
-        send.emit(Action::Write(removals.clone()));
-        send.emit(Action::Show(None));
+        send.emit(UserAction::Write(removals.clone()));
+        send.emit(UserAction::Show(None));
     };
     html! { <button type="button" {onclick}>{label}</button> }
 }

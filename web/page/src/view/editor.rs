@@ -12,7 +12,7 @@ use yew::prelude::*;
 
 use super::Props;
 use super::controls::hint;
-use crate::app::{Action, Place, State};
+use crate::app::{EditorTarget, State, UserAction};
 use crate::browser::{Editor, to_js};
 use crate::model::Shared;
 
@@ -32,7 +32,7 @@ pub fn EditorPanel(props: &Props) -> Html {
         let editor = editor.get_or_insert_with(|| {
             let (send, for_hover) = (latest.borrow().send.clone(), latest.clone());
             let on_change =
-                Closure::<dyn Fn(String, String)>::new(move |path, text| send.emit(Action::Typed(path, text)));
+                Closure::<dyn Fn(String, String)>::new(move |path, text| send.emit(UserAction::Typed(path, text)));
             let ask = Closure::<dyn Fn(String, String, usize, usize) -> Promise>::new(
                 move |kind: String, text, line, column| {
                     let props = for_hover.borrow().clone();
@@ -54,7 +54,7 @@ pub fn EditorPanel(props: &Props) -> Html {
     let is_text = state.project.text(path).is_some();
     let revert = state.project.original(path).filter(|_| state.project.is_edited(path)).map(|original| {
         let (path, original) = (path.to_owned(), original.to_vec());
-        props.on(move || Action::Write(vec![(path.clone(), Some(original.clone()))]))
+        props.on(move || UserAction::Write(vec![(path.clone(), Some(original.clone()))]))
     });
     html! {
         <section class="panel editor" aria-label="Editor">
@@ -72,7 +72,7 @@ pub fn EditorPanel(props: &Props) -> Html {
 #[derive(Default)]
 struct Drawn {
     project_number: u64,
-    place: Option<Shared<Place>>,
+    place: Option<Shared<EditorTarget>>,
     rewrite: Shared<()>,
     findings: Vec<Finding>,
 }
@@ -122,7 +122,7 @@ async fn assist(Props { state, setup, send }: &Props, kind: &str, place: EditorP
         _ => {
             let places: Vec<Location> = setup.engine.answer(kind, &Call::Definitions(viewpoint, place)).await?.ok()?;
             let first = places.first().filter(|first| paths::is_within(&first.file, ROOT))?;
-            send.emit(Action::Go(Place::at(&first.file, first.line, first.column)));
+            send.emit(UserAction::Go(EditorTarget::at(&first.file, first.line, first.column)));
             None
         }
     }

@@ -7,14 +7,14 @@ use yew::prelude::*;
 use super::Props;
 use super::controls::hint;
 use super::findings::{FIRST_SHOWN, cards};
-use crate::app::{Action, SearchState};
+use crate::app::{SearchState, UserAction};
 
 #[component]
 pub fn Explore(props: &Props) -> Html {
     let state = &props.state;
     let shown = use_state(|| FIRST_SHOWN);
     let is_exploring = state.search == SearchState::UnderWay;
-    let onclick = props.on(move || if is_exploring { Action::StopExploring } else { Action::Explore });
+    let onclick = props.on(move || if is_exploring { UserAction::StopExploring } else { UserAction::Explore });
     let caution = match state.search {
         SearchState::Stopped => Some("The search was stopped, so these results are incomplete."),
         SearchState::Stale => Some("The project has changed since this search, so these results may no longer hold."),
@@ -44,7 +44,7 @@ pub fn in_force(props: &Props) -> Html {
         if let Some(variation) = &props.state.variation {
             <p class="notice in-force">
                 <span>{"In force, from Explore: "}<code>{variation.to_flags()}</code></span>
-                <button onclick={props.on(|| Action::Vary(None))}>{"Take back"}</button>
+                <button onclick={props.on(|| UserAction::Vary(None))}>{"Take back"}</button>
             </p>
         }
     }

@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::controls::{hint, host_select, keep_typed, link, typed};
 use super::results::TabProps;
 use super::{Props, findings};
-use crate::app::Action;
+use crate::app::UserAction;
 use crate::model::questions::{place_text, subject, value_text};
 
 #[component]
@@ -44,7 +44,7 @@ pub fn Expression(TabProps { page, run }: &TabProps) -> Html {
                     spellcheck="false"
                     autocapitalize="off"
                     value={state.expression.clone()}
-                    oninput={page.send.reform(|event| Action::TypeExpression(typed(event)))}
+                    oninput={page.send.reform(|event| UserAction::TypeExpression(typed(event)))}
                 />
             </div>
             <div class="toolbar">

@@ -8,8 +8,8 @@ use yew::prelude::*;
 use super::controls::{link, show_more};
 use super::results::TabProps;
 use super::{Props, run};
-use crate::app::Action;
-use crate::model::{Failure, ansi};
+use crate::app::UserAction;
+use crate::model::{NoReport, ansi};
 
 /// How many findings are drawn before the user asks for more.
 pub const FIRST_SHOWN: usize = 20;
@@ -37,7 +37,7 @@ pub fn cards(page: &Props, report: &Report, shown: &UseStateHandle<usize>) -> Ht
                 {card(page, finding)}
                 if let Some(variation) = finding.variation.clone().map(Box::new) {
                     <p>
-                        <button onclick={page.on(move || Action::Vary(Some(variation.clone())))}>
+                        <button onclick={page.on(move || UserAction::Vary(Some(variation.clone())))}>
                             {"Use these settings"}
                         </button>
                     </p>
@@ -60,19 +60,19 @@ pub fn refusal(props: &Props, run: &Run) -> Html {
         <div class="cards">
             for finding in &run.report.findings { {card(props, finding)} }
             if !stale.is_empty() {
-                <p><button onclick={props.on(move || Action::Control(Control::Drop(stale.clone())))}>{"Clear that setting"}</button></p>
+                <p><button onclick={props.on(move || UserAction::Control(Control::Drop(stale.clone())))}>{"Clear that setting"}</button></p>
             }
         </div>
     }
 }
 
-pub fn failure(props: &Props, failure: &Failure) -> Html {
+pub fn failure(props: &Props, failure: &NoReport) -> Html {
     match failure {
-        Failure::Refused(finding) => html! { <div class="cards">{card(props, finding)}</div> },
-        Failure::Crashed(_) => html! {
+        NoReport::Refused(finding) => html! { <div class="cards">{card(props, finding)}</div> },
+        NoReport::Crashed(_) => html! {
             <p class="fault">
                 {format!("{failure} ")}
-                <button onclick={props.on(|| Action::Run)}>{"Run again"}</button>
+                <button onclick={props.on(|| UserAction::Run)}>{"Run again"}</button>
             </p>
         },
     }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::controls::{Select, picker, plain};
 use super::{Props, run};
-use crate::app::{Action, Arrival, Dialog};
+use crate::app::{Arrival, Dialog, UserAction};
 
 /// The minor versions of ansible-core 2 that the engine follows.
 const ANSIBLE_MINORS: std::ops::RangeInclusive<u32> = 9..=22;
@@ -21,10 +21,10 @@ pub fn TopBar(props: &Props) -> Html {
     let listed = state.stored_as.as_ref().filter(|id| state.stored.iter().any(|listing| listing.id == **id));
     let value = listed.map_or_else(|| state.project.name.clone(), |id| format!("{STORED}{id}"));
     let onchange = props.on_some(move |value: String| match value.strip_prefix(STORED) {
-        Some(id) => Some(Action::OpenStored(id.to_owned())),
+        Some(id) => Some(UserAction::OpenStored(id.to_owned())),
         None => {
             let project = examples.iter().find(|example| example.name == value)?.clone();
-            Some(Action::Open(Box::new(Arrival { project, ..Arrival::default() })))
+            Some(UserAction::Open(Box::new(Arrival { project, ..Arrival::default() })))
         }
     });
     html! {
@@ -32,15 +32,15 @@ pub fn TopBar(props: &Props) -> Html {
             <h1><b>{"kjinja"}</b>{" playground"}</h1>
             <Select label="Project" {options} {value} {onchange} />
             if state.stored_as.is_some() {
-                <button class="quiet" onclick={props.on(|| Action::Show(Some(Dialog::DeleteProject)))}>{"Delete"}</button>
+                <button class="quiet" onclick={props.on(|| UserAction::Show(Some(Dialog::DeleteProject)))}>{"Delete"}</button>
             }
             {picker(props, "Open folder", true, false)}
             {picker(props, "Open archive", false, false)}
             <span class="aside">{"Nothing is uploaded."}</span>
-            <button disabled={state.history.last_step().is_none()} onclick={props.on(|| Action::Undo)}>{"Undo"}</button>
-            <button disabled={!state.history.can_redo()} onclick={props.on(|| Action::Redo)}>{"Redo"}</button>
-            <button onclick={props.on(|| Action::Download)}>{"Download zip"}</button>
-            <button class="primary" onclick={props.on(|| Action::Show(Some(Dialog::Share)))}>{"Share"}</button>
+            <button disabled={state.history.last_step().is_none()} onclick={props.on(|| UserAction::Undo)}>{"Undo"}</button>
+            <button disabled={!state.history.can_redo()} onclick={props.on(|| UserAction::Redo)}>{"Redo"}</button>
+            <button onclick={props.on(|| UserAction::Download)}>{"Download zip"}</button>
+            <button class="primary" onclick={props.on(|| UserAction::Show(Some(Dialog::Share)))}>{"Share"}</button>
         </div>
     }
 }
@@ -53,7 +53,7 @@ pub fn RunBar(props: &Props) -> Html {
                 value: String,
                 when_unset: &str,
                 offered: &[String],
-                action: fn(Option<String>) -> Action| {
+                action: fn(Option<String>) -> UserAction| {
         let options = [vec![(String::new(), when_unset.to_owned())], plain(offered)].concat();
         let onchange = props.send.reform(move |value: String| action((!value.is_empty()).then_some(value)));
         html! { <Select {label} {options} {value} {onchange} /> }
@@ -64,7 +64,7 @@ pub fn RunBar(props: &Props) -> Html {
         <div class="bar">
             {scenarios(props)}
             {menu("Playbook", settings.playbook.join(", "), "none", &state.offers.playbooks, |value| set("playbook", value))}
-            {menu("Inventory", settings.inventory.join(", "), "from ansible.cfg", &state.offers.inventories, Action::SetInventory)}
+            {menu("Inventory", settings.inventory.join(", "), "from ansible.cfg", &state.offers.inventories, UserAction::SetInventory)}
             {menu("Ansible", version, "automatic", &versions, |value| set("ansible_version", value))}
             <p class="about">{settings.about}</p>
             {verdict(props)}
@@ -72,8 +72,8 @@ pub fn RunBar(props: &Props) -> Html {
     }
 }
 
-fn set(key: &str, value: Option<String>) -> Action {
-    Action::Control(Control::Set { key: key.to_owned(), value })
+fn set(key: &str, value: Option<String>) -> UserAction {
+    UserAction::Control(Control::Set { key: key.to_owned(), value })
 }
 
 fn scenarios(props: &Props) -> Html {
@@ -81,7 +81,7 @@ fn scenarios(props: &Props) -> Html {
     let name =
         |(name, fails): &(String, bool)| (name.clone(), if *fails { format!("{name} (fails)") } else { name.clone() });
     let options: Vec<_> = props.state.run.iter().flat_map(|run| &run.scenarios).map(name).collect();
-    html! { <Select label="Scenario" {options} {value} onchange={props.send.reform(Action::ChooseScenario)} /> }
+    html! { <Select label="Scenario" {options} {value} onchange={props.send.reform(UserAction::ChooseScenario)} /> }
 }
 
 fn verdict(Props { state, .. }: &Props) -> Html {

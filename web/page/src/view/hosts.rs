@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::Props;
 use super::controls::{Select, hint, plain, search_box};
-use crate::app::{Action, State};
+use crate::app::{State, UserAction};
 
 /// More hosts than this are reached through a filter.
 const MOST_HOSTS: usize = 30;
@@ -58,7 +58,7 @@ fn row(props: &Props, host: &HostSummary) -> Html {
     let switch = |fault: &String| {
         let (label, checked) = (format!("{fault} on {}", host.name), host.faults.contains(fault));
         let (host, fault) = (host.name.clone(), fault.clone());
-        let onchange = props.on(move || Action::ToggleFault { host: host.clone(), fault: fault.clone() });
+        let onchange = props.on(move || UserAction::ToggleFault { host: host.clone(), fault: fault.clone() });
         html! {
             <td class="switch"><input type="checkbox" role="switch" aria-label={label} {checked} {onchange} /></td>
         }
@@ -73,7 +73,7 @@ fn row(props: &Props, host: &HostSummary) -> Html {
                     is_bare=true
                     options={plain(catalog.systems.iter().map(|system| &system.name))}
                     value={host.system.clone()}
-                    onchange={props.send.reform(move |system| Action::SetSystem { host: for_system.clone(), system })}
+                    onchange={props.send.reform(move |system| UserAction::SetSystem { host: for_system.clone(), system })}
                 />
             </td>
             {for catalog.faults.iter().map(|fault| switch(&fault.name))}
@@ -81,7 +81,7 @@ fn row(props: &Props, host: &HostSummary) -> Html {
                 <button
                     class="link"
                     aria-label={format!("Edit the facts of {}", host.name)}
-                    onclick={props.on(move || Action::EditFacts(for_facts.clone()))}
+                    onclick={props.on(move || UserAction::EditFacts(for_facts.clone()))}
                 >
                     {"Edit"}
                 </button>
@@ -90,7 +90,7 @@ fn row(props: &Props, host: &HostSummary) -> Html {
                     <button
                         class="link"
                         aria-label={format!("Drop the facts of {}", host.name)}
-                        onclick={props.on(move || Action::DropFacts(for_drop.clone()))}
+                        onclick={props.on(move || UserAction::DropFacts(for_drop.clone()))}
                     >
                         {"Drop"}
                     </button>

@@ -17,7 +17,7 @@ mod tree;
 
 use yew::prelude::*;
 
-use crate::app::{Action, Setup, State};
+use crate::app::{Setup, State, UserAction};
 use crate::browser;
 use crate::model::Shared;
 
@@ -25,18 +25,18 @@ use crate::model::Shared;
 #[derive(Clone, PartialEq, Properties)]
 pub struct Props {
     pub state: Shared<State>,
-    pub send: Callback<Action>,
+    pub send: Callback<UserAction>,
     pub setup: Setup,
 }
 
 impl Props {
     /// A handler that ignores its event.
-    fn on<E: 'static>(&self, action: impl Fn() -> Action + 'static) -> Callback<E> {
+    fn on<E: 'static>(&self, action: impl Fn() -> UserAction + 'static) -> Callback<E> {
         self.send.reform(move |_| action())
     }
 
     /// A handler that acts on some events only.
-    fn on_some<E: 'static>(&self, action: impl Fn(E) -> Option<Action> + 'static) -> Callback<E> {
+    fn on_some<E: 'static>(&self, action: impl Fn(E) -> Option<UserAction> + 'static) -> Callback<E> {
         let send = self.send.clone();
         Callback::from(move |event| action(event).into_iter().for_each(|action| send.emit(action)))
     }
@@ -47,7 +47,7 @@ impl Props {
             let transfer = event.data_transfer().filter(|it| it.types().includes(&"Files".into(), 0))?;
             event.prevent_default();
             event.stop_propagation();
-            Some(Action::Receive { upload: browser::read_dropped(&transfer), into: into.clone() })
+            Some(UserAction::Receive { upload: browser::read_dropped(&transfer), into: into.clone() })
         })
     }
 }
@@ -58,7 +58,7 @@ pub fn Page(props: &Props) -> Html {
         html! {
             <p class="notice">
                 <span>{notice}</span>
-                <button onclick={props.on(|| Action::Notify(None))}>{"Dismiss"}</button>
+                <button onclick={props.on(|| UserAction::Notify(None))}>{"Dismiss"}</button>
             </p>
         }
     });

@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::controls::{Select, hint, host_select, link, plain, show_more};
 use super::results::TabProps;
-use crate::app::{Action, Place};
+use crate::app::{EditorTarget, UserAction};
 
 #[component]
 pub fn RenderedFiles(TabProps { page, run }: &TabProps) -> Html {
@@ -29,7 +29,7 @@ pub fn RenderedFiles(TabProps { page, run }: &TabProps) -> Html {
     let choose = page.on_some(move |dest: String| {
         let (_, (path, line)) = sources.iter().find(|(it, _)| *it == dest)?;
         setter.set(dest);
-        Some(Action::Go(Place { takes_focus: false, ..Place::at(path, *line, 1) }))
+        Some(UserAction::Go(EditorTarget { takes_focus: false, ..EditorTarget::at(path, *line, 1) }))
     });
     let (path, line) = source(current);
     html! {

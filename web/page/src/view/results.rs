@@ -6,7 +6,7 @@ use yew::prelude::*;
 
 use super::controls::hint;
 use super::{Props, changes, explore, expression, findings, rendered, run};
-use crate::app::{Action, Tab};
+use crate::app::{Tab, UserAction};
 use crate::model::Shared;
 
 const TABS: [(Tab, &str); 6] = [
@@ -32,7 +32,7 @@ pub fn Results(props: &Props) -> Html {
                 _ => return None,
             };
             nodes[next].cast::<HtmlElement>()?.focus().ok()?;
-            Some(Action::ChooseTab(TABS[next].0))
+            Some(UserAction::ChooseTab(TABS[next].0))
         }
     });
     let tabs = TABS.into_iter().zip(nodes.iter()).map(|((tab, name), node)| {
@@ -43,7 +43,7 @@ pub fn Results(props: &Props) -> Html {
                 role="tab"
                 aria-selected={is_current.to_string()}
                 tabindex={if is_current { "0" } else { "-1" }}
-                onclick={props.on(move || Action::ChooseTab(tab))}
+                onclick={props.on(move || UserAction::ChooseTab(tab))}
             >
                 {name}
             </button>

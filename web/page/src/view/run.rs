@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::Props;
 use super::controls::{hint, link, search_box, show_more};
 use super::results::TabProps;
-use crate::app::Action;
+use crate::app::UserAction;
 use crate::model::questions::value_text;
 
 const MARKS: [Mark; 6] = [Mark::Passed, Mark::MayRun, Mark::Skipped, Mark::Unreachable, Mark::Warning, Mark::Error];
@@ -78,7 +78,7 @@ fn cell(page: &Props, row: &str, host: &str, (mark, count): (Mark, usize), chose
     let chosen = chosen.setter();
     let onclick = page.on(move || {
         chosen.set(Some(this.clone()));
-        Action::ChooseHost(this.1.clone())
+        UserAction::ChooseHost(this.1.clone())
     });
     html! {
         <button

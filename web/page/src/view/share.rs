@@ -11,9 +11,9 @@ use crate::browser::{settled, window};
 use crate::engine::Engine;
 use crate::model::patch::Patch;
 use crate::model::share::{self, LinkKind};
-use crate::model::{Project, Shared, secrets};
+use crate::model::{EditedProject, Shared, secrets};
 
-struct Link {
+struct ShareLink {
     fragment: String,
     kind: LinkKind,
     /// The places in it that look secret.
@@ -21,20 +21,20 @@ struct Link {
 }
 
 /// `None` if even the changes alone are too large.
-async fn link_of(project: &Project, engine: &Engine) -> Option<Link> {
-    let fragment_of = async |kind, project: &Project| {
+async fn link_of(project: &EditedProject, engine: &Engine) -> Option<ShareLink> {
+    let fragment_of = async |kind, project: &EditedProject| {
         let archive = engine.pack("tar.gz", project).await?.ok()?;
         share::to_fragment(kind, &archive)
     };
     if share::may_fit(project)
         && let Some(fragment) = fragment_of(LinkKind::Whole, project).await
     {
-        return Some(Link { fragment, kind: LinkKind::Whole, secrets: secrets::places(project, |_, _| true) });
+        return Some(ShareLink { fragment, kind: LinkKind::Whole, secrets: secrets::places(project, |_, _| true) });
     }
     let patch = Patch::of(project);
-    let holder = Project::example("changes", [("patch.json", serde_json::to_string(&patch).ok()?.as_str())]);
+    let holder = EditedProject::example("changes", [("patch.json", serde_json::to_string(&patch).ok()?.as_str())]);
     let fragment = fragment_of(LinkKind::Patch, &holder).await?;
-    Some(Link {
+    Some(ShareLink {
         fragment,
         kind: LinkKind::Patch,
         secrets: secrets::places(project, |path, line| patch.shows(path, line)),
@@ -47,7 +47,7 @@ pub fn Share(props: &Props) -> Html {
     let made = use_state(|| None);
     use_effect_with(props.state.project.clone(), {
         let (engine, made) = (props.setup.engine.clone(), made.setter());
-        move |project: &Shared<Project>| {
+        move |project: &Shared<EditedProject>| {
             let project = project.clone();
             spawn_local(async move { made.set(Some(link_of(&project, &engine).await)) });
         }
@@ -57,7 +57,7 @@ pub fn Share(props: &Props) -> Html {
     let Some(link) = &*made else {
         return frame(props, "Share this project", html! { <p>{"Packing the files…"}</p> }, Html::default());
     };
-    let Some(Link { fragment, kind, secrets }) = link else {
+    let Some(ShareLink { fragment, kind, secrets }) = link else {
         let advice = format!(
             "A link holds at most {} characters. The zip has every file, and a kjinja.yml.",
             share::LONGEST_LINK

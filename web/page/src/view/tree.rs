@@ -8,7 +8,7 @@ use yew::prelude::*;
 
 use super::Props;
 use super::controls::{hint, picker, search_box, show_more};
-use crate::app::{Action, Dialog, Place};
+use crate::app::{Dialog, EditorTarget, UserAction};
 
 /// A project of up to this many files starts with every folder open.
 const SMALL_PROJECT: usize = 25;
@@ -23,7 +23,7 @@ pub fn Tree(props: &Props) -> Html {
         project.files().into_iter().map(|(path, _)| path.to_owned()).collect::<Vec<_>>()
     });
     let list = if search.trim().is_empty() {
-        Folders { props, chosen: &chosen, starts_open: paths.len() <= SMALL_PROJECT }.contents("", &paths)
+        FolderTree { props, chosen: &chosen, starts_open: paths.len() <= SMALL_PROJECT }.contents("", &paths)
     } else {
         let words = search.to_lowercase();
         let has_words = |path: &&String| words.split_whitespace().all(|word| path.to_lowercase().contains(word));
@@ -42,7 +42,7 @@ pub fn Tree(props: &Props) -> Html {
             <div class="heading">{search_box("Search files", &search)}</div>
             <div class="scroll">{list}</div>
             <div class="additions">
-                <button onclick={props.on(|| Action::Show(Some(Dialog::NewFile)))}>{"New"}</button>
+                <button onclick={props.on(|| UserAction::Show(Some(Dialog::NewFile)))}>{"New"}</button>
                 {picker(props, "Add files", false, true)}
                 {picker(props, "Add folder", true, true)}
             </div>
@@ -50,14 +50,14 @@ pub fn Tree(props: &Props) -> Html {
     }
 }
 
-struct Folders<'a> {
+struct FolderTree<'a> {
     props: &'a Props,
     /// The folders that the user opened or closed.
     chosen: &'a UseStateHandle<BTreeMap<String, bool>>,
     starts_open: bool,
 }
 
-impl Folders<'_> {
+impl FolderTree<'_> {
     /// `prefix` is empty or ends in a slash.
     fn contents(&self, prefix: &str, paths: &[String]) -> Html {
         let below = || paths.iter().filter_map(|path| Some((path, path.strip_prefix(prefix)?)));
@@ -104,7 +104,7 @@ fn file(props: &Props, path: &str, name: &str) -> Html {
                 class="entry"
                 title={path.to_owned()}
                 aria-current={(state.open_path() == Some(path)).then_some("true")}
-                onclick={props.on(move || Action::Go(Place::file(&target)))}
+                onclick={props.on(move || UserAction::Go(EditorTarget::file(&target)))}
             >
                 <span>{name}</span>
                 if state.project.is_edited(path) { <i class="edited" role="img" aria-label="edited" /> }
@@ -117,5 +117,5 @@ fn file(props: &Props, path: &str, name: &str) -> Html {
 
 fn manage(props: &Props, path: &str) -> Html {
     let (label, dialog) = (format!("Rename, move or remove {path}"), Dialog::Manage(path.to_owned()));
-    html! { <button class="quiet manage" aria-label={label} onclick={props.on(move || Action::Show(Some(dialog.clone())))}>{"⋯"}</button> }
+    html! { <button class="quiet manage" aria-label={label} onclick={props.on(move || UserAction::Show(Some(dialog.clone())))}>{"⋯"}</button> }
 }

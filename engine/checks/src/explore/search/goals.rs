@@ -8,7 +8,7 @@ use kjinja_core::source::{OrderBy, sorted_set};
 use rustc_hash::FxHashSet;
 
 use super::super::changes::{Changes, Names, Parameter};
-use super::super::messages::{Aim, GoalId, GoalSet, Progress, Proposal};
+use super::super::messages::{Aim, GoalId, GoalSet, Proposal, SearchProgress};
 use super::lessons::Lessons;
 
 /// More would cover more in a run, but be refused more often and take longer to shrink.
@@ -88,12 +88,15 @@ fn shuffled<T>(items: impl Iterator<Item = T>, rng: &mut Rng) -> Vec<T> {
 }
 
 impl Goals {
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> SearchProgress {
         let is_provided_for = |goal: &Goal| {
             !goal.waiting.is_empty() || goal.offered.len() >= MOST_WISHES_FOR_A_GOAL || goal.studies >= MOST_STUDIES
         };
         let provided_for = self.open.iter().filter(|(_, goal)| is_provided_for(goal)).map(|(id, _)| *id);
-        Progress { met: GoalSet(sorted_set(self.met.iter().copied())), provided_for: GoalSet(sorted_set(provided_for)) }
+        SearchProgress {
+            met: GoalSet(sorted_set(self.met.iter().copied())),
+            provided_for: GoalSet(sorted_set(provided_for)),
+        }
     }
 
     pub fn offer(&mut self, proposal: Proposal) {

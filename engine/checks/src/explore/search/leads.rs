@@ -13,7 +13,7 @@ use super::lessons::Lessons;
 use crate::report::{Finding, Severity};
 
 /// What each trial showed. One that the project refused showed nothing.
-pub(super) type History = FxHashMap<Changes, Vec<TrialFinding>>;
+pub(super) type TrialHistory = FxHashMap<Changes, Vec<TrialFinding>>;
 
 /// A rule and a place.
 pub(super) type LeadKey = (String, String, usize, usize);
@@ -35,7 +35,7 @@ impl Lead {
     }
 
     /// A part of the changes that may show it too: the suspects, then all but a half, a quarter, and at last one.
-    pub fn smaller(&self, history: &History, lessons: &Lessons) -> Option<Changes> {
+    pub fn smaller(&self, history: &TrialHistory, lessons: &Lessons) -> Option<Changes> {
         let with_companions = |suspects: &Changes| {
             let completed = lessons.complete(suspects.clone())?;
             Some(self.changes.only(|parameter| completed.contains_key(parameter)))
@@ -58,12 +58,12 @@ impl Lead {
         (!unknowns.is_empty()).then(|| self.changes.overlaid(&unknowns))
     }
 
-    pub fn next_trial(&self, history: &History, lessons: &Lessons) -> Option<Changes> {
+    pub fn next_trial(&self, history: &TrialHistory, lessons: &Lessons) -> Option<Changes> {
         self.smaller(history, lessons).or_else(|| self.without_inventions().filter(|it| !history.contains_key(it)))
     }
 
     /// Whether it shows without the values that were made up.
-    pub fn is_genuine(&self, history: &History) -> bool {
+    pub fn is_genuine(&self, history: &TrialHistory) -> bool {
         let is_the_same = |other: &TrialFinding| cause(&other.finding) == cause(&self.found.finding);
         self.without_inventions().is_none_or(|it| history.get(&it).is_some_and(|seen| seen.iter().any(is_the_same)))
     }

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use goals::{Bundle, Goals};
 use indexmap::{IndexMap, IndexSet};
 use kjinja_core::source::sorted_set;
-use leads::{History, Lead, Leads};
+use leads::{Lead, Leads, TrialHistory};
 use lessons::Lessons;
 use rustc_hash::FxHashSet;
 pub use shapes::CONFLICTING_SHAPES;
@@ -33,7 +33,7 @@ pub struct Planner {
     goals: Goals,
     lessons: Lessons,
     leads: Leads,
-    history: History,
+    history: TrialHistory,
     tally: Tally,
     /// That of the user's own run, once it has been made.
     summary: Option<Summary>,
@@ -55,7 +55,7 @@ impl Planner {
             goals: Goals::default(),
             lessons: Lessons::default(),
             leads: Leads::default(),
-            history: History::default(),
+            history: TrialHistory::default(),
             tally: Tally::default(),
             summary: None,
             standing_objections: GoalSet::default(),

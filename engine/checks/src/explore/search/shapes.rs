@@ -2,7 +2,7 @@
 
 use super::super::changes::{Changes, Choice, Parameter, Provenance, SettingShape};
 use super::super::messages::TrialFinding;
-use super::leads::{History, Lead, cause};
+use super::leads::{Lead, TrialHistory, cause};
 use crate::report::{Excerpt, Finding, Note, Severity};
 use crate::rules::Rule;
 
@@ -34,7 +34,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// The errors about shape that this trial has and the one without the variable lacks. `None` until both have run.
-    fn misfits<'h>(&self, shape: SettingShape, history: &'h History) -> Option<Vec<&'h Finding>> {
+    fn misfits<'h>(&self, shape: SettingShape, history: &'h TrialHistory) -> Option<Vec<&'h Finding>> {
         let without = history.get(&self.lead.changes.only(|parameter| parameter != self.parameter))?;
         let is_new = |found: &TrialFinding| without.iter().all(|it| cause(&it.finding) != cause(&found.finding));
         let misfits = history.get(&self.trial(shape))?.iter().filter(|it| it.is_misfit && is_new(it));
@@ -42,14 +42,14 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Stops asking once a shape fits.
-    pub fn next_trial(&self, history: &History) -> Option<Changes> {
+    pub fn next_trial(&self, history: &TrialHistory) -> Option<Changes> {
         let (shape, _) =
             SHAPES.iter().rev().find(|(shape, _)| self.misfits(*shape, history).is_none_or(|it| it.is_empty()))?;
         Some(self.trial(*shape)).filter(|trial| !history.contains_key(trial))
     }
 
     /// The finding, and changes that show it.
-    pub fn conflict(&self, history: &History) -> Option<(Finding, Changes)> {
+    pub fn conflict(&self, history: &TrialHistory) -> Option<(Finding, Changes)> {
         let (mut notes, mut excerpts, mut first) = (Vec::new(), Vec::<Excerpt>::new(), None);
         for (shape, heading) in SHAPES {
             let misfit = *self.misfits(shape, history)?.first()?;

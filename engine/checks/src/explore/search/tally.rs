@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use kjinja_core::source::OrderBy;
 
-use super::super::messages::{Blocked, Line, Observed};
+use super::super::messages::{Blocked, FileLine, Observed};
 use crate::report::{Blocker, Coverage, FileLines, Location, Reach, Unsupported};
 
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub(super) struct Tally {
     lines: BTreeMap<String, BTreeMap<usize, bool>>,
     templates: BTreeSet<String>,
     unsupported: IndexMap<String, usize>,
-    blocked: BTreeMap<Line, Blocked>,
+    blocked: BTreeMap<FileLine, Blocked>,
 }
 
 impl Tally {

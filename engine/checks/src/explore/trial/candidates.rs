@@ -1,6 +1,6 @@
 //! Changes that might turn one comparison or test around. The solver tries each of them.
 
-use kjinja_jinja::jinja::tree::{Comparison, Expr, ExprKind};
+use kjinja_jinja::jinja::tree::{CompareOperator, Expr, ExprKind};
 use serde_json::Value as Json;
 
 use super::super::changes::{Choice, Parameter, Provenance};
@@ -50,7 +50,7 @@ impl Candidates<'_> {
             ExprKind::Compare(left, rest) if let [(comparison, right)] = &rest[..] => {
                 offer(left, &|_| (self.evaluate)(right).map_or_else(Vec::new, |other| matching(*comparison, &other)));
                 offer(right, &|target| match ((self.evaluate)(left), comparison) {
-                    (Some(part), Comparison::In | Comparison::NotIn) => holding(target, &part),
+                    (Some(part), CompareOperator::In | CompareOperator::NotIn) => holding(target, &part),
                     (other, _) => other.map_or_else(Vec::new, |other| matching(*comparison, &other)),
                 });
             }
@@ -84,13 +84,13 @@ fn entry_values(target: &SettingPath<'_>) -> Vec<Choice> {
 }
 
 /// Values on either side of a comparison with `other`.
-fn matching(comparison: Comparison, other: &Json) -> Vec<Choice> {
+fn matching(comparison: CompareOperator, other: &Json) -> Vec<Choice> {
     let given = |value: &Json| Choice::value(value, Provenance::Given);
     match (comparison, other) {
-        (Comparison::In | Comparison::NotIn, Json::Array(items)) => {
+        (CompareOperator::In | CompareOperator::NotIn, Json::Array(items)) => {
             items.iter().take(MOST_OF_A_LIST).map(given).collect()
         }
-        (Comparison::In | Comparison::NotIn, Json::Object(entries)) => {
+        (CompareOperator::In | CompareOperator::NotIn, Json::Object(entries)) => {
             entries.keys().take(MOST_OF_A_LIST).map(|key| given(&key.as_str().into())).collect()
         }
         (_, Json::Number(number)) if let Some(number) = number.as_i64() => {
@@ -99,7 +99,7 @@ fn matching(comparison: Comparison, other: &Json) -> Vec<Choice> {
                 .chain(neighbours.map(|it| Choice::value(&it.into(), Provenance::Invented)))
                 .collect()
         }
-        (Comparison::Equal | Comparison::NotEqual, _) => vec![given(other)],
+        (CompareOperator::Equal | CompareOperator::NotEqual, _) => vec![given(other)],
         _ => Vec::new(),
     }
 }

@@ -1,7 +1,7 @@
 //! What the project's expressions give away about its variables and groups.
 
 use kjinja_core::value::{Name, Value};
-use kjinja_jinja::jinja::tree::{Body, Comparison, Expr, ExprKind, StatementKind};
+use kjinja_jinja::jinja::tree::{Body, CompareOperator, Expr, ExprKind, StatementKind};
 use kjinja_jinja::jinja::walk::Piece;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -165,11 +165,13 @@ impl Hints {
         self.optional_groups.extend(guarded.and_then(group).map(str::to_owned));
     }
 
-    fn add_comparison(&mut self, left: &Expr, comparison: Comparison, right: &Expr) {
+    fn add_comparison(&mut self, left: &Expr, comparison: CompareOperator, right: &Expr) {
         let sides = match (comparison, &right.kind) {
-            (Comparison::Equal | Comparison::NotEqual, ExprKind::Literal(_)) => (left, right),
-            (Comparison::Equal | Comparison::NotEqual, _) if matches!(left.kind, ExprKind::Literal(_)) => (right, left),
-            (Comparison::In | Comparison::NotIn, ExprKind::List(_) | ExprKind::Tuple(_)) => (left, right),
+            (CompareOperator::Equal | CompareOperator::NotEqual, ExprKind::Literal(_)) => (left, right),
+            (CompareOperator::Equal | CompareOperator::NotEqual, _) if matches!(left.kind, ExprKind::Literal(_)) => {
+                (right, left)
+            }
+            (CompareOperator::In | CompareOperator::NotIn, ExprKind::List(_) | ExprKind::Tuple(_)) => (left, right),
             _ => return,
         };
         if let Some(name) = variable(sides.0) {

@@ -8,13 +8,13 @@ use kjinja_core::value::{Truth, Value};
 use kjinja_jinja::jinja::Scope;
 use kjinja_jinja::templating::Form;
 use kjinja_project::playbooks::{ActionKind, Condition, Key};
-use kjinja_run::executor::{Event, Failure, Handling, Moment};
+use kjinja_run::executor::{Event, Handling, Moment, TaskFailure};
 use kjinja_run::vars::OnUndefined;
 use kjinja_run::{RunState, Status};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::super::changes::{Changes, Choice, Names, Parameter};
-use super::super::messages::{Aim, Blocked, GoalId, Objection, Observed, Progress, Proposal, Trial};
+use super::super::messages::{Aim, Blocked, GoalId, Objection, Observed, Proposal, SearchProgress, Trial};
 use super::knowledge::{Knowledge, template_source};
 use super::proposals::{Proposer, branch_goal, task_goal};
 use super::route::Route;
@@ -148,7 +148,7 @@ impl<'a> Watch<'a> {
         }
         let mut in_templates = Names::new();
         for template in &running.templates {
-            if self.studies(GoalId::of(template), &Progress::default(), at) {
+            if self.studies(GoalId::of(template), &SearchProgress::default(), at) {
                 in_templates.extend(&self.study_template(template, at, &proposer, progress));
             }
         }
@@ -159,7 +159,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Whether to look for a way to this goal now.
-    fn studies(&mut self, goal: GoalId, progress: &Progress, at: Moment<'_>) -> bool {
+    fn studies(&mut self, goal: GoalId, progress: &SearchProgress, at: Moment<'_>) -> bool {
         let count = self.studies.entry(goal).or_default();
         if *count == STUDIES || progress.met.contains(&goal) || progress.provided_for.contains(&goal) {
             return false;
@@ -177,7 +177,7 @@ impl<'a> Watch<'a> {
         template: &str,
         at: Moment<'_>,
         proposer: &Proposer<'_>,
-        progress: &Progress,
+        progress: &SearchProgress,
     ) -> Names {
         let state = &at.view.state;
         let Some(source) = template_source(state.project(), template) else { return Names::new() };
@@ -220,7 +220,7 @@ fn role_of(at: Moment<'_>) -> Rc<str> {
     at.step.frame.role_folders().last().unwrap_or(&at.step.task.span.file.path).clone()
 }
 
-fn is_objection(failure: &Failure<'_>) -> bool {
+fn is_objection(failure: &TaskFailure<'_>) -> bool {
     let is_on_the_usual_path = failure.doubts.is_none_or(|doubts| doubts.is_usual == Some(true));
     failure.error.kind == ErrorKind::Assertion && failure.handling == Handling::Fatal && is_on_the_usual_path
 }
@@ -238,7 +238,7 @@ fn ends_the_run_unreachable(Moment { step, host, view }: Moment<'_>) -> bool {
 }
 
 /// A dict that lacks one key has the right shape, unless it was given to a loop that wants a list.
-fn is_misfit(failure: &Failure<'_>) -> bool {
+fn is_misfit(failure: &TaskFailure<'_>) -> bool {
     let items =
         || failure.view?.template(&failure.at?.step.task.looping.as_ref()?.items.value, OnUndefined::Variable).ok();
     match (failure.error.kind, &failure.error.subject) {

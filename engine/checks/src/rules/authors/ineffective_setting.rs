@@ -21,7 +21,7 @@ pub(super) static RULE: Rule = Rule {
     page: include_str!("pages/ineffective-setting.md"),
 };
 
-struct Judge<'a> {
+struct SettingJudge<'a> {
     ending: &'a Ending<'a>,
     settings: &'a UserSettings,
     mentions: &'a Mentions<'a>,
@@ -55,7 +55,7 @@ pub(super) fn check(
     {
         defaults.entry(*name).or_default().push(default.clone());
     }
-    let judge = Judge { ending, settings, mentions, skips, defaults };
+    let judge = SettingJudge { ending, settings, mentions, skips, defaults };
     let mut behind_switches = IndexMap::<Name, Vec<(Name, &Span)>>::new();
     for (name, setting) in shared.into_iter().filter(|(name, setting)| judge.is_changed(*name, setting)) {
         if let Some(winner) = judge.hidden_by_group(name, setting).or_else(|| judge.hidden_by_role(name, setting)) {
@@ -83,7 +83,7 @@ fn is_outranked_by_all(own: &Definition, winner: &Definition) -> bool {
     own.rung == Rung::InventoryGroup && winner.span.as_ref().is_some_and(is_of_all)
 }
 
-impl Judge<'_> {
+impl SettingJudge<'_> {
     fn defaults_of(&self, name: Name) -> &[Rc<Definition>] {
         self.defaults.get(&name).map_or(&[], Vec::as_slice)
     }

@@ -1,7 +1,7 @@
 //! `kubekey-cluster` and `split-network`: a KubeKey file that describes a cluster that cannot work.
 
 use kjinja_products::Reaction;
-use kjinja_products::kubekey::{Cluster, Objection};
+use kjinja_products::kubekey::{Cluster, ClusterProblem};
 
 use crate::report::Severity;
 use crate::rules::{Draft, Findings, Rule};
@@ -26,7 +26,7 @@ pub(super) fn check(cluster: &Cluster, findings: &mut Findings) {
     }
 }
 
-fn report(rule: &'static Rule, objection: &Objection, findings: &mut Findings) {
+fn report(rule: &'static Rule, objection: &ClusterProblem, findings: &mut Findings) {
     let severity = if objection.reaction == Reaction::Refuses { Severity::Error } else { Severity::Warning };
     findings.report(rule, severity, Some(&objection.span), None, || Draft {
         label: objection.label.clone(),

@@ -34,12 +34,12 @@ pub(super) struct Mentions<'a> {
     ending: &'a Ending<'a>,
     wanted: FxHashSet<Rc<str>>,
     near_files: OnceCell<IndexSet<String>>,
-    near: OnceCell<WordPlaces>,
-    far: OnceCell<Option<WordPlaces>>,
+    near: OnceCell<Occurrences>,
+    far: OnceCell<Option<Occurrences>>,
 }
 
 #[derive(Default)]
-pub(super) struct WordPlaces {
+pub(super) struct Occurrences {
     pub files: Vec<Rc<File>>,
     reads: FxHashMap<Rc<str>, Vec<Span>>,
     /// Starts and ends of names that are put together in a template, such as `_port` in `vars[service ~ '_port']`.
@@ -50,7 +50,7 @@ pub(super) struct WordPlaces {
     near_files: Vec<Rc<File>>,
 }
 
-impl WordPlaces {
+impl Occurrences {
     fn search(
         paths: impl IntoIterator<Item = impl AsRef<str>>,
         wanted: &FxHashSet<Rc<str>>,
@@ -182,15 +182,15 @@ impl<'a> Mentions<'a> {
     }
 
     /// In the files that the run could use, and in the inventory.
-    pub fn near(&self) -> &WordPlaces {
-        self.near.get_or_init(|| WordPlaces::search(self.near_files(), &self.wanted, self.ending))
+    pub fn near(&self) -> &Occurrences {
+        self.near.get_or_init(|| Occurrences::search(self.near_files(), &self.wanted, self.ending))
     }
 
     /// In the rest of the project. `None` if that is too large to search.
-    pub fn far(&self) -> Option<&WordPlaces> {
+    pub fn far(&self) -> Option<&Occurrences> {
         let search = || {
-            let found = WordPlaces::search(self.far_files()?, &self.wanted, self.ending);
-            Some(WordPlaces { near_files: self.near().files.clone(), ..found })
+            let found = Occurrences::search(self.far_files()?, &self.wanted, self.ending);
+            Some(Occurrences { near_files: self.near().files.clone(), ..found })
         };
         self.far.get_or_init(search).as_ref()
     }

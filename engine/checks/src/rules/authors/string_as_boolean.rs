@@ -24,14 +24,14 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// The variables that a snippet uses as booleans, and where.
-type Uses = Rc<[(Name, Option<Span>)]>;
+type BooleanUses = Rc<[(Name, Option<Span>)]>;
 
 #[derive(Default)]
 pub(super) struct TextBooleans {
     /// The names that the user set to such text. Until the run reads one, nothing is looked at.
     suspects: Vec<Name>,
     /// By the file and offset of the snippet.
-    uses: FxHashMap<(Rc<str>, u32), Uses>,
+    uses: FxHashMap<(Rc<str>, u32), BooleanUses>,
 }
 
 fn says_no(value: &Value) -> bool {
@@ -110,7 +110,7 @@ impl TextBooleans {
     }
 }
 
-fn uses_in(snippet: &Rc<Snippet>, form: Form, at: Moment<'_>) -> Result<Uses> {
+fn uses_in(snippet: &Rc<Snippet>, form: Form, at: Moment<'_>) -> Result<BooleanUses> {
     let project = at.view.state.project();
     let tree = attempt(templating::tree(snippet, form, &project.config.dialect, &project.files().budget))?;
     let mut uses = Vec::new();

@@ -3,7 +3,7 @@
 use kjinja_core::source::{OrderBy, are_edits_apart, identifiers, near_miss, placed_identifiers};
 use rustc_hash::FxHashSet;
 
-use super::mentions::{Lengths, Mentions, WordPlaces};
+use super::mentions::{Lengths, Mentions, Occurrences};
 use super::settings::{UserSetting, UserSettings};
 use super::warn;
 use crate::rules::{Draft, Ending, Findings, Rule};
@@ -55,7 +55,7 @@ fn is_anchor(setting: &UserSetting) -> bool {
 }
 
 /// The words of the project that could be variables, sorted, without those that only the user's own files hold.
-fn names_in<'a>(found: &'a WordPlaces, settings: &UserSettings, lengths: &Lengths) -> Vec<&'a str> {
+fn names_in<'a>(found: &'a Occurrences, settings: &UserSettings, lengths: &Lengths) -> Vec<&'a str> {
     let users: FxHashSet<_> = settings.by_name.values().flatten().map(|setting| &setting.span.file.path).collect();
     let mut names = FxHashSet::from_iter(["ansible_host", "ansible_port", "ansible_user"]);
     for file in found.files.iter().filter(|file| !users.contains(&file.path) && !file.is_secret) {

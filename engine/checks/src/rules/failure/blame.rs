@@ -3,24 +3,24 @@
 use kjinja_core::source::{ErrorKind, Place};
 use kjinja_core::value::{Name, Value};
 use kjinja_project::playbooks::{ActionKind, Condition};
-use kjinja_run::executor::{Failure, Moment};
+use kjinja_run::executor::{Moment, TaskFailure};
 use kjinja_run::vars::Source;
 
 use crate::rules::cause::{UserValue, variables_in};
 use crate::text::listed;
 
-pub(super) struct Blame {
+pub(super) struct Culprit {
     pub cause: UserValue,
     /// What would work. It replaces advice on the project's code.
     pub advice: Option<String>,
 }
 
 /// `source` is the variable that holds the faulty value.
-pub(super) fn blame(failure: &Failure<'_>, source: Option<&Source>) -> Option<Blame> {
+pub(super) fn blame(failure: &TaskFailure<'_>, source: Option<&Source>) -> Option<Culprit> {
     let error = failure.error;
     if let Some(setting) = &error.setting {
         let cause = UserValue { name: setting.name, span: setting.set_at.clone()?, default: None, part: None };
-        return Some(Blame { cause, advice: None });
+        return Some(Culprit { cause, advice: None });
     }
     let at = failure.at?;
     let holder = source.and_then(|source| UserValue::of_source(source, at.view));
@@ -45,11 +45,11 @@ pub(super) fn blame(failure: &Failure<'_>, source: Option<&Source>) -> Option<Bl
         _ => return None,
     };
     let advice = cause.shape_advice(at.view);
-    Some(Blame { cause, advice })
+    Some(Culprit { cause, advice })
 }
 
 /// The variables of the faulty expression, those of its input first.
-fn operands(failure: &Failure<'_>) -> Vec<Name> {
+fn operands(failure: &TaskFailure<'_>) -> Vec<Name> {
     let error = failure.error;
     let places = error.subject_place.iter().chain(&error.input_place).chain(&error.place);
     places.flat_map(|place| variables_in(unquoted(place))).collect()
@@ -68,7 +68,7 @@ fn unquoted(place: &Place) -> &str {
     text
 }
 
-fn behind_assertion(failure: &Failure<'_>, at: Moment<'_>) -> Option<UserValue> {
+fn behind_assertion(failure: &TaskFailure<'_>, at: Moment<'_>) -> Option<UserValue> {
     let mut names = operands(failure);
     if at.step.task.action.kind == ActionKind::Fail {
         for condition in at.step.task.keywords.when.iter().rev() {
@@ -80,13 +80,13 @@ fn behind_assertion(failure: &Failure<'_>, at: Moment<'_>) -> Option<UserValue> 
     UserValue::behind_names(names, at)
 }
 
-fn behind_written_value(failure: &Failure<'_>, at: Moment<'_>) -> Option<UserValue> {
+fn behind_written_value(failure: &TaskFailure<'_>, at: Moment<'_>) -> Option<UserValue> {
     let written = failure.error.place.as_ref().map(Place::text)?;
     UserValue::behind_names(at.view.reads_of(&Value::written(written, || None)), at)
 }
 
 /// A table of the project's that lacks a key which comes from the user, as in `checksums[version]`.
-fn computed_key(failure: &Failure<'_>, at: Moment<'_>) -> Option<Blame> {
+fn computed_key(failure: &TaskFailure<'_>, at: Moment<'_>) -> Option<Culprit> {
     let missing = failure.error.missing.as_deref()?;
     let written = failure.error.place.as_ref()?.text();
     let table = failure.error.subject_place.as_ref()?.text();
@@ -103,5 +103,5 @@ fn computed_key(failure: &Failure<'_>, at: Moment<'_>) -> Option<Blame> {
     } else {
         Some(format!("set `{}` so that `{key}` becomes one of {}", cause.name, listed(&keys)))
     };
-    Some(Blame { cause, advice })
+    Some(Culprit { cause, advice })
 }

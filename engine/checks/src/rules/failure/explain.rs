@@ -7,7 +7,7 @@ use kjinja_core::source::{Error, ErrorKind, Place, identifiers, near_miss};
 use kjinja_core::value::{Name, Rung, Value, literal};
 use kjinja_plugins::LookupHost;
 use kjinja_project::playbooks::{Key, Loop};
-use kjinja_run::executor::{Failure, Handling};
+use kjinja_run::executor::{Handling, TaskFailure};
 use kjinja_run::vars::{OnUndefined, Source, Taint, View, root_name};
 
 use super::super::findings::{file_and_line, preview};
@@ -18,13 +18,13 @@ use super::{Draft, plain_draft};
 const VALUES_SHOWN: usize = 4;
 
 pub(super) struct Explanation<'a> {
-    failure: &'a Failure<'a>,
+    failure: &'a TaskFailure<'a>,
     error: &'a Error,
     source: OnceCell<Option<Source>>,
 }
 
 impl<'a> Explanation<'a> {
-    pub fn new(failure: &'a Failure<'a>) -> Self {
+    pub fn new(failure: &'a TaskFailure<'a>) -> Self {
         Self { failure, error: failure.error, source: OnceCell::new() }
     }
 
@@ -203,7 +203,7 @@ impl<'a> Explanation<'a> {
 
     /// The variables that were being templated, from the task inwards.
     fn show_way(&self, draft: &mut Draft, view: &View) {
-        let step = |step: &kjinja_core::source::Step| {
+        let step = |step: &kjinja_core::source::ChainStep| {
             let host = step.host.as_ref().map(|host| format!(" of {host}")).unwrap_or_default();
             let place = step
                 .set_at

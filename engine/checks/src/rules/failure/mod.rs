@@ -12,7 +12,7 @@ use explain::Explanation;
 use kjinja_core::source::{Error, ErrorKind, Files, Place, Result, Span};
 use kjinja_core::value::{Holds, Name, has_template_markers};
 use kjinja_project::playbooks::{ActionKind, Survey};
-use kjinja_run::executor::{Event, Failure, Handling};
+use kjinja_run::executor::{Event, Handling, TaskFailure};
 use rescues::{Caught, Rescues};
 pub(super) use rules::{RULES, rule_of};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,7 +45,7 @@ impl<'a> Failures<'a> {
     }
 
     /// What a failure counts as, unless the project ignores or rescues it.
-    fn severity(&self, failure: &Failure<'_>, explanation: &Explanation<'_>, span: Option<&Span>) -> Severity {
+    fn severity(&self, failure: &TaskFailure<'_>, explanation: &Explanation<'_>, span: Option<&Span>) -> Severity {
         let is_typo = || {
             let is_set = |name: &str| {
                 let project = failure.view.map(|view| view.state.project());
@@ -82,7 +82,7 @@ impl<'a> Failures<'a> {
 }
 
 /// Whether a module would refuse the task whatever its templates give.
-fn is_refused_as_written(failure: &Failure<'_>, span: Option<&Span>) -> bool {
+fn is_refused_as_written(failure: &TaskFailure<'_>, span: Option<&Span>) -> bool {
     let Some((at, span)) = failure.at.zip(span).filter(|_| failure.error.kind == ErrorKind::Argument) else {
         return false;
     };
@@ -95,7 +95,7 @@ fn is_refused_as_written(failure: &Failure<'_>, span: Option<&Span>) -> bool {
 
 /// The run follows the good path: a task that is there to fail is taken not to, if that hangs on an unknown. Nor does a
 /// task run whose file is missing, if a check that the file exists could stand before it.
-fn is_on_the_bad_path(failure: &Failure<'_>) -> bool {
+fn is_on_the_bad_path(failure: &TaskFailure<'_>) -> bool {
     let Some((at, doubts)) = failure.at.zip(failure.doubts) else { return false };
     match failure.error.kind {
         ErrorKind::Assertion => matches!(at.step.task.action.kind, ActionKind::Assert | ActionKind::Fail),
@@ -156,7 +156,7 @@ pub(super) fn plain_draft(error: &Error) -> Draft {
     Draft { help: error.help.clone(), ..Draft::new(&error.message) }
 }
 
-pub(super) fn finding(failure: &Failure<'_>, files: &Files) -> Finding {
+pub(super) fn finding(failure: &TaskFailure<'_>, files: &Files) -> Finding {
     let (rule, span) = (rule_of(failure.error.kind), span_of(failure.error));
     let mut finding = Explanation::new(failure).draft().into_finding(rule.name, Severity::Error, span.as_ref(), files);
     if let Some(view) = failure.view {

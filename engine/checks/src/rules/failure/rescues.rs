@@ -3,7 +3,7 @@
 use kjinja_core::source::{ErrorKind, Span};
 use kjinja_core::value::Name;
 use kjinja_project::inventory::HostId;
-use kjinja_run::executor::{BlockSection, Failure, Handling};
+use kjinja_run::executor::{BlockSection, Handling, TaskFailure};
 use kjinja_run::vars::Doubts;
 use rustc_hash::FxHashMap;
 
@@ -58,7 +58,7 @@ impl Rescues {
     }
 
     /// The failures that this one merely passes on: it is a `fail` or `assert` that their `rescue` always comes to.
-    pub fn passed_on_by(&mut self, failure: &Failure<'_>) -> Vec<Caught> {
+    pub fn passed_on_by(&mut self, failure: &TaskFailure<'_>) -> Vec<Caught> {
         if failure.error.kind != ErrorKind::Assertion || failure.handling == Handling::Ignored {
             return Vec::new();
         }

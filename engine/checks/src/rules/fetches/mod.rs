@@ -31,13 +31,13 @@ pub(super) static RULE: Rule = Rule {
 };
 
 /// A host, and the kind and source of what it fetches.
-type Listing = (Rc<str>, FetchKind, String);
+type FetchKey = (Rc<str>, FetchKind, String);
 
 pub(super) struct Fetches {
     formats: Formats,
     allowed: Vec<Wildcard>,
     /// The first task that asks for each. `None` unless the request wants the list.
-    listed: Option<IndexMap<Listing, TaskPlace>>,
+    listed: Option<IndexMap<FetchKey, TaskPlace>>,
     variables_behind: FxHashMap<String, Vec<Source>>,
     /// By the place of their finding, whose message names the first.
     forbidden: IndexMap<Span, IndexSet<String>>,
@@ -134,7 +134,7 @@ impl Check for Fetches {
         if !self.allowed.is_empty() {
             report.summary.remarks.extend(self.unseen.remark(self.tools.unread));
         }
-        let fetch = |((host, kind, source), task): (Listing, TaskPlace)| Fetch {
+        let fetch = |((host, kind, source), task): (FetchKey, TaskPlace)| Fetch {
             host: host.to_string(),
             kind: kind.name().to_owned(),
             source,

@@ -16,10 +16,10 @@ use super::sources::{Download, is_removal};
 use crate::rules::files::{WrittenFile, rendered_argument};
 use crate::rules::output::{Formats, OutputFile};
 
-type Names = &'static [&'static str];
+type FetchedNames = &'static [&'static str];
 
 /// Modules, their arguments that name sources, and the kind of those.
-const SOURCE_ARGUMENTS: [(Names, Names, FetchKind); 18] = [
+const SOURCE_ARGUMENTS: [(FetchedNames, FetchedNames, FetchKind); 18] = [
     (&["apt_repository"], &["repo"], FetchKind::Repository),
     (&["deb822_repository"], &["uris", "signed_by"], FetchKind::Repository),
     (&["yum_repository"], &["baseurl", "mirrorlist", "metalink", "gpgkey"], FetchKind::Repository),
@@ -40,12 +40,12 @@ const SOURCE_ARGUMENTS: [(Names, Names, FetchKind); 18] = [
     (&["docker_swarm_service"], &["image"], FetchKind::Pull),
 ];
 /// Modules, and their arguments that hold a document.
-const DOCUMENT_ARGUMENTS: [(Names, Names); 3] = [
+const DOCUMENT_ARGUMENTS: [(FetchedNames, FetchedNames); 3] = [
     (&["helm", "helm_template"], &["values", "release_values"]),
     (&["k8s"], &["definition", "resource_definition"]),
     (&["command", "shell"], &["stdin"]),
 ];
-const EDITING_MODULES: Names = &["lineinfile", "blockinfile", "replace", "ini_file"];
+const EDITING_MODULES: FetchedNames = &["lineinfile", "blockinfile", "replace", "ini_file"];
 
 /// Whether it runs a program that may fetch anything.
 pub(super) fn runs_a_program(call: &ActionCall) -> bool {
@@ -53,7 +53,7 @@ pub(super) fn runs_a_program(call: &ActionCall) -> bool {
 }
 
 /// Those of the arguments that the call has, if it is one of these modules.
-fn given(call: &ActionCall, modules: Names, names: Names) -> Vec<(&'static str, &Value)> {
+fn given(call: &ActionCall, modules: FetchedNames, names: FetchedNames) -> Vec<(&'static str, &Value)> {
     if !modules.contains(&&*call.module) {
         return Vec::new();
     }

@@ -1,6 +1,6 @@
 //! The rules `refused-output` and `ignored-output`: what a program would say of a file that parses.
 
-use kjinja_products::{Complaint, Fault, Reaction};
+use kjinja_products::{Complaint, FaultKind, Reaction};
 
 use super::Flaw;
 use super::file::OutputFile;
@@ -51,8 +51,10 @@ fn flaw(file: &OutputFile, complaint: &Complaint) -> Flaw {
     let dest = file.dest;
     let is_secret = quotes_secret(file, complaint);
     let (rule, severity, opening) = match complaint.reaction {
-        Reaction::Refuses if complaint.fault == Fault::Overlap => (&OVERLAP, Severity::Error, format!("in `{dest}`")),
-        _ if complaint.fault == Fault::Overlap => (&OVERLAP, Severity::Warning, format!("in `{dest}`")),
+        Reaction::Refuses if complaint.fault == FaultKind::Overlap => {
+            (&OVERLAP, Severity::Error, format!("in `{dest}`"))
+        }
+        _ if complaint.fault == FaultKind::Overlap => (&OVERLAP, Severity::Warning, format!("in `{dest}`")),
         Reaction::Refuses => (&REFUSED, Severity::Error, format!("{program} would refuse `{dest}`")),
         Reaction::MayRefuse => (&REFUSED, Severity::Warning, format!("{program} may refuse `{dest}`")),
         Reaction::Ignores => (&IGNORED, Severity::Warning, format!("{program} would ignore part of `{dest}`")),

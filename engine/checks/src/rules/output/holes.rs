@@ -34,7 +34,7 @@ pub(super) struct Filling<'a> {
     pub parsed: ParsedText,
 }
 
-pub(super) enum Verdict<'a> {
+pub(super) enum Readability<'a> {
     Parses(Filling<'a>),
     /// The offset is one of the original text.
     Broken(Break),
@@ -42,15 +42,15 @@ pub(super) enum Verdict<'a> {
     Undecided,
 }
 
-pub(super) fn judge<'a>(file: &OutputFile<'a>, format: Format, files: &Files) -> Result<Verdict<'a>> {
+pub(super) fn judge<'a>(file: &OutputFile<'a>, format: Format, files: &Files) -> Result<Readability<'a>> {
     let mut filling = Filling::new(file, format);
     let mut broken = filling.first_break(format, files)?;
     for _ in 0..MOST_REPAIRS {
-        let Some(first) = broken else { return Ok(Verdict::Parses(filling)) };
+        let Some(first) = broken else { return Ok(Readability::Parses(filling)) };
         broken = filling.refill(&first, format, files)?;
         if broken.as_ref().is_some_and(|still| still.offset == first.offset) {
             if !filling.may_explain(&first, format) {
-                return Ok(Verdict::Broken(first));
+                return Ok(Readability::Broken(first));
             }
             if matches!(format, Format::Json | Format::Xml) {
                 break;
@@ -59,7 +59,7 @@ pub(super) fn judge<'a>(file: &OutputFile<'a>, format: Format, files: &Files) ->
             broken = filling.first_break(format, files)?;
         }
     }
-    Ok(Verdict::Undecided)
+    Ok(Readability::Undecided)
 }
 
 impl<'a> Filling<'a> {

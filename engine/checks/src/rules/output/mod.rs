@@ -32,7 +32,7 @@ use self::flaw::{Flaw, Standing};
 use self::format::Format;
 pub(super) use self::format::Formats;
 pub(super) use self::holes::PLACEHOLDER_START;
-use self::holes::Verdict;
+use self::holes::Readability;
 use super::files::WrittenFile;
 use super::{Check, Ending, Findings, Rule};
 use crate::report::Report;
@@ -49,7 +49,7 @@ pub(super) static RULES: [&Rule; 8] = [
 ];
 
 /// What is known of one text, whichever host gets it.
-struct Inspection {
+struct InspectedText {
     flaws: Vec<Flaw>,
     /// Its number among the Kubernetes documents, which are judged at the end.
     kept: Option<usize>,
@@ -62,7 +62,7 @@ pub(super) struct Outputs {
     definitions: DefinitionWriter,
     cluster: ClusterDocuments,
     /// By a digest of the task, path and text: most hosts get the very same file.
-    inspected: FxHashMap<u64, Inspection>,
+    inspected: FxHashMap<u64, InspectedText>,
 }
 
 impl Outputs {
@@ -82,9 +82,9 @@ impl Outputs {
             return Ok((Vec::new(), Rc::default()));
         }
         let filling = match holes::judge(file, format, files)? {
-            Verdict::Broken(found) => return Ok((vec![invalid_output::flaw(file, format, &found)], Rc::default())),
-            Verdict::Undecided => return Ok((Vec::new(), Rc::default())),
-            Verdict::Parses(filling) => filling,
+            Readability::Broken(found) => return Ok((vec![invalid_output::flaw(file, format, &found)], Rc::default())),
+            Readability::Undecided => return Ok((Vec::new(), Rc::default())),
+            Readability::Parses(filling) => filling,
         };
         let mut flaws = repeated_key::flaws(file, &filling);
         flaws.extend(python_repr::flaws(file, format));
@@ -119,7 +119,7 @@ impl Check for Outputs {
         if !self.inspected.contains_key(&digest) {
             let (flaws, documents) = self.inspect(&file, format, at.view.state.files())?;
             let kept = self.cluster.keep(&file, documents, treatment, at);
-            self.inspected.insert(digest, Inspection { flaws, kept });
+            self.inspected.insert(digest, InspectedText { flaws, kept });
         }
         let inspection = &self.inspected[&digest];
         if inspection.flaws.is_empty() && inspection.kept.is_none() {

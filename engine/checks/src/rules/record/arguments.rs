@@ -14,7 +14,7 @@ use crate::secrets;
 /// Stands beside the argument that names a file of the project.
 const SOURCE_CHECKSUM: &str = "(checksum of the source)";
 
-pub(super) struct Arguments {
+pub(super) struct RecordedArguments {
     pub digest: u64,
     pub writes: Option<WrittenContent>,
     /// The arguments that only give the content of a file which the report lists.
@@ -23,7 +23,7 @@ pub(super) struct Arguments {
     added: Vec<(&'static str, String)>,
 }
 
-impl Arguments {
+impl RecordedArguments {
     pub fn of(at: Moment<'_>, call: &ActionCall) -> Self {
         let mut arguments = Self { digest: 0, writes: None, left_out: &[], added: Vec::new() };
         if let Some(checksum) = source_checksum(at, call) {

@@ -14,7 +14,7 @@ use kjinja_project::playbooks::{ActionKind, Key};
 use kjinja_run::executor::{ActionCall, Event, Moment, Repetition};
 use rustc_hash::FxHashMap;
 
-use self::arguments::Arguments;
+use self::arguments::RecordedArguments;
 use self::variables::{ReadNames, VariableTable};
 use super::findings::task_place;
 use super::output::cluster::sent;
@@ -52,7 +52,7 @@ pub(super) struct Recorder {
 impl Recorder {
     fn add_call(&mut self, at: Moment<'_>, call: &ActionCall) -> Result<()> {
         let task = &at.step.task;
-        let arguments = Arguments::of(at, call);
+        let arguments = RecordedArguments::of(at, call);
         let key = digest_of((&task.span, arguments.digest, arguments.writes.as_ref().map(|it| it.digest)));
         if !self.calls.contains_key(&key) {
             let manifest = sent::piped(at, call)

@@ -25,14 +25,14 @@ pub struct NameReads {
     /// Whether some read is behind `default` or `is defined`, which makes the name an optional input.
     pub is_optional: bool,
     pub count: usize,
-    pub files: FileList,
+    pub files: ReadingFiles,
 }
 
 /// The files in which something is read.
 #[derive(Default)]
-pub struct FileList(pub Vec<Rc<str>>);
+pub struct ReadingFiles(pub Vec<Rc<str>>);
 
-impl FileList {
+impl ReadingFiles {
     /// Snippets come file by file, so this keeps most repeats out.
     fn add(&mut self, snippet: &Snippet) {
         if let Some(span) = &snippet.span
@@ -64,7 +64,7 @@ pub struct Uses {
     /// Every layer of variables that was looked at.
     pub layers: Vec<Rc<Layer>>,
     /// The keys that are read from some dict.
-    pub keys: IndexMap<Rc<str>, FileList, FxBuildHasher>,
+    pub keys: IndexMap<Rc<str>, ReadingFiles, FxBuildHasher>,
     /// Every string in an expression.
     pub literals: FxHashSet<Rc<str>>,
     /// Syntax errors, and files of variables that could not be read.
@@ -79,7 +79,7 @@ enum Certainty {
     Doubtful,
 }
 
-struct Collector<'a> {
+struct UseCollector<'a> {
     state: &'a RunState,
     uses: Uses,
     /// Work stops at the first limit.
@@ -89,7 +89,7 @@ struct Collector<'a> {
 impl Uses {
     /// Of everything in the survey, the inventory's variables and `-e`.
     pub fn collect(state: &RunState, survey: &Survey) -> Result<Self> {
-        let mut collector = Collector { state, uses: Self::default(), limit: None };
+        let mut collector = UseCollector { state, uses: Self::default(), limit: None };
         for play in &survey.plays {
             let settings = [&play.gather_facts, &play.serial, &play.max_fail_percentage].into_iter().flatten();
             for setting in settings.chain([&play.hosts]).chain(play.vars_files.iter().flatten()) {
@@ -120,7 +120,7 @@ impl Uses {
     }
 }
 
-impl Collector<'_> {
+impl UseCollector<'_> {
     fn add(&mut self, snippet: &Rc<Snippet>, form: Form, certainty: Certainty) {
         // A finding would quote what a vault holds.
         let is_secret = snippet.span.as_ref().is_some_and(|span| span.file.is_secret);

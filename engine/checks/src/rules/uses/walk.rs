@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kjinja_core::source::{Place, Snippet};
 use kjinja_core::value::{Name, Value};
-use kjinja_jinja::jinja::tree::{Argument, Body, Comparison, Expr, ExprKind, Passing, PluginCall, StatementKind};
+use kjinja_jinja::jinja::tree::{Argument, Body, CompareOperator, Expr, ExprKind, Passing, PluginCall, StatementKind};
 use kjinja_jinja::jinja::walk::Piece;
 use kjinja_plugins::PluginKind;
 
@@ -12,7 +12,7 @@ use super::{Certainty, NamedFile, PLACES_KEPT, Uses};
 
 /// Whether an undefined value does harm where an expression stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Guard {
+enum Guardedness {
     None,
     /// Behind `default` or `is defined`.
     Present,
@@ -77,13 +77,13 @@ impl Walker<'_> {
                 _ => {}
             }
             statement.pieces(&mut |piece| match piece {
-                Piece::Evaluates(expr) => self.expression(expr, Guard::None),
+                Piece::Evaluates(expr) => self.expression(expr, Guardedness::None),
                 Piece::Sets(name) => drop(self.uses.locals.insert(name)),
                 Piece::Branches(body) => self.body(body),
                 Piece::Enters(frame, expressions) => {
                     self.uses.locals.extend(&frame.given);
                     for expr in expressions {
-                        self.expression(expr, Guard::None);
+                        self.expression(expr, Guardedness::None);
                     }
                     self.body(&frame.body);
                 }
@@ -91,9 +91,9 @@ impl Walker<'_> {
         }
     }
 
-    fn expression(&mut self, expr: &Expr, guard: Guard) {
+    fn expression(&mut self, expr: &Expr, guard: Guardedness) {
         // What the parts are guarded by. An undefined value passes through a key, a filter and an inline `if`.
-        let mut inner = Guard::None;
+        let mut inner = Guardedness::None;
         match &expr.kind {
             ExprKind::Name(name) => self.note_name(*name, expr, guard),
             ExprKind::Literal(Value::Str(text)) => drop(self.uses.literals.insert(text.clone())),
@@ -107,7 +107,7 @@ impl Walker<'_> {
                 self.note_call(PluginKind::Filter, filter);
                 self.note_plugin_argument(filter);
                 let is_guard = matches!(filter.short_name(), "default" | "d");
-                self.expression(input, if is_guard { Guard::Present } else { guard });
+                self.expression(input, if is_guard { Guardedness::Present } else { guard });
                 for argument in &filter.arguments {
                     self.expression(&argument.value, guard);
                 }
@@ -116,7 +116,7 @@ impl Walker<'_> {
             ExprKind::Test(_, test) => {
                 self.note_call(PluginKind::Test, test);
                 if matches!(test.short_name(), "defined" | "undefined") {
-                    inner = Guard::Present;
+                    inner = Guardedness::Present;
                 }
             }
             ExprKind::Call(callee, arguments) => {
@@ -125,14 +125,15 @@ impl Walker<'_> {
                     self.note_method(owner, method, arguments);
                     self.expression(owner, guard);
                     for argument in arguments {
-                        self.expression(&argument.value, Guard::None);
+                        self.expression(&argument.value, Guardedness::None);
                     }
                     return;
                 }
                 self.note_lookup(callee, arguments, guard);
             }
             ExprKind::Compare(sought, rest) => {
-                if let (Some(group), [(Comparison::In | Comparison::NotIn, among)]) = (literal(sought), &rest[..])
+                if let (Some(group), [(CompareOperator::In | CompareOperator::NotIn, among)]) =
+                    (literal(sought), &rest[..])
                     && (is_named(among, "group_names") || is_named(among, "groups"))
                 {
                     self.note_group(group, sought);
@@ -143,11 +144,11 @@ impl Walker<'_> {
         expr.kind.children(&mut |child| self.expression(child, inner));
     }
 
-    fn note_name(&mut self, name: Name, expr: &Expr, guard: Guard) {
+    fn note_name(&mut self, name: Name, expr: &Expr, guard: Guardedness) {
         let reads = self.uses.names.entry(name).or_default();
         reads.count += 1;
         reads.files.add(self.snippet);
-        if guard == Guard::Present {
+        if guard == Guardedness::Present {
             reads.is_optional = true;
         } else if reads.unguarded.len() < PLACES_KEPT {
             reads.unguarded.push(self.snippet.place(expr.at.range()));
@@ -155,7 +156,7 @@ impl Walker<'_> {
     }
 
     /// Some keys are names themselves: those of `groups`, `vars`, `ansible_facts` and a host's variables.
-    fn note_member(&mut self, expr: &Expr, guard: Guard) {
+    fn note_member(&mut self, expr: &Expr, guard: Guardedness) {
         let Some((owner, key)) = member(expr) else { return };
         self.note_key(key);
         match &owner.kind {
@@ -226,7 +227,7 @@ impl Walker<'_> {
         self.note_named_plugin(kind, positional(&filter.arguments, index));
     }
 
-    fn note_lookup(&mut self, callee: &Expr, arguments: &[Argument], guard: Guard) {
+    fn note_lookup(&mut self, callee: &Expr, arguments: &[Argument], guard: Guardedness) {
         if !["lookup", "query", "q"].iter().any(|function| is_named(callee, function)) {
             return;
         }
@@ -246,7 +247,7 @@ impl Walker<'_> {
         let is_forgiven = named(arguments, "errors").is_some() || named(arguments, "default").is_some();
         match lookup.trim_start_matches("ansible.builtin.") {
             "vars" if let Some(name) = literal(term) => {
-                self.note_name(Name::new(name), term, if is_forgiven { Guard::Present } else { guard });
+                self.note_name(Name::new(name), term, if is_forgiven { Guardedness::Present } else { guard });
             }
             "file" if !is_forgiven => self.note_file("files", term),
             "template" if !is_forgiven => self.note_file("templates", term),

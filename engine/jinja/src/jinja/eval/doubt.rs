@@ -21,12 +21,12 @@ const MOST_DOUBTFUL_ENTRIES: usize = 2;
 
 /// Somewhere that a template can write.
 #[derive(Clone)]
-pub(super) enum Slot {
+pub(super) enum WriteTarget {
     Local(usize, Name),
     Cell(Rc<Cell>),
 }
 
-impl Slot {
+impl WriteTarget {
     fn identity(&self) -> (usize, Option<Name>) {
         match self {
             Self::Local(frame, name) => (*frame, Some(*name)),
@@ -35,21 +35,21 @@ impl Slot {
     }
 }
 
-impl PartialEq for Slot {
+impl PartialEq for WriteTarget {
     fn eq(&self, other: &Self) -> bool {
         self.identity() == other.identity()
     }
 }
 
-impl Eq for Slot {}
+impl Eq for WriteTarget {}
 
-impl Hash for Slot {
+impl Hash for WriteTarget {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.identity().hash(state);
     }
 }
 
-type Slots<T> = IndexMap<Slot, T, FxBuildHasher>;
+type Slots<T> = IndexMap<WriteTarget, T, FxBuildHasher>;
 
 /// What the slots that one way wrote held before it.
 pub(super) struct Journal {
@@ -97,9 +97,9 @@ fn plain_usual(value: &Value) -> Option<Value> {
 
 impl Evaluator<'_> {
     /// Called before a slot is written.
-    pub(super) fn note(&mut self, slot: Slot) {
+    pub(super) fn note(&mut self, slot: WriteTarget) {
         let Some(journal) = &self.journal else { return };
-        if matches!(slot, Slot::Local(frame, _) if frame >= journal.first_own_frame) {
+        if matches!(slot, WriteTarget::Local(frame, _) if frame >= journal.first_own_frame) {
             return;
         }
         let before = self.read_slot(&slot);
@@ -108,17 +108,17 @@ impl Evaluator<'_> {
         }
     }
 
-    fn read_slot(&self, slot: &Slot) -> Option<Value> {
+    fn read_slot(&self, slot: &WriteTarget) -> Option<Value> {
         match slot {
-            Slot::Local(frame, name) => self.locals.get(*frame, *name).map(|binding| binding.value.clone()),
-            Slot::Cell(cell) => cell.borrow().clone(),
+            WriteTarget::Local(frame, name) => self.locals.get(*frame, *name).map(|binding| binding.value.clone()),
+            WriteTarget::Cell(cell) => cell.borrow().clone(),
         }
     }
 
-    fn write_slot(&mut self, slot: &Slot, value: Option<Value>, is_secret: bool) {
+    fn write_slot(&mut self, slot: &WriteTarget, value: Option<Value>, is_secret: bool) {
         match slot {
-            Slot::Local(frame, name) => self.locals.put(*frame, *name, value, is_secret),
-            Slot::Cell(cell) => *cell.borrow_mut() = value,
+            WriteTarget::Local(frame, name) => self.locals.put(*frame, *name, value, is_secret),
+            WriteTarget::Cell(cell) => *cell.borrow_mut() = value,
         }
     }
 
@@ -181,13 +181,13 @@ impl Evaluator<'_> {
     }
 
     /// What a slot holds after a fork, given what each way wrote to it, if anything.
-    fn merge_slot(&mut self, fork: &Fork, slot: &Slot, ways: [Option<Value>; 2]) -> Result<Value> {
+    fn merge_slot(&mut self, fork: &Fork, slot: &WriteTarget, ways: [Option<Value>; 2]) -> Result<Value> {
         if ways.iter().all(Option::is_some) {
             return Ok(fork.merge(ways));
         }
         let (before, name) = match slot {
-            Slot::Cell(_) => (self.read_slot(slot), Name::new("field")),
-            Slot::Local(frame, name) => {
+            WriteTarget::Cell(_) => (self.read_slot(slot), Name::new("field")),
+            WriteTarget::Local(frame, name) => {
                 (attempt(self.visible(Some(*frame), *name))?.flatten().map(|it| it.value.clone()), *name)
             }
         };

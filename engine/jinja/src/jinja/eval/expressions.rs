@@ -7,7 +7,7 @@ use kjinja_core::value::{Kind, Map, Truth, Undefined, Value, ops};
 
 use super::Evaluator;
 use super::doubt::Fork;
-use crate::jinja::tree::{Comparison, Expr, ExprKind, Extent};
+use crate::jinja::tree::{CompareOperator, Expr, ExprKind, Extent};
 
 /// What will be done with a value. It matters on a way that may not be taken: an undefined value there is a
 /// failure only if it would be used.
@@ -273,14 +273,14 @@ impl Evaluator<'_> {
         self.placed(self.budget.allow_text(size).and_then(|()| ops::concat(&values)), at)
     }
 
-    fn comparisons(&mut self, first: &Expr, rest: &[(Comparison, Expr)]) -> Result<Value> {
+    fn comparisons(&mut self, first: &Expr, rest: &[(CompareOperator, Expr)]) -> Result<Value> {
         let mut left = (self.value(first, Need::Operand)?, first);
         let mut answer = Truth::Yes;
         for (comparison, right) in rest {
             let mut compare = |this: &mut Self| {
                 let value = this.compared(*comparison, right)?;
                 let steps = match comparison {
-                    Comparison::In | Comparison::NotIn => ops::steps_to_search(&value, &left.0),
+                    CompareOperator::In | CompareOperator::NotIn => ops::steps_to_search(&value, &left.0),
                     _ => ops::steps_to_compare(&left.0, &value),
                 };
                 let holds = this.budget.spend(steps).and_then(|()| compare(*comparison, &left.0, &value));
@@ -305,23 +305,23 @@ impl Evaluator<'_> {
 
     /// A search in an empty list never looks at what it seeks, so that may be undefined.
     #[cold]
-    fn empty_search(&mut self, sought: &Expr, rest: &[(Comparison, Expr)], error: Error) -> Result<Value> {
-        if let [(search @ (Comparison::In | Comparison::NotIn), among)] = rest
+    fn empty_search(&mut self, sought: &Expr, rest: &[(CompareOperator, Expr)], error: Error) -> Result<Value> {
+        if let [(search @ (CompareOperator::In | CompareOperator::NotIn), among)] = rest
             && error.is_undefined()
             && self.value(sought, Need::Anything).is_ok_and(|sought| sought.is_undefined())
             && self
                 .value(among, Need::Operand)
                 .is_ok_and(|among| among.rest().is_none() && among.as_list().is_some_and(|it| it.is_empty()))
         {
-            return Ok(matches!(search, Comparison::NotIn).into());
+            return Ok(matches!(search, CompareOperator::NotIn).into());
         }
         Err(error)
     }
 
     /// The right side of a comparison. A search among a dict's keys needs nothing of its values.
-    fn compared(&mut self, comparison: Comparison, expr: &Expr) -> Result<Value> {
+    fn compared(&mut self, comparison: CompareOperator, expr: &Expr) -> Result<Value> {
         let value = self.reference(expr, Need::Operand)?;
-        let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
+        let is_search = matches!(comparison, CompareOperator::In | CompareOperator::NotIn);
         if is_search && value.as_dict().is_some() { Ok(self.latest(value)) } else { self.up_to_date(value) }
     }
 
@@ -376,8 +376,8 @@ impl Evaluator<'_> {
     }
 }
 
-fn compare(comparison: Comparison, left: &Value, right: &Value) -> Result<Truth> {
-    use Comparison::{Equal, Greater, GreaterOrEqual, In, Less, LessOrEqual, NotEqual, NotIn};
+fn compare(comparison: CompareOperator, left: &Value, right: &Value) -> Result<Truth> {
+    use CompareOperator::{Equal, Greater, GreaterOrEqual, In, Less, LessOrEqual, NotEqual, NotIn};
     match comparison {
         In | NotIn if right.is_blank() => Ok((comparison == NotIn).into()),
         Equal => ops::equals(left, right),

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use kjinja_core::source::{Budget, Error, ErrorKind, Result, Snippet, bail};
 use kjinja_core::value::{Cause, Kind, List, Object, Truth, Undefined, Unknown, Value, ops};
 
-use super::doubt::{Fork, Slot};
+use super::doubt::{Fork, WriteTarget};
 use super::names::{Cell, content};
 use super::{Evaluator, Need, Output};
 use crate::jinja::Args;
@@ -363,7 +363,7 @@ impl Evaluator<'_> {
     /// Counts not jumping as a way's own doing, so that it is not taken for the usual path.
     pub(super) fn note_jumps(&mut self) {
         for cell in self.jumps.clone().into_iter().flat_map(|jumps| [jumps.skips_turn, jumps.ends_loop]) {
-            self.note(Slot::Cell(cell));
+            self.note(WriteTarget::Cell(cell));
         }
     }
 

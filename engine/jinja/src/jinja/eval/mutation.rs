@@ -11,7 +11,7 @@ use kjinja_core::value::{Dict, List, Value, methods};
 use rustc_hash::FxHashMap;
 
 use super::Evaluator;
-use super::doubt::Slot;
+use super::doubt::WriteTarget;
 use super::expressions::size_in_steps;
 use super::names::{Cell, content};
 use crate::jinja::tree::Extent;
@@ -159,7 +159,7 @@ impl Evaluator<'_> {
     pub(super) fn mutate(&mut self, receiver: Value, name: &str, args: &Args, at: Extent) -> Result<Value> {
         let cell = self.cell_of(&receiver)?;
         drop(receiver);
-        self.note(Slot::Cell(cell.clone()));
+        self.note(WriteTarget::Cell(cell.clone()));
         let mut value = cell.take().unwrap_or_default();
         self.changes.release(&value);
         let before = address(&value);

@@ -7,7 +7,7 @@ use kjinja_core::source::Result;
 use kjinja_core::value::{Name, Undefined, Value};
 
 use super::Evaluator;
-use super::doubt::Slot;
+use super::doubt::WriteTarget;
 use super::functions::Function;
 use crate::jinja::Scope;
 use crate::jinja::tree::{Extent, ScopedBody};
@@ -143,7 +143,7 @@ impl Evaluator<'_> {
 
     pub(super) fn bind(&mut self, name: Name, value: Value, is_secret: bool) -> Result<()> {
         let Some(frame) = self.locals.current else { return Ok(()) };
-        self.note(Slot::Local(frame, name));
+        self.note(WriteTarget::Local(frame, name));
         self.locals.put(frame, name, Some(value), is_secret);
         self.spend_on_search(self.locals.bindings(frame).len())
     }
@@ -193,7 +193,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn set_cell(&mut self, cell: &Rc<Cell>, value: Value) {
-        self.note(Slot::Cell(cell.clone()));
+        self.note(WriteTarget::Cell(cell.clone()));
         cell.replace(Some(value));
     }
 }

@@ -4,8 +4,8 @@ use kjinja_core::source::Result;
 use kjinja_core::value::ops::Operator;
 use kjinja_core::value::{Name, Value, methods};
 
-use super::{Kind, Parser};
-use crate::jinja::tree::{Argument, Comparison, Expr, ExprKind, Extent, Passing, PluginCall};
+use super::{Parser, TokenKind};
+use crate::jinja::tree::{Argument, CompareOperator, Expr, ExprKind, Extent, Passing, PluginCall};
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +41,7 @@ impl Parser<'_> {
         }
         let mut items = vec![first];
         while self.eat(",") && self.word() != ")" {
-            if matches!(self.current.kind, Kind::PrintEnd | Kind::TagEnd | Kind::End) {
+            if matches!(self.current.kind, TokenKind::PrintEnd | TokenKind::TagEnd | TokenKind::End) {
                 break;
             }
             items.push(item(self)?);
@@ -96,16 +96,16 @@ impl Parser<'_> {
         })
     }
 
-    fn comparison(&self) -> Option<Comparison> {
+    fn comparison(&self) -> Option<CompareOperator> {
         Some(match self.word() {
-            "==" => Comparison::Equal,
-            "!=" => Comparison::NotEqual,
-            "<" => Comparison::Less,
-            "<=" => Comparison::LessOrEqual,
-            ">" => Comparison::Greater,
-            ">=" => Comparison::GreaterOrEqual,
-            "in" => Comparison::In,
-            "not" if self.next_word() == "in" => Comparison::NotIn,
+            "==" => CompareOperator::Equal,
+            "!=" => CompareOperator::NotEqual,
+            "<" => CompareOperator::Less,
+            "<=" => CompareOperator::LessOrEqual,
+            ">" => CompareOperator::Greater,
+            ">=" => CompareOperator::GreaterOrEqual,
+            "in" => CompareOperator::In,
+            "not" if self.next_word() == "in" => CompareOperator::NotIn,
             _ => return None,
         })
     }
@@ -183,10 +183,10 @@ impl Parser<'_> {
         let start = self.current.at;
         let token = self.current;
         let kind = match token.kind {
-            Kind::Name => self.name_or_constant()?,
-            Kind::String => self.strings()?,
-            Kind::Integer => ExprKind::Literal(self.integer()?),
-            Kind::Float => ExprKind::Literal(self.float()?),
+            TokenKind::Name => self.name_or_constant()?,
+            TokenKind::String => self.strings()?,
+            TokenKind::Integer => ExprKind::Literal(self.integer()?),
+            TokenKind::Float => ExprKind::Literal(self.float()?),
             _ if self.eat("[") => ExprKind::List(self.separated("]", Self::expression)?),
             _ if self.eat("{") => ExprKind::Dict(self.separated("}", Self::entry)?),
             _ if !self.eat("(") => return Err(self.unexpected("an expression")),
@@ -232,7 +232,7 @@ impl Parser<'_> {
 
     fn attribute(&mut self, owner: Expr) -> Result<ExprKind> {
         self.advance();
-        if self.current.kind == Kind::Integer {
+        if self.current.kind == TokenKind::Integer {
             return Ok(ExprKind::Item(Box::new(owner), Box::new(self.primary()?)));
         }
         let name = self.name()?;
@@ -293,7 +293,7 @@ impl Parser<'_> {
             Passing::Spread
         } else if self.eat("**") {
             Passing::SpreadNamed
-        } else if self.current.kind == Kind::Name && self.next_word() == "=" {
+        } else if self.current.kind == TokenKind::Name && self.next_word() == "=" {
             let name = self.name()?;
             self.advance();
             Passing::Named(name.into())
@@ -335,13 +335,13 @@ impl Parser<'_> {
         let mut test = self.filter()?;
         let has_bare_argument = match self.current.kind {
             _ if self.text(self.previous) == ")" => false,
-            Kind::Name if self.word() == "is" => {
+            TokenKind::Name if self.word() == "is" => {
                 return Err(self
                     .error(self.current.at, "tests cannot be chained")
                     .help("put parentheses around the first"));
             }
-            Kind::Name => !matches!(self.word(), "else" | "or" | "and"),
-            Kind::String | Kind::Integer | Kind::Float => true,
+            TokenKind::Name => !matches!(self.word(), "else" | "or" | "and"),
+            TokenKind::String | TokenKind::Integer | TokenKind::Float => true,
             _ => matches!(self.word(), "[" | "{"),
         };
         if has_bare_argument {

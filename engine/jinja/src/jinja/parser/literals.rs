@@ -6,7 +6,7 @@ use kjinja_core::source::{Result, Snippet};
 use kjinja_core::value::{Value, has_template_markers, literal};
 use num_bigint::BigInt;
 
-use super::{Kind, Parser};
+use super::{Parser, TokenKind};
 use crate::jinja::Backslashes;
 use crate::jinja::tree::{ExprKind, Extent};
 
@@ -59,7 +59,7 @@ impl<'a> Parser<'a> {
     pub(super) fn strings(&mut self) -> Result<ExprKind> {
         let first = self.current.at;
         let mut text = self.string()?;
-        while self.current.kind == Kind::String {
+        while self.current.kind == TokenKind::String {
             text.to_mut().push_str(&self.string()?);
         }
         Ok(if has_template_markers(&text) {

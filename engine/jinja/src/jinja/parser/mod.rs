@@ -10,7 +10,7 @@ use kjinja_core::source::{Budget, Error, Result, Snippet};
 use kjinja_core::value::Name;
 use rustc_hash::FxHashSet;
 
-use super::lexer::{self, Kind, Token, syntax_error};
+use super::lexer::{self, Token, TokenKind, syntax_error};
 use super::tree::{Body, Extent, NamedBlock, ScopedBody, Statement, StatementKind, Template};
 use super::{Entry, Syntax};
 
@@ -58,7 +58,7 @@ impl<'a> Parser<'a> {
             snippet,
             syntax,
             budget,
-            current: ahead.next().unwrap_or(Token { kind: Kind::End, at: Extent::default() }),
+            current: ahead.next().unwrap_or(Token { kind: TokenKind::End, at: Extent::default() }),
             ahead,
             previous: Extent::default(),
             lexer_error,
@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
             entry => {
                 let expr =
                     if entry == Entry::Expression { self.expression()? } else { self.tuple(entry == Entry::Tuple)? };
-                self.expect_kind(Kind::End, "the end of the expression")?;
+                self.expect_kind(TokenKind::End, "the end of the expression")?;
                 let at = expr.at;
                 Body { statements: vec![Statement { kind: StatementKind::Print(expr), at }], at }
             }
@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
 
     /// The text of a name or symbol; empty for any other token.
     fn word_of(&self, token: Token) -> &'a str {
-        if matches!(token.kind, Kind::Name | Kind::Symbol) { self.text(token.at) } else { "" }
+        if matches!(token.kind, TokenKind::Name | TokenKind::Symbol) { self.text(token.at) } else { "" }
     }
 
     fn word(&self) -> &'a str {
@@ -124,12 +124,12 @@ impl<'a> Parser<'a> {
         if self.eat(word) { Ok(()) } else { Err(self.unexpected(&format!("`{word}`"))) }
     }
 
-    fn expect_kind(&mut self, kind: Kind, wanted: &str) -> Result<Extent> {
+    fn expect_kind(&mut self, kind: TokenKind, wanted: &str) -> Result<Extent> {
         if self.current.kind == kind { Ok(self.advance()) } else { Err(self.unexpected(wanted)) }
     }
 
     fn name(&mut self) -> Result<&'a str> {
-        self.expect_kind(Kind::Name, "a name").map(|at| self.text(at))
+        self.expect_kind(TokenKind::Name, "a name").map(|at| self.text(at))
     }
 
     /// Items with commas between them, and perhaps after the last, up to a closing bracket.
@@ -166,10 +166,10 @@ impl<'a> Parser<'a> {
     fn unexpected(&self, wanted: &str) -> Error {
         let Token { kind, at } = self.current;
         let found = match (kind, &self.lexer_error) {
-            (Kind::Invalid, Some(error)) => return error.clone(),
-            (Kind::End, _) => "the end of the text".to_owned(),
-            (Kind::String, _) => "a string".to_owned(),
-            (Kind::Data, _) => "text".to_owned(),
+            (TokenKind::Invalid, Some(error)) => return error.clone(),
+            (TokenKind::End, _) => "the end of the text".to_owned(),
+            (TokenKind::String, _) => "a string".to_owned(),
+            (TokenKind::Data, _) => "text".to_owned(),
             _ => format!("`{}`", self.text(at)),
         };
         let error = self.error(at, format!("expected {wanted}, but found {found}"));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use kjinja_core::source::{Error, Result};
 use kjinja_core::value::Name;
 
-use super::{Kind, Parser};
+use super::{Parser, TokenKind};
 use crate::jinja::tree::{
     Arm, AssignTarget, Body, Capture, Expr, ExprKind, Extent, ForLoop, Import, Macro, NamedBlock, ScopedBody,
     Statement, StatementKind,
@@ -27,22 +27,22 @@ impl Parser<'_> {
         loop {
             let at = self.current.at;
             let kind = match (self.current.kind, open) {
-                (Kind::Data, _) => {
+                (TokenKind::Data, _) => {
                     self.advance();
                     StatementKind::Text(self.with_newlines(self.text(at)).into())
                 }
-                (Kind::PrintStart, _) => self.print()?,
-                (Kind::TagStart, Some(open)) if open.ends.contains(&self.next_word()) => {
+                (TokenKind::PrintStart, _) => self.print()?,
+                (TokenKind::TagStart, Some(open)) if open.ends.contains(&self.next_word()) => {
                     self.advance();
                     return Ok(Body { statements, at: Extent { start, end: at.start } });
                 }
-                (Kind::TagStart, _) => {
+                (TokenKind::TagStart, _) => {
                     self.advance();
                     self.nested(|parser| parser.tag(at, open, &mut statements))?;
                     continue;
                 }
-                (Kind::End, None) => return Ok(Body { statements, at: Extent { start, end: at.end } }),
-                (Kind::End, Some(OpenTag { at, ends })) => {
+                (TokenKind::End, None) => return Ok(Body { statements, at: Extent { start, end: at.end } }),
+                (TokenKind::End, Some(OpenTag { at, ends })) => {
                     let closer = ends.last().unwrap_or(&"");
                     return Err(self.error(at, format!("this `{}` has no `{closer}`", self.text(at))));
                 }
@@ -57,14 +57,14 @@ impl Parser<'_> {
         self.is_in_print = true;
         let expr = self.tuple(true)?;
         self.is_in_print = false;
-        self.expect_kind(Kind::PrintEnd, "the end of the expression")?;
+        self.expect_kind(TokenKind::PrintEnd, "the end of the expression")?;
         Ok(StatementKind::Print(expr))
     }
 
     /// Ends an opening tag, and reads its body. The name of the tag that ended the body is passed too.
     fn inner_body(&mut self, at: Extent, ends: &[&str]) -> Result<Body> {
         self.eat(":");
-        self.expect_kind(Kind::TagEnd, "the end of the tag")?;
+        self.expect_kind(TokenKind::TagEnd, "the end of the tag")?;
         let body = self.body(Some(OpenTag { at, ends }))?;
         self.advance();
         Ok(body)
@@ -85,9 +85,10 @@ impl Parser<'_> {
     /// Reads a tag with its body, and adds its statements.
     fn tag(&mut self, start: Extent, open: Option<OpenTag>, statements: &mut Vec<Statement>) -> Result<()> {
         self.has_tags = true;
-        let close = self.ahead.as_slice().iter().find(|token| token.kind == Kind::TagEnd).map_or(start, |it| it.at);
+        let close =
+            self.ahead.as_slice().iter().find(|token| token.kind == TokenKind::TagEnd).map_or(start, |it| it.at);
         let mut add = |kind| statements.push(Statement { kind, at: start.to(close) });
-        let at = self.expect_kind(Kind::Name, "the name of a tag")?;
+        let at = self.expect_kind(TokenKind::Name, "the name of a tag")?;
         match self.text(at) {
             "if" => add(self.branches(at)?),
             "for" => add(self.each(at)?),
@@ -107,7 +108,7 @@ impl Parser<'_> {
             "extends" => add(StatementKind::Extends(self.expression()?)),
             "block" => add(self.block(at)?),
             "print" => {
-                while self.current.kind != Kind::TagEnd {
+                while self.current.kind != TokenKind::TagEnd {
                     add(StatementKind::Print(self.expression()?));
                     if !self.eat(",") {
                         break;
@@ -128,7 +129,7 @@ impl Parser<'_> {
             }
             _ => return Err(self.unknown_tag(at, open)),
         }
-        self.expect_kind(Kind::TagEnd, "the end of the tag").map(drop)
+        self.expect_kind(TokenKind::TagEnd, "the end of the tag").map(drop)
     }
 
     #[cold]
@@ -258,7 +259,7 @@ impl Parser<'_> {
 
     fn with(&mut self, at: Extent) -> Result<StatementKind> {
         let (mut values, mut given) = (Vec::new(), Vec::new());
-        while self.current.kind != Kind::TagEnd {
+        while self.current.kind != TokenKind::TagEnd {
             if !values.is_empty() {
                 self.expect(",")?;
             }

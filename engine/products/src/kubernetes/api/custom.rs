@@ -1,7 +1,7 @@
 //! Custom resources, and their definitions.
 
 use super::super::judge::{Judge, is_a_map, is_given, is_off};
-use super::super::{Identity, forms, identities};
+use super::super::{DocumentType, forms, identities};
 use crate::document::{Document, Field};
 use crate::json_schema::{self, SchemaFlavor};
 
@@ -24,7 +24,7 @@ impl<'a> Definitions<'a> {
     }
 
     /// Returns whether one of them defines the object's kind.
-    pub(super) fn judge(&self, identity: Identity<'_>, judge: &mut Judge) -> bool {
+    pub(super) fn judge(&self, identity: DocumentType<'_>, judge: &mut Judge) -> bool {
         let Some((group, wanted)) = identity.api_version.rsplit_once('/') else { return false };
         let defines_it = |spec: &&Field<'_>| {
             spec.get("group").text() == Some(group) && spec.at("names.kind").text() == Some(identity.kind)

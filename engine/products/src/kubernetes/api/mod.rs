@@ -12,10 +12,10 @@ pub use custom::Definitions;
 pub(super) use pods::taint;
 
 use super::decode::GoDecoder;
-use super::forms::{self, Form};
+use super::forms::{self, TextForm};
 use super::judge::{Judge, is_typo, suggestion};
-use super::table::{API, Presence};
-use super::{Destination, Identity, Release};
+use super::table::{API, Availability};
+use super::{Destination, DocumentType, Release};
 use crate::document::{Content, Field};
 use crate::{Complaint, Reaction};
 
@@ -66,11 +66,11 @@ fn decoder() -> GoDecoder {
 }
 
 /// `None` if nothing defines its kind.
-pub(super) fn read(identity: Identity<'_>, destination: Destination<'_>) -> Option<Vec<Complaint>> {
+pub(super) fn read(identity: DocumentType<'_>, destination: Destination<'_>) -> Option<Vec<Complaint>> {
     let release = destination.release;
     let mut judge = Judge::new(PROGRAM, release);
     match API.find("kinds", &identity.key(), release) {
-        Presence::Has(kind) => {
+        Availability::Has(kind) => {
             GoDecoder { knows_all_fields: release <= API.newest(), ..decoder() }.decode(
                 kind,
                 identity.root,
@@ -95,16 +95,21 @@ pub(super) fn nameless(root: Field<'_>, release: Release) -> Vec<Complaint> {
 }
 
 /// Complains of a kind that is certainly not served. `None` if something else may define it.
-fn unserved(identity: Identity<'_>, presence: Presence, destination: Destination<'_>, judge: &mut Judge) -> Option<()> {
+fn unserved(
+    identity: DocumentType<'_>,
+    presence: Availability,
+    destination: Destination<'_>,
+    judge: &mut Judge,
+) -> Option<()> {
     let release = destination.release;
-    if presence == Presence::Never && !API.is_complete_for(release) {
+    if presence == Availability::Never && !API.is_complete_for(release) {
         return None;
     }
     let served: Vec<_> = API.names("kinds", release).into_iter().filter_map(|name| name.rsplit_once('/')).collect();
     let group = identity.group();
     // A custom resource's group has a dot.
     let is_built_in = !group.contains('.') || served.iter().any(|(it, _)| it.split('/').next() == Some(group));
-    if !is_built_in && presence == Presence::Never {
+    if !is_built_in && presence == Availability::Never {
         return None;
     }
     let successors = served.iter().filter(|(_, kind)| *kind == identity.kind).map(|(api_version, _)| *api_version);
@@ -112,11 +117,12 @@ fn unserved(identity: Identity<'_>, presence: Presence, destination: Destination
     let neighbours: Vec<_> =
         served.iter().filter(|(it, _)| *it == identity.api_version).map(|(_, kind)| *kind).collect();
     // Other programs have files that look the same, such as `skaffold/v4` and OpenShift's own kinds in `v1`.
-    let is_meant_for_it = destination.is_applied || presence != Presence::Never || identity.kind == "PodSecurityPolicy";
+    let is_meant_for_it =
+        destination.is_applied || presence != Availability::Never || identity.kind == "PodSecurityPolicy";
     if successor.is_none() && !is_meant_for_it && !is_typo(identity.kind, &neighbours) {
         return None;
     }
-    let Identity { root, kind, .. } = identity;
+    let DocumentType { root, kind, .. } = identity;
     if successor.is_none() && !neighbours.is_empty() {
         let rule = format!("Kubernetes {release} has no such kind in `{}`", identity.api_version);
         let complaint = judge.reject(root.get("kind"), rule);
@@ -132,8 +138,8 @@ fn unserved(identity: Identity<'_>, presence: Presence, destination: Destination
     Some(())
 }
 
-fn built_in_metadata(identity: Identity<'_>, judge: &mut Judge) {
-    let Identity { root, kind, .. } = identity;
+fn built_in_metadata(identity: DocumentType<'_>, judge: &mut Judge) {
+    let DocumentType { root, kind, .. } = identity;
     if kind.ends_with("Review") || kind == "TokenRequest" {
         return;
     }
@@ -150,7 +156,7 @@ fn built_in_metadata(identity: Identity<'_>, judge: &mut Judge) {
     }
 }
 
-fn metadata(metadata: Field<'_>, name_form: Form, judge: &mut Judge) {
+fn metadata(metadata: Field<'_>, name_form: TextForm, judge: &mut Judge) {
     if metadata.get("generateName").is_empty() {
         judge.require(metadata.get("name"), "");
     }

@@ -14,7 +14,7 @@ pub(super) fn persistent_volume(spec: Field<'_>, judge: &mut Judge) {
     judge.expect_at_most_one(spec, &sources);
     if sources.is_empty() && spec.is_closed() && !candidates.clone().any(|(_, value)| value.is_unknown()) {
         let message = "needs a source, such as `csi`, `nfs`, `local` or `hostPath`";
-        judge.refuse(spec, message).fault = crate::Fault::Absence;
+        judge.refuse(spec, message).fault = crate::FaultKind::Absence;
     }
     if sources.contains(&"local") {
         judge.require(spec.get("nodeAffinity"), "for a `local` volume");

@@ -1,7 +1,7 @@
 //! Rules across the fields of the API server's own files: its audit policy, and the configuration of admission.
 
 use super::super::judge::{Judge, go_text, is_given};
-use super::super::{Identity, forms};
+use super::super::{DocumentType, forms};
 use super::ReadBy;
 use crate::document::Field;
 
@@ -29,7 +29,7 @@ pub(super) fn rule(rule: Field<'_>, judge: &mut Judge) {
 
 /// A plugin's configuration may be written in place.
 pub(super) fn admission_plugin(plugin: Field<'_>, judge: &mut Judge) {
-    let Some(inner) = Identity::of(plugin.get("configuration")) else { return };
+    let Some(inner) = DocumentType::of(plugin.get("configuration")) else { return };
     for complaint in super::read(inner, ReadBy::ItsProgram, judge.release).unwrap_or_default() {
         judge.complaints.push(complaint);
     }

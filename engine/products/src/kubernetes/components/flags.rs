@@ -1,7 +1,7 @@
 //! Command-line flags and feature gates, against those of one version.
 
 use super::super::judge::{Judge, go_text};
-use super::super::table::{PROGRAMS, Presence};
+use super::super::table::{Availability, PROGRAMS};
 use super::super::{constraints, forms, scalars};
 use crate::document::Field;
 
@@ -150,8 +150,8 @@ pub(super) fn cipher_suites(suites: Field<'_>, judge: &mut Judge) {
 /// kubeadm has gates of its own, and knows no others.
 pub(super) fn kubeadm_gates(gates: Field<'_>, judge: &mut Judge) {
     for (name, value) in gates.entries() {
-        let is_of_others = PROGRAMS.find("gates.kubeadm", name, judge.release) == Presence::Never
-            && PROGRAMS.find("gates", name, judge.release) != Presence::Never;
+        let is_of_others = PROGRAMS.find("gates.kubeadm", name, judge.release) == Availability::Never
+            && PROGRAMS.find("gates", name, judge.release) != Availability::Never;
         if is_of_others && judge.release >= super::Release::OLDEST {
             let message = format!("names the feature gate `{name}`, which is not one of kubeadm's own");
             let complaint = judge.complaints.against_key(crate::Reaction::Refuses, value, message);

@@ -3,7 +3,7 @@
 use ipnet::IpNet;
 
 use super::super::judge::{Judge, go_text, is_given, is_off};
-use super::super::{Identity, Release, api, forms, scalars};
+use super::super::{DocumentType, Release, api, forms, scalars};
 use super::{KUBEADM_GROUP, flags};
 use crate::document::Field;
 use crate::{Complaint, Reaction};
@@ -15,9 +15,9 @@ pub(in crate::kubernetes) fn file(roots: &[Field<'_>], release: Release) -> Vec<
         judge.require(root.get("apiVersion"), "in each document");
         judge.require(root.get("kind"), "in each document");
     }
-    let own = roots.iter().filter_map(|root| Identity::of(*root)).filter(|it| it.group() == KUBEADM_GROUP);
+    let own = roots.iter().filter_map(|root| DocumentType::of(*root)).filter(|it| it.group() == KUBEADM_GROUP);
     let mut kinds = Vec::new();
-    for Identity { root, kind, .. } in own {
+    for DocumentType { root, kind, .. } in own {
         if kinds.contains(&kind) {
             judge.reject(root.get("kind"), "the file already has a document of that kind");
         }

@@ -12,10 +12,10 @@ pub(super) use kubeadm::file as kubeadm_file;
 
 use super::decode::GoDecoder;
 use super::judge::{Judge, suggestion};
-use super::table::{PROGRAMS, Presence};
-use super::{Identity, Release, scalars};
+use super::table::{Availability, PROGRAMS};
+use super::{DocumentType, Release, scalars};
 use crate::document::Field;
-use crate::{Complaint, Fault, Reaction};
+use crate::{Complaint, FaultKind, Reaction};
 
 pub(super) const KUBEADM_GROUP: &str = "kubeadm.k8s.io";
 
@@ -38,7 +38,7 @@ pub(super) enum ReadBy {
     Kubeadm,
 }
 
-pub(super) fn has_reader(identity: Identity<'_>) -> bool {
+pub(super) fn has_reader(identity: DocumentType<'_>) -> bool {
     READERS.iter().any(|(group, ..)| *group == identity.group())
 }
 
@@ -47,20 +47,20 @@ fn decoder(release: Release, on_unknown_field: Reaction) -> GoDecoder {
 }
 
 /// `None` if the tables do not have its kind, and cannot say that this version lacks it.
-pub(super) fn read(identity: Identity<'_>, read_by: ReadBy, release: Release) -> Option<Vec<Complaint>> {
+pub(super) fn read(identity: DocumentType<'_>, read_by: ReadBy, release: Release) -> Option<Vec<Complaint>> {
     let &(group, program, on_unknown_field) = READERS.iter().find(|(group, ..)| *group == identity.group())?;
     let mut judge = Judge::new(program, release);
     let mut presence = PROGRAMS.find("kinds", &identity.key(), release);
-    if presence == Presence::NotYet && group == KUBEADM_GROUP {
+    if presence == Availability::NotYet && group == KUBEADM_GROUP {
         // kubeadm also sets up the version before its own.
         presence = PROGRAMS.find("kinds", &identity.key(), Release::of_minor(release.minor + 1));
     }
     match presence {
-        Presence::Has(kind) => decoder(release, on_unknown_field).decode(kind, identity.root, &mut judge),
+        Availability::Has(kind) => decoder(release, on_unknown_field).decode(kind, identity.root, &mut judge),
         _ => unknown_kind(identity, presence, &mut judge)?,
     }
     let mut complaints = judge.complaints.into_vec();
-    for complaint in complaints.iter_mut().filter(|complaint| complaint.fault == Fault::UnknownField) {
+    for complaint in complaints.iter_mut().filter(|complaint| complaint.fault == FaultKind::UnknownField) {
         if read_by == ReadBy::Kubeadm && complaint.reaction == Reaction::Ignores {
             complaint.program = "kubeadm";
             let is_certain = PROGRAMS.is_complete_for(release) || complaint.help.is_some();
@@ -70,9 +70,9 @@ pub(super) fn read(identity: Identity<'_>, read_by: ReadBy, release: Release) ->
     Some(complaints)
 }
 
-fn unknown_kind(identity: Identity<'_>, presence: Presence, judge: &mut Judge) -> Option<()> {
+fn unknown_kind(identity: DocumentType<'_>, presence: Availability, judge: &mut Judge) -> Option<()> {
     let release = judge.release;
-    let Identity { root, kind, .. } = identity;
+    let DocumentType { root, kind, .. } = identity;
     let known: Vec<_> = PROGRAMS.names("kinds", release).into_iter().filter_map(|it| it.rsplit_once('/')).collect();
     let of_group = known.iter().filter(|(api_version, _)| api_version.split('/').next() == Some(identity.group()));
     let successors = of_group.clone().filter(|(_, it)| *it == kind).map(|(api_version, _)| *api_version);
@@ -86,7 +86,7 @@ fn unknown_kind(identity: Identity<'_>, presence: Presence, judge: &mut Judge) -
     // What came before the first version that the table has is gone for good.
     let is_outdated = identity.api_version < successor || !successor.contains("alpha") && !successor.contains("beta");
     let is_certain = PROGRAMS.is_complete_for(release) || (is_outdated && release > Release::OLDEST);
-    if presence == Presence::Never && !is_certain {
+    if presence == Availability::Never && !is_certain {
         return None;
     }
     let complaint = judge.reject(root.get("apiVersion"), format!("Kubernetes {release} does not read {kind} in it"));
@@ -130,7 +130,7 @@ fn out_of_order(low: (Field<'_>, &str), relation: &str, high: (Field<'_>, &str),
         shown_or(high.0, high.1)
     );
     let complaint = judge.refuse(low.0, message);
-    complaint.fault = Fault::Value;
+    complaint.fault = FaultKind::Value;
     if low.0.is_missing() {
         complaint.place = high.0.place();
     } else if high.0.is_set() {

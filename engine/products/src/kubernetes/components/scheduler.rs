@@ -1,7 +1,7 @@
 //! Rules across the fields of the scheduler's configuration.
 
 use super::super::judge::{Judge, is_given, number_or};
-use super::super::table::{PROGRAMS, Presence};
+use super::super::table::{Availability, PROGRAMS};
 use super::{decoder, out_of_order, seconds_or};
 use crate::Reaction;
 use crate::document::Field;
@@ -117,7 +117,7 @@ fn enabled_plugin(point: &str, name: Field<'_>, judge: &mut Judge) {
 
 fn plugin_arguments(api_version: Field<'_>, entry: Field<'_>, judge: &mut Judge) {
     let (Some(api_version), Some(name)) = (api_version.text(), entry.get("name").text()) else { return };
-    if let Presence::Has(kind) = PROGRAMS.find("kinds", &format!("{api_version}/{name}Args"), judge.release) {
+    if let Availability::Has(kind) = PROGRAMS.find("kinds", &format!("{api_version}/{name}Args"), judge.release) {
         decoder(judge.release, Reaction::Refuses).decode(kind, entry.get("args"), judge);
     }
 }

@@ -11,7 +11,7 @@ use kjinja_project::playbooks::{ActionKind, Key, Shape};
 
 use super::super::arguments::entries;
 use super::super::strategy::Halt;
-use super::super::task::Outcome;
+use super::super::task::TaskOutcome;
 use super::super::{Planned, Runner, search};
 use super::{Execution, Reply, check_variable_name, flag};
 use crate::machine::Identity;
@@ -244,7 +244,7 @@ fn as_templates(value: &Value) -> Value {
 
 impl Runner<'_> {
     /// Makes a task's outcome take effect. Under `run_once`, `hosts` are all of the batch.
-    pub(in super::super) fn apply(&mut self, step: &Planned, outcome: &Outcome, hosts: &[HostId]) -> Result<()> {
+    pub(in super::super) fn apply(&mut self, step: &Planned, outcome: &TaskOutcome, hosts: &[HostId]) -> Result<()> {
         for (target, name, write) in &outcome.writes {
             if target.is_some() {
                 self.store.note_change();

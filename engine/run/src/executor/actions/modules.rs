@@ -7,7 +7,7 @@ use kjinja_core::value::{Dict, Kind, Map, Truth, Unknown, Value};
 use kjinja_modules::{Authority, KnownModule, in_check_mode};
 use kjinja_project::playbooks::{ActionKind, Key};
 
-use super::super::{Event, Failure, Handling};
+use super::super::{Event, Handling, TaskFailure};
 use super::{Execution, Reply};
 
 impl Execution<'_, '_> {
@@ -48,7 +48,7 @@ impl Execution<'_, '_> {
         }
         let doubts = self.view.doubts();
         let failure =
-            Failure { error, at: Some(self.at()), view: Some(self.view), handling, doubts: doubts.as_deref() };
+            TaskFailure { error, at: Some(self.at()), view: Some(self.view), handling, doubts: doubts.as_deref() };
         self.tell(&Event::Failed(&failure))
     }
 

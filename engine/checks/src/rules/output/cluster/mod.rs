@@ -14,7 +14,7 @@ use kjinja_core::source::{Error, ErrorKind, Result, path};
 use kjinja_jinja::jinja::Rendered;
 use kjinja_products::document::Document;
 use kjinja_products::kubernetes::{self, Definitions, Destination, Release};
-use kjinja_products::{Complaint, Fault, Reaction};
+use kjinja_products::{Complaint, FaultKind, Reaction};
 use kjinja_project::inventory::HostId;
 use kjinja_run::RunState;
 use kjinja_run::executor::{ActionCall, Moment, Planned};
@@ -186,13 +186,13 @@ impl ClusterDocuments {
     }
 }
 
-fn strongest_reaction(fault: Fault, kept: &KeptManifest) -> Reaction {
+fn strongest_reaction(fault: FaultKind, kept: &KeptManifest) -> Reaction {
     let treatment = kept.treatment;
     let only_warns =
         treatment.is_given_to_kubeadm && !treatment.is_validated && kubernetes::is_for_kubeadm(&kept.documents);
     match fault {
-        Fault::UnknownField if treatment.is_lenient || only_warns => Reaction::Ignores,
-        Fault::Absence if treatment.may_be_partial => Reaction::MayRefuse,
+        FaultKind::UnknownField if treatment.is_lenient || only_warns => Reaction::Ignores,
+        FaultKind::Absence if treatment.may_be_partial => Reaction::MayRefuse,
         _ if treatment.is_edited => Reaction::MayRefuse,
         _ => Reaction::Refuses,
     }
