@@ -21,6 +21,7 @@ mod world_view;
 pub use failure::{Failure, Result};
 pub use kjinja_checks::picture;
 pub use kjinja_core::source::{Listing, OrderBy, sorted_set};
+pub use kjinja_core::value::decode;
 pub use layout::{Offers, first_settings};
 pub use outcome::{Baseline, BaselineEntry, BaselineUpdate, Outcome, UpdatedBaseline, Verdict};
 pub use plan::{Invocation, Plan, PlannedJob, SettingsSource};

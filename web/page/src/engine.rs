@@ -2,6 +2,7 @@
 
 use js_sys::Promise;
 use kjinja_engine::Catalog;
+use kjinja_engine::workspace::decode;
 use kjinja_workbench::messages::Call;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -75,5 +76,5 @@ impl Engine {
 }
 
 fn from_json<T: DeserializeOwned>(json: &str) -> Result<T, NoReport> {
-    serde_json::from_str(json).map_err(|error| NoReport::Crashed(error.to_string()))
+    serde_json::from_str(json).and_then(|json| decode(&json)).map_err(|error| NoReport::Crashed(error.to_string()))
 }

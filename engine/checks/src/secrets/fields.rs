@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use kjinja_core::source::{Error, ErrorKind, Result, masked};
+use kjinja_core::value::decode;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
@@ -47,7 +48,7 @@ impl Masker<'_> {
         if !self.mask(&mut json, FieldKind::Text) {
             return Ok(item);
         }
-        if let Ok(shown) = serde_json::from_value(json) {
+        if let Ok(shown) = decode(&json) {
             return Ok(shown);
         }
         // A variant of some enum is spelt like a secret.
@@ -57,7 +58,7 @@ impl Masker<'_> {
         };
         let mut json = serde_json::to_value(&item).map_err(cannot_hide)?;
         Masker(&sparing).mask(&mut json, FieldKind::Text);
-        serde_json::from_value(json).map_err(cannot_hide)
+        decode(&json).map_err(cannot_hide)
     }
 
     pub fn mask_data(&self, json: &mut Json) {
@@ -114,7 +115,7 @@ impl Masker<'_> {
     fn mask_excerpt(&self, json: &mut Json) -> bool {
         let Some(text) = json["text"].as_str().filter(|_| json["end_column"].is_number()) else { return false };
         let found = self.0(text, FieldKind::Text);
-        let Ok(mut excerpt) = serde_json::from_value::<Excerpt>(json.clone()) else { return false };
+        let Ok(mut excerpt) = decode::<Excerpt>(json) else { return false };
         excerpts::mask(&mut excerpt, &found);
         json["text"] = excerpt.text.into();
         json["column"] = excerpt.place.column.into();

@@ -127,13 +127,10 @@ impl HostState {
         slots.insert(name, WriteSlot { last: write, earlier: earlier.into() });
     }
 
-    /// Whether to write a fact would change nothing.
+    /// Whether to write a fact that is not in doubt would change nothing.
     pub(super) fn has_fact(&self, name: Name, write: &Write) -> bool {
         let Some(WriteSlot { last, .. }) = self.facts.get(&name) else { return false };
-        Rc::ptr_eq(&last.definition, &write.definition)
-            && last.taint == write.taint
-            && last.doubts.is_none()
-            && write.doubts.is_none()
+        Rc::ptr_eq(&last.definition, &write.definition) && last.taint == write.taint
     }
 
     /// Every definition of a name that the host has apart from its play.

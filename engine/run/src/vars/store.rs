@@ -293,7 +293,8 @@ impl Store {
     pub fn write(&self, host: HostId, name: Name, mut write: Write) {
         self.memory.sharing.let_vary(name);
         let is_fact = write.definition.rung == Rung::Facts;
-        if is_fact {
+        // One in doubt stands beside the earlier definitions, and must be told from them.
+        if is_fact && write.doubts.is_none() {
             write.definition = self.shared_fact(name, write.definition);
             if self.host(host).has_fact(name, &write) {
                 return;
