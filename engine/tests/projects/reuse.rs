@@ -6,6 +6,17 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 const NAMES: usize = 5;
+const FILES: [&str; 9] = [
+    "group_vars/all.yml",
+    "group_vars/pair.yml",
+    "group_vars/late.yml",
+    "host_vars/b.yml",
+    "roles/base/defaults/main.yml",
+    "roles/extra/vars/main.yml",
+    "roles/inner/defaults/main.yml",
+    "roles/inner/vars/main.yml",
+    "loaded.yml",
+];
 
 /// A value for the variable `v{index}`. It reads only later names, so that it never needs itself.
 fn value(index: usize) -> impl Strategy<Value = String> {
@@ -19,6 +30,11 @@ fn value(index: usize) -> impl Strategy<Value = String> {
         r#"'{{ groups.all | map("extract", hostvars, "A") | map("default", 7) | list }}'"#,
         "'{{ probe.stdout | default(8) }}{{ A | default(9) }}'",
         "'{{ A }}'",
+        "'{{ A | default(B) | default(10) }}'",
+        r#"'{{ lookup("vars", "A", default=11) }}'"#,
+        "'{{ vars.A | default(12) }}'",
+        "'{{ role_name | default(13) }}{{ ansible_play_name }}'",
+        "'{{ ansible_distribution | default(14) }}{{ A | default(15) }}'",
     ]);
     let later = index + 1..=NAMES;
     (forms, later.clone(), later)
@@ -39,22 +55,52 @@ fn task() -> impl Strategy<Value = String> {
         "{include_tasks: show.yml, vars: VARS, loop: [1, 2]}",
         "{import_tasks: show.yml, vars: VARS}",
         "{include_role: {name: extra, public: true}}",
+        "{include_role: {name: inner}, vars: VARS}",
+        "{import_role: {name: inner}}",
+        "{block: [{import_tasks: show.yml}], vars: VARS}",
+        "{include_vars: loaded.yml, when: inventory_hostname != 'a'}",
+        "{setup: }",
+        "{meta: clear_facts}",
         "{group_by: {key: late}, when: inventory_hostname == 'c'}",
     ]);
     (forms, definition())
         .prop_map(|(form, vars)| format!("{}, {{import_tasks: show.yml}}", form.replace("VARS", &vars)))
 }
 
+/// `layers` has the variables of each of the `FILES`, then those of two plays and of a role's call.
+fn project(layers: &[String], tasks: &[String]) -> String {
+    let files: String = FILES.iter().zip(layers).map(|(file, layer)| format!("#- {file}\n{layer}\n")).collect();
+    let [.., first_play, second_play, call] = layers else { unreachable!() };
+    let shown: Vec<_> =
+        (0..NAMES).map(|index| format!("{{debug: {{msg: '{{{{ v{index} | default(none) }}}}'}}}}")).collect();
+    let (shown, tasks) = (shown.join(", "), tasks.join(", "));
+    format!(
+        "{files}#- hosts.ini
+[pair]
+a
+b
+[rest]
+c
+d
+#- show.yml
+[{shown}]
+#- roles/inner/tasks/main.yml
+[{shown}]
+#- site.yml
+- {{hosts: all, gather_facts: false, roles: [base], vars: {first_play}, tasks: [{tasks}]}}
+- {{hosts: all, gather_facts: false, roles: [{{role: inner, vars: {call}}}], vars: {second_play}, tasks: [{shown}]}}"
+    )
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 60, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn remembered_and_fresh_values_agree(layers in prop::collection::vec(definition(), 7), tasks in prop::collection::vec(task(), 1..6)) {
-        let files = ["group_vars/all.yml", "group_vars/pair.yml", "group_vars/late.yml", "host_vars/b.yml", "roles/base/defaults/main.yml", "roles/extra/vars/main.yml"];
-        let mut project: String = files.iter().zip(&layers).map(|(file, layer)| format!("#- {file}\n{layer}\n")).collect();
-        let shown: Vec<_> = (0..NAMES).map(|index| format!("{{debug: {{msg: '{{{{ v{index} | default(none) }}}}'}}}}")).collect();
-        project += &format!("#- show.yml\n[{}]\n#- hosts.ini\n[pair]\na\nb\n[rest]\nc\nd\n", shown.join(", "));
-        project += &format!("#- site.yml\n- {{hosts: all, gather_facts: false, roles: [base], vars: {}, tasks: [{}]}}", layers[6], tasks.join(", "));
+    fn remembered_and_fresh_values_agree(
+        layers in prop::collection::vec(definition(), FILES.len() + 3),
+        tasks in prop::collection::vec(task(), 1..6),
+    ) {
+        let project = project(&layers, &tasks);
         for version in ["2.12", "2.22"] {
             let tasks = |forgets| {
                 FORGETS.set(forgets);

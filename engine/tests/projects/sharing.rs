@@ -10,7 +10,7 @@ use crate::fixture::{check, report};
 const HOSTS: usize = 9;
 
 /// Each stands for `@` in a task.
-const EXPRESSIONS: [&str; 20] = [
+const EXPRESSIONS: [&str; 24] = [
     "level",
     "own | default(0)",
     "made | default(1)",
@@ -30,10 +30,14 @@ const EXPRESSIONS: [&str; 20] = [
     "probe is skipped if probe is defined else 8",
     "lookup('vars', 'own', default=9)",
     "own.key",
+    "'red' in group_names",
+    "only_blue | default(11)",
+    "hostvars[inventory_hostname].group_names",
+    "vars.level",
     "key if inventory_hostname in groups.blue else 10",
 ];
 
-const TASKS: [&str; 17] = [
+const TASKS: [&str; 22] = [
     r#"{set_fact: {made: "{{ @ }}"}}"#,
     r#"{set_fact: {made: 1}, when: "(@) | string | length > 1"}"#,
     r#"{set_fact: {made: "{{ @ }}"}, delegate_to: h2, delegate_facts: true}"#,
@@ -49,6 +53,11 @@ const TASKS: [&str; 17] = [
     r#"{include_tasks: inner.yml, loop: ["{{ @ }}", 2]}"#,
     r#"{group_by: {key: red}, when: "(@) == 1"}"#,
     r#"{block: [{command: "try {{ @ }}"}], rescue: [{set_fact: {made: rescued}}]}"#,
+    r#"{setup: , when: "(@) | string | length < 2"}"#,
+    r#"{meta: end_host, when: "(@) == 3"}"#,
+    r#"{meta: flush_handlers}"#,
+    r#"{add_host: {name: h5, groups: blue}, when: "(@) != 1"}"#,
+    r#"{slurp: {src: /etc/os-release}, register: probe, delegate_to: "{{ 'h4' if (@) == 1 else 'h0' }}"}"#,
     r#"{assert: {that: "(@) != 1"}}"#,
     r#"{get_url: {url: "https://site/{{ @ }}", dest: /a}, vars: {level: 2}}"#,
 ];
@@ -85,7 +94,7 @@ fn project(lines: &[&str], groups: &[u8], tasks: &[String]) -> String {
 #- group_vars/all.yml
 {{level: 1, is_red: "{{{{ inventory_hostname in groups.red }}}}", key: "{{{{ lookup('password', '/dev/null') }}}}"}}
 #- group_vars/blue.yml
-level: 3
+{{level: 3, only_blue: 1}}
 #- inner.yml
 [{{command: "inner {{{{ item }}}} {{{{ made | default(0) }}}}"}}]
 #- site.yml

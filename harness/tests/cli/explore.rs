@@ -88,6 +88,18 @@ fn a_setting_that_the_project_refuses_is_no_finding() {
 }
 
 #[test]
+fn a_refusal_that_no_setting_causes_hides_no_bug_in_a_later_role() {
+    let project = role(
+        "{}",
+        "- {assert: {that: false}}",
+        "#- roles/later/defaults/main.yml\nbackup: false\n\
+         #- roles/later/tasks/main.yml\n- {debug: {msg: '{{ backup.path }}'}, when: backup}",
+    );
+    project.edit("site.yml", "[app]", "[app, later]");
+    assert!(found(&project).contains(&("undefined-attribute".to_owned(), json!({"vars": {"backup": true}}))));
+}
+
+#[test]
 fn a_setting_comes_with_what_the_project_demands_for_it() {
     let tasks = "- {assert: {that: store == 'disk'}, when: backup}\n- {debug: {msg: '{{ store.path }}'}, when: backup}";
     let variation = json!({"vars": {"backup": true, "store": "disk"}});

@@ -209,6 +209,18 @@ fn an_everyday_word_is_hidden_where_it_is_the_secret_and_nowhere_else() {
 }
 
 #[test]
+fn a_vault_that_one_scenario_opens_stays_locked_for_the_others() {
+    let project = with_vault("{owner: wyvernquokka}", "    - debug: {msg: '{{ owner.name }}'}");
+    // More than there are threads, so that some follow another on the same one.
+    let pairs: String =
+        (0..40).map(|number| format!("  s{number}-open: {{vault_id: pass.txt}}\n  s{number}-shut: {{}}\n")).collect();
+    project.write("kjinja.yml", format!("playbook: site.yml\ninventory: hosts.ini\nscenarios:\n{pairs}"));
+    let run = project.run("test --format short").exits(1).never_says("wyvernquokka");
+    let errors: Vec<_> = run.out.lines().filter(|line| line.contains("undefined-attribute")).collect();
+    assert!(errors.len() == 40 && errors.iter().all(|line| line.contains("-open")), "{}", run.out);
+}
+
+#[test]
 fn no_log_hides_a_task_everywhere_but_in_the_trace() {
     let project = Project::new(
         "#- ansible.cfg\n[defaults]\nno_log = true\n#- site.yml\n- hosts: all\n  gather_facts: false\n  vars: {licence: abc123}\n  \

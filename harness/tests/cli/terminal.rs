@@ -41,6 +41,23 @@ fn watch_runs_again_after_an_edit() {
 }
 
 #[test]
+fn watch_notices_a_file_that_was_missing() {
+    let project =
+        Project::new("#- hosts.ini\nweb1\n#- site.yml\n- {hosts: all, tasks: [{include_tasks: new/more.yml}]}");
+    let command = "exec timeout 60 kjinja test site.yml -i hosts.ini --watch --format short";
+    let mut child = project.command(command).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut tallies = lines.filter(|line| line.contains("; reached"));
+    let first = tallies.next();
+    project.shell("mkdir later && echo '[{ping: }]' > later/more.yml && mv later new");
+    let second = tallies.next();
+    project.shell(&format!("kill {}", child.id()));
+    child.wait().unwrap();
+    assert!(first.unwrap().starts_with("1 error"));
+    assert!(second.unwrap().starts_with("0 errors"));
+}
+
+#[test]
 fn an_ansible_playbook_command_line_can_be_pasted() {
     let flags = "-b --become-user=root -K -u deploy -c ssh -vvv -f 50 --private-key id --ssh-extra-args '-o A=b' -CD";
     Project::example("web-stack").run(&format!("test {flags} site.yml -l web1 -t all")).exits(0);

@@ -124,3 +124,64 @@ fn asked_once<T: Copy>(answers: &RefCell<FxHashMap<String, T>>, path: &str, ask:
     answers.borrow_mut().insert(path.to_owned(), answer);
     answer
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+
+    use super::*;
+
+    /// A disk that ignores case, with a link from `/project/linked` to `/project/Roles`.
+    #[derive(Default)]
+    struct Disk {
+        asked: RefCell<Vec<String>>,
+    }
+
+    impl World for Disk {
+        fn working_dir(&self) -> String {
+            "/project".into()
+        }
+
+        fn kind(&self, path: &str) -> Option<EntryKind> {
+            self.asked.borrow_mut().push(path.to_owned());
+            match path.to_lowercase().replace("linked", "roles").as_str() {
+                "/project" | "/project/roles" => Some(EntryKind::Folder),
+                "/project/site.yml" | "/project/roles/a.yml" | "/etc/hosts" => Some(EntryKind::File),
+                _ => None,
+            }
+        }
+
+        fn listing(&self, path: &str) -> Option<Listing> {
+            let entries = match path.to_lowercase().as_str() {
+                "/project" => {
+                    vec![("site.yml", Some(EntryKind::File)), ("Roles", Some(EntryKind::Folder)), ("linked", None)]
+                }
+                "/project/roles" | "/project/linked" => vec![("a.yml", Some(EntryKind::File))],
+                other => panic!("{other} is absent, or outside the project"),
+            };
+            Some(entries.into_iter().map(|(name, kind)| (name.to_owned(), kind)).collect())
+        }
+
+        fn read(&self, _: &str, _: usize) -> io::Result<Vec<u8>> {
+            Err(io::ErrorKind::Unsupported.into())
+        }
+
+        fn list(&self, _: &str) -> io::Result<Vec<String>> {
+            Err(io::ErrorKind::Unsupported.into())
+        }
+    }
+
+    #[test]
+    fn a_listing_answers_as_the_disk_would_and_leaves_it_links_and_other_spellings() {
+        let (disk, cache) = (Disk::default(), FileCache::default());
+        let cached = CachedWorld { world: &disk, cache: &cache, working_dir: "/project" };
+        let answered =
+            ["/project/site.yml", "/project/Roles", "/project/none", "/project/none/a", "/project/linked/a.yml"];
+        let left_to_the_disk = ["/project/SITE.yml", "/project/roles", "/project/linked", "/etc/hosts"];
+        for path in answered.iter().chain(&left_to_the_disk) {
+            assert_eq!(cached.kind(path), Disk::default().kind(path), "{path}");
+        }
+        assert_eq!(*disk.asked.borrow(), left_to_the_disk);
+        assert!(cached.may_be_link("/project/linked") && !cached.may_be_link("/project/site.yml"));
+    }
+}
