@@ -7,7 +7,7 @@ use kjinja_core::source::Span;
 use kjinja_core::value::{Cause, Definition, Dict, Layer, Name, NameMap, Rung, Unknown, Value};
 
 use super::Taint;
-use super::sharing::Class;
+use super::sharing::{Class, Spread};
 
 /// The unknown conditions that some code runs under.
 #[derive(Clone, Debug)]
@@ -134,14 +134,19 @@ impl HostState {
     }
 
     /// Every definition of a name that the host has apart from its play.
-    pub(super) fn definitions_of(&self, name: Name) -> Vec<Write> {
+    pub(super) fn definitions_of(&self, name: Name, spread: Spread) -> Vec<Write> {
         let mut all = Vec::new();
-        for slot in [&self.set, &self.included, &self.facts].into_iter().filter_map(|slots| slots.get(&name)) {
-            all.push(slot.last.clone());
-            all.extend_from_slice(&slot.earlier);
+        let tables = [(&self.set, spread.is_set), (&self.included, spread.is_set), (&self.facts, spread.is_a_fact)];
+        for (slots, may_have_it) in tables {
+            if may_have_it && let Some(slot) = slots.get(&name) {
+                all.push(slot.last.clone());
+                all.extend_from_slice(&slot.earlier);
+            }
         }
-        let in_inventory = self.inventory.iter().flatten().filter_map(|layer| layer.get(name));
-        all.extend(in_inventory.cloned().map(super::ladder::written));
+        if spread.is_in_inventory {
+            let in_inventory = self.inventory.iter().flatten().filter_map(|layer| layer.get(name));
+            all.extend(in_inventory.cloned().map(super::ladder::written));
+        }
         all
     }
 

@@ -43,7 +43,6 @@ impl View {
         let hosts = store.hosts.borrow();
         let host = self.host.map(|host| &hosts[host.index()]);
         let play = store.play.borrow();
-        let may_be_written = spread.is_none_or(|spread| spread.varies);
         let is_in_play = self.stack.is_some();
         let stack = self.stack.as_deref().filter(|_| spread.is_none_or(|spread| spread.is_in_a_stack));
         visit(Tier::Layer(&store.constants.borrow()))?;
@@ -59,7 +58,7 @@ impl View {
             visit(Tier::Layers(&stack.role_params))?;
         }
         let host_in_play = host.filter(|_| !self.reads_vars_files.get());
-        if let Some(host) = host_in_play.filter(|_| may_be_written) {
+        if let Some(host) = host_in_play.filter(|_| spread.is_none_or(|spread| spread.is_set)) {
             visit(Tier::Slots(&host.set))?;
             visit(Tier::Slots(&host.included))?;
         }
@@ -73,7 +72,8 @@ impl View {
             visit(Tier::Layers(&play.vars))?;
         }
         if let Some(host) = host {
-            if may_be_written && (store.config().inject_facts || name == Some(store.names.ansible_local)) {
+            let may_be_a_fact = spread.is_none_or(|spread| spread.is_a_fact);
+            if may_be_a_fact && (store.config().inject_facts || name == Some(store.names.ansible_local)) {
                 visit(Tier::Slots(&host.facts))?;
             }
             if spread.is_none_or(|spread| spread.is_in_inventory) {

@@ -160,7 +160,7 @@ impl Column {
         let own = if self.name == store.names.group_names {
             vec![Write::new(store.inventory().group_names(host), None, Rung::Magic, Taint::NONE, None)]
         } else {
-            store.host(host).definitions_of(self.name)
+            store.host(host).definitions_of(self.name, store.memory.sharing.spread(self.name))
         };
         let mut known = self.known.borrow_mut();
         let is_same =

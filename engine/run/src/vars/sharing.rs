@@ -22,6 +22,9 @@ pub(super) struct Spread {
     /// Some stack has defined it otherwise than its play did.
     pub is_in_a_stack: bool,
     pub is_in_inventory: bool,
+    pub is_a_fact: bool,
+    /// A task has written it, other than as a fact.
+    pub is_set: bool,
     is_followed: bool,
     /// A view has taken it for steady since the last change.
     is_relied_on: bool,
@@ -95,6 +98,14 @@ impl Sharing {
 
     pub fn let_vary(&self, name: Name) {
         self.change_spread(name, |spread| spread.varies = true);
+    }
+
+    pub fn note_write(&self, name: Name, is_fact: bool) {
+        self.change_spread(name, |spread| {
+            spread.varies = true;
+            spread.is_a_fact |= is_fact;
+            spread.is_set |= !is_fact;
+        });
     }
 
     pub fn follow(&self, name: Name) {

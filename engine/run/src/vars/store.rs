@@ -273,7 +273,7 @@ impl Store {
 
     /// Gives a host the facts that an earlier run has cached.
     pub fn restore_facts(&self, host: HostId, cached: &HostState) {
-        cached.facts.keys().for_each(|name| self.memory.sharing.let_vary(*name));
+        cached.facts.keys().for_each(|name| self.memory.sharing.note_write(*name, true));
         self.change_host(host, |state| *state = cached.clone());
     }
 
@@ -291,8 +291,8 @@ impl Store {
 
     /// Sets a fact or a variable, by the rung of its definition.
     pub fn write(&self, host: HostId, name: Name, mut write: Write) {
-        self.memory.sharing.let_vary(name);
         let is_fact = write.definition.rung == Rung::Facts;
+        self.memory.sharing.note_write(name, is_fact);
         // One in doubt stands beside the earlier definitions, and must be told from them.
         if is_fact && write.doubts.is_none() {
             write.definition = self.shared_fact(name, write.definition);
