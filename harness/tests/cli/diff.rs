@@ -50,6 +50,14 @@ fn the_summary_leads_from_variables_to_files_tasks_and_handlers() {
 }
 
 #[test]
+fn a_path_that_leaves_the_project_is_a_change() {
+    let running =
+        |path: &str| Project::new(&format!("#- site.yml\n- {{hosts: all, tasks: [{{command: 'run {path}'}}]}}"));
+    let (old, new) = (running("{{ playbook_dir }}/tool"), running("/tool"));
+    old.run(&format!("diff site.yml -i web1, --to-project '{}'", new.path("").display())).says("tasks  1 changed");
+}
+
+#[test]
 fn a_task_is_known_again_after_it_moved_or_was_renamed() {
     let (old, new) = (Project::new(SHOP), Project::new(SHOP));
     new.write("roles/shop/tasks/all.yml", new.read("roles/shop/tasks/main.yml").replace("Tune", "Tune the kernel"));

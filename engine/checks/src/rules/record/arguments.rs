@@ -72,7 +72,7 @@ impl RecordedArguments {
     }
 }
 
-/// Without the folders of the project and its inventory.
+/// With one mark for the folders of the project and its inventory. Without any, `{{ playbook_dir }}/a` would equal `/a`.
 pub(super) fn portable(text: &str, at: Moment<'_>) -> String {
     let state = &at.view.state;
     let inventory = state.inventory();
@@ -81,7 +81,7 @@ pub(super) fn portable(text: &str, at: Moment<'_>) -> String {
     folders.order_by(|folder| std::cmp::Reverse(folder.len()));
     let mut portable = text.to_owned();
     for folder in folders.into_iter().filter(|folder| folder.len() > 1) {
-        portable = portable.replace(folder, "");
+        portable = portable.replace(folder, "\0");
     }
     portable
 }
