@@ -15,9 +15,12 @@ use crate::value::{Layer, Rung, Unknown, Value};
 /// A file's node in the session's cache, which keeps the two readings of `!unsafe` apart by type.
 struct Parsed<const TYPES_UNSAFE_SCALARS: bool>(Rc<Node>);
 
-/// A file's layers in the session's cache: each with the node that it was made from, and its rung.
+/// A layer, after the node that it was made from and its rung.
+type KeptLayer = (Rc<Node>, Rung, Rc<Layer>);
+
+/// A file's layers in the session's cache.
 #[derive(Default)]
-struct FileLayers(RefCell<Vec<(Rc<Node>, Rung, Rc<Layer>)>>);
+struct FileLayers(RefCell<Vec<KeptLayer>>);
 
 /// What the version of Ansible and its configuration decide about reading YAML.
 pub struct LoaderOptions {

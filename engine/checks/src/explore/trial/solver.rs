@@ -93,7 +93,7 @@ impl<'a> Solver<'a> {
             ExprKind::Name(name) => names.insert(name.text()),
             _ => names.extend(member(expr).map(|(_, key)| key)),
         });
-        if let Some(item) = self.looping.and_then(|it| it.item_name.as_str()).filter(|item| names.contains(*item)) {
+        if let Some(item) = self.looping.and_then(|it| it.item_name.as_str()).filter(|item| names.contains(item)) {
             let ways = self.follow(&self.items_entries(claim.expr, item), claim, so_far);
             return if ways.is_empty() { vec![so_far.clone()] } else { ways };
         }

@@ -45,7 +45,9 @@ impl Systems {
             let entries = gathered.iter().filter_map(|facts| facts.values.as_dict()).flat_map(|values| values.iter());
             let short = |(name, value): (&Value, &Value)| Some((unprefixed(name.as_str()?).to_owned(), value.clone()));
             let own: Vec<_> = entries.filter_map(short).collect();
-            own.iter().for_each(|(name, value)| _ = texts.entry(name.clone()).or_default().insert(value.to_repr()));
+            for (name, value) in &own {
+                texts.entry(name.clone()).or_default().insert(value.to_repr());
+            }
             facts.push((name, own));
         }
         let differing: Names =

@@ -44,7 +44,7 @@ impl Examiner<'_> {
         let missing = failure.as_ref().filter(|(error, ..)| error.kind == ErrorKind::UndefinedVariable);
         let missing = missing.and_then(|(error, span, _)| Some((error.missing.as_deref()?, span)));
         let missing =
-            missing.filter(|(name, _)| !name.starts_with("ansible_") && !self.knowledge.of_tasks.contains(*name));
+            missing.filter(|(name, _)| !name.starts_with("ansible_") && !self.knowledge.of_tasks.contains(name));
         TrialFinding {
             is_misfit: failure.as_ref().is_some_and(|(.., is_misfit)| *is_misfit),
             undefined: missing.map(|(name, _)| name.to_owned()),
