@@ -9,8 +9,6 @@ use super::{App, Dialog, EditorTarget, UserAction, notice};
 use crate::model::history::History;
 use crate::model::{EditedProject, FileChanges, FileList, NoReport, Shared, is_inside};
 
-/// How long typing must pause before a run starts.
-const PAUSE_MS: u32 = 80;
 /// No playbook or inventory is looked for below these.
 const NEITHER_FOLDERS: [&str; 4] = ["roles", "group_vars", "host_vars", "templates"];
 
@@ -63,7 +61,7 @@ impl App {
         }
         self.outdate_search();
         self.save();
-        self.run_after(PAUSE_MS);
+        self.run_after_edit();
     }
 
     pub(super) fn offer_files(&mut self, files: FileList) {

@@ -9,18 +9,34 @@ use super::editing::UndoStep;
 use super::{App, EditorTarget, State, UserAction};
 use crate::model::{NoReport, Shared};
 
+/// How long typing must pause before one run follows another.
+const PAUSE_MS: u32 = 80;
+
 impl App {
     pub(super) fn run_after(&mut self, delay_ms: u32) {
+        let run = self.new_run();
+        self.next_run = Some(Timeout::new(delay_ms, || spawn_local(run)));
+    }
+
+    /// An idle engine has nothing to lose by starting at once.
+    pub(super) fn run_after_edit(&mut self) {
+        if self.state.is_running {
+            self.run_after(PAUSE_MS);
+        } else {
+            spawn_local(self.new_run());
+        }
+    }
+
+    fn new_run(&mut self) -> impl Future<Output = ()> + use<> {
         self.run_number += 1;
         self.state.change().is_running = true;
         let (engine, send, number) = (self.setup.engine.clone(), self.send.clone(), self.run_number);
         let call = Call::Run(self.state.viewpoint(), self.state.wanted());
-        let run = async move {
+        async move {
             if let Some(outcome) = engine.answer("run", &call).await {
                 send.emit(UserAction::Ran(number, Box::new(outcome)));
             }
-        };
-        self.next_run = Some(Timeout::new(delay_ms, || spawn_local(run)));
+        }
     }
 
     /// Changes what is on screen, and runs again if that needs more than the last run kept.
