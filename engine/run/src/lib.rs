@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod executor;
+mod indexed;
 pub mod machine;
 mod mode;
 mod request;

@@ -12,6 +12,7 @@ use kjinja_project::playbooks::ActionKind;
 use super::strategy::HostCursor;
 use super::task::TaskOutcome;
 use super::{Event, Moment, Planned, Repetition, Runner, Status};
+use crate::indexed::entry_at;
 use crate::vars::{Doubts, Inputs, View};
 
 /// For one kind of host. Past it, each host is evidently unlike the others.
@@ -103,11 +104,8 @@ impl Runner<'_> {
 
     /// Asked once in each of the store's generations, as gathering facts starts a new one.
     fn is_singled_out(&mut self, host: HostId) -> bool {
-        if self.singled_out.len() <= host.index() {
-            self.singled_out.resize(host.index() + 1, None);
-        }
         let generation = self.store.generation();
-        match self.singled_out[host.index()] {
+        match *entry_at(&mut self.singled_out, host.index()) {
             Some((asked_in, answer)) if asked_in == generation => answer,
             _ => {
                 let answer = self.observer.singles_out(host);

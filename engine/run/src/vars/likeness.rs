@@ -13,11 +13,13 @@ use rustc_hash::FxHashMap;
 use super::memo::is_alike;
 use super::sharing::Class;
 use super::{Doubts, Store, Taint, Write};
+use crate::indexed::entry_at;
 
 /// How many distinct definitions of a name are remembered. A name with more, such as an address, has no two alike.
 const MOST_KNOWN: usize = 24;
 /// A larger value is compared by its identity alone.
 const HEAVIEST_COMPARED: usize = 256;
+/// The default, with which a column grows.
 const NO_TOKEN: u32 = 0;
 
 /// How much of a definition matters.
@@ -74,15 +76,12 @@ pub(super) struct Likeness {
 impl Likeness {
     pub fn column(&self, name: Name, grain: Grain) -> Rc<Column> {
         let mut columns = self.columns.borrow_mut();
-        if columns.len() <= name.index() {
-            columns.resize(name.index() + 1, [None, None]);
-        }
         let new = || {
             let column =
                 Column { name, grain, tokens: RefCell::default(), known: RefCell::default(), last_token: Cell::new(0) };
             self.all_columns.borrow_mut().push_mut(Rc::new(column)).clone()
         };
-        columns[name.index()][grain as usize].get_or_insert_with(new).clone()
+        entry_at(&mut columns, name.index())[grain as usize].get_or_insert_with(new).clone()
     }
 
     pub fn forget_name(&self, host: HostId, name: Name) {
@@ -106,10 +105,7 @@ impl Store {
     pub fn kind_of(&self, host: HostId) -> HostKind {
         let epoch = self.epoch.get();
         let mut kind_of = self.likeness.kind_of.borrow_mut();
-        if kind_of.len() <= host.index() {
-            kind_of.resize(host.index() + 1, None);
-        }
-        if let Some((kind, _)) = kind_of[host.index()].filter(|(_, found_in)| *found_in == epoch) {
+        if let Some((kind, _)) = entry_at(&mut kind_of, host.index()).filter(|(_, found_in)| *found_in == epoch) {
             return kind;
         }
         let (kinds_epoch, kinds) = &mut *self.likeness.kinds.borrow_mut();
@@ -175,11 +171,7 @@ impl Column {
             known.push((own, self.last_token.get()));
             self.last_token.get()
         };
-        let mut tokens = self.tokens.borrow_mut();
-        if tokens.len() <= host.index() {
-            tokens.resize(host.index() + 1, NO_TOKEN);
-        }
-        tokens[host.index()] = token;
+        *entry_at(&mut self.tokens.borrow_mut(), host.index()) = token;
         token
     }
 

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use super::likeness::have_same_content;
 use super::memo::{Read, is_alike};
 use super::{Stack, Store, Taint, View};
+use crate::indexed::entry_at;
 
 /// How many questions are kept for one text.
 const MOST_KEPT: usize = 8;
@@ -172,11 +173,7 @@ impl HostQuestion {
             return *is_same;
         }
         let answer = self.ask(host, store);
-        let mut is_same = self.is_same.borrow_mut();
-        if is_same.len() <= host.index() {
-            is_same.resize(host.index() + 1, None);
-        }
-        is_same[host.index()] = Some(answer);
+        *entry_at(&mut self.is_same.borrow_mut(), host.index()) = Some(answer);
         answer
     }
 

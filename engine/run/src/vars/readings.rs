@@ -13,6 +13,7 @@ use kjinja_core::value::{Name, Value};
 use super::mappings::{AllVariables, Untemplated};
 use super::memo::{LogPosition, RESULTS_KEPT, Read, ReadAnswer, distinct_reads};
 use super::{Effect, OnUndefined, Taint, View};
+use crate::indexed::entry_at;
 
 /// Names one view and the state of its local variables.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -58,13 +59,6 @@ pub(super) struct Readings {
     wants_leaves: Cell<bool>,
 }
 
-fn entry<T: Default>(table: &mut Vec<T>, name: Name) -> &mut T {
-    if table.len() <= name.index() {
-        table.resize_with(name.index() + 1, T::default);
-    }
-    &mut table[name.index()]
-}
-
 /// Whether it stands for one moment of one view: `vars`, and a dict that is read while it is being templated.
 fn is_fleeting(read: &Read) -> bool {
     read.value.as_object::<Untemplated>().is_some() || read.value.as_object::<AllVariables>().is_some()
@@ -108,7 +102,7 @@ impl Readings {
 
     fn share(&self, name: Name, reading: &Rc<SharedReading>) {
         let mut shared = self.shared.borrow_mut();
-        let kept = entry(&mut shared, name);
+        let kept = entry_at(&mut shared, name.index());
         kept.retain(|other| other.until == reading.until);
         kept.truncate(RESULTS_KEPT - 1);
         kept.insert(0, reading.clone());
@@ -183,7 +177,7 @@ impl View {
         readings.pass_on(name, &reading, memory.sharing.changes());
         let read = reading.read.clone();
         if !memory.is_off() && !read.as_ref().is_some_and(is_fleeting) {
-            *entry(&mut readings.latest.borrow_mut(), name) = reading;
+            *entry_at(&mut readings.latest.borrow_mut(), name.index()) = reading;
         }
         Ok(read)
     }

@@ -10,6 +10,7 @@ use kjinja_core::value::{Layer, Name, Rung};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{IndexedLayers, PlayVariables, Stack};
+use crate::indexed::entry_at;
 
 /// Stands for one list of layers of group variables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,10 +79,7 @@ impl Sharing {
     #[inline]
     fn change_spread(&self, name: Name, change: impl FnOnce(&mut Spread)) {
         let mut spreads = self.spreads.borrow_mut();
-        if spreads.len() <= name.index() {
-            spreads.resize(name.index() + 1, Spread::default());
-        }
-        let spread = &mut spreads[name.index()];
+        let spread = entry_at(&mut spreads, name.index());
         change(spread);
         if spread.is_relied_on && !spread.is_steady() {
             spread.is_relied_on = false;

@@ -24,6 +24,7 @@ use super::mappings::HostVars;
 use super::memo::Memory;
 use super::questions::HostQuestions;
 use super::{HostState, PlayVariables, Stack, View, Witness, Write};
+use crate::indexed::entry_at;
 use crate::machine::Machines;
 use crate::{Mode, Request, RunState};
 
@@ -302,10 +303,7 @@ impl Store {
         }
         let mut writes = self.writes.borrow_mut();
         for name in std::iter::once(name).chain(is_fact.then_some(self.names.ansible_facts)) {
-            if writes.len() <= name.index() {
-                writes.resize(name.index() + 1, 0);
-            }
-            writes[name.index()] += 1;
+            *entry_at(&mut writes, name.index()) += 1;
         }
         self.likeness.forget_name(host, name);
         self.hosts.borrow_mut()[host.index()].write(name, write);
