@@ -36,7 +36,7 @@ impl fmt::Display for Version {
 macro_rules! switches {
     ($($name:ident: $minors:pat, $about:literal;)*) => {
         /// What one version of Ansible does, where versions differ.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct Dialect {
             $(#[doc = $about] pub $name: bool,)*
             /// The `jinja2_native` setting.

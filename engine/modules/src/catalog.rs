@@ -204,14 +204,14 @@ impl<'a> Modules<'a> {
 
     fn look_in_libraries(&self, short: &str) -> ModuleLookup {
         let libraries = self.libraries();
-        let builtin = self.look_in_builtin(short);
-        let has_builtin_action = matches!(&builtin, ModuleLookup::Module(module) if module.has_action);
         if let Some(mut module) = libraries.module(short, self.homes.files()) {
-            if has_builtin_action {
+            let builtin = ModuleTable::of(BUILTIN, self.minor).map(|table| table.listing(short));
+            if matches!(builtin, Some(TableEntry::Module(builtin)) if builtin.has_action) {
                 module.spec = None;
             }
             return ModuleLookup::Module(Rc::new(module));
         }
+        let builtin = self.look_in_builtin(short);
         // The deploying machine may have a library of its own, so only a slip of the pen is certain.
         let ModuleLookup::Absent(mut names) = builtin else { return builtin };
         names.extend(libraries.names());

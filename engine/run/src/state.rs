@@ -10,6 +10,7 @@ use kjinja_project::inventory::{HostId, Inventory};
 use kjinja_project::playbooks::Project;
 use rustc_hash::FxHashSet;
 
+use crate::executor::Replays;
 use crate::machine::Machines;
 use crate::vars::{BlindSpot, Store, Witness};
 use crate::{Mode, Request};
@@ -21,7 +22,12 @@ pub struct RunState(Rc<Store>);
 impl RunState {
     /// Reads the extra variables, the inventory, and what stands in for its hosts.
     pub fn load(project: Rc<Project>, request: Rc<Request>, mode: Mode) -> Result<Self> {
-        Ok(Self(Store::load(project, request, mode)?))
+        Ok(Self(Store::load(project, request, mode, None)?))
+    }
+
+    /// The same for a test that replays the tasks of earlier ones where it can, and leaves its own for later ones.
+    pub fn load_trial(project: Rc<Project>, request: Rc<Request>, replays: &Rc<Replays>) -> Result<Self> {
+        Ok(Self(Store::load(project, request, Mode::TEST, Some(replays.clone()))?))
     }
 
     pub(crate) fn of(store: &Rc<Store>) -> Self {

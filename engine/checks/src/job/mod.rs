@@ -10,8 +10,8 @@ use std::rc::Rc;
 use kjinja_core::source::{Error, ErrorKind, File, Files, Result, Span, path};
 use kjinja_core::yaml::Loader;
 use kjinja_project::config::Config;
-use kjinja_project::playbooks::{Play, Project, RoleMention, Setting};
-use kjinja_run::executor::{Event, FactCache, Observer, Repetition, Runner};
+use kjinja_project::playbooks::{Play, Project, RoleMention, RoleShelf, Setting};
+use kjinja_run::executor::{Event, FactCache, Observer, Repetition, Replays, Runner};
 use kjinja_run::{Mode, Request, RunState};
 use targets::Target;
 pub use targets::Targets;
@@ -23,6 +23,14 @@ use crate::rules::{Checks, Ending, index};
 pub struct Job {
     request: Rc<Request>,
     project: Rc<Project>,
+}
+
+/// The work that the trials of one request leave for each other. It spares time, and changes no outcome.
+#[derive(Default)]
+pub struct EarlierTrials {
+    roles: Rc<RoleShelf>,
+    replays: Rc<Replays>,
+    file_changes: u64,
 }
 
 impl Job {
@@ -80,6 +88,16 @@ impl Job {
     /// The variables and hosts that a test starts from.
     pub fn state(&self) -> Result<RunState> {
         RunState::load(self.project.clone(), self.request.clone(), Mode::TEST)
+    }
+
+    /// The same for a trial of `explore`.
+    pub fn trial_state(&self, earlier: &mut EarlierTrials) -> Result<RunState> {
+        let file_changes = self.project.files().changes();
+        if earlier.file_changes != file_changes {
+            *earlier = EarlierTrials { file_changes, ..EarlierTrials::default() };
+        }
+        self.project.share_roles(&earlier.roles);
+        RunState::load_trial(self.project.clone(), self.request.clone(), &earlier.replays)
     }
 
     /// Tests, and shows each event to `watch` once the checks have seen it. An error of that ends the run.

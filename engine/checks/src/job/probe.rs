@@ -6,7 +6,7 @@ use kjinja_core::source::{Error, ErrorKind, Place, Result, Span};
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::ActionKind;
 use kjinja_run::RunState;
-use kjinja_run::executor::{Event, Handling, Observer, Repetition, TaskFailure};
+use kjinja_run::executor::{Event, Handling, Notes, Observer, Repetition, TaskFailure};
 use kjinja_run::vars::root_name;
 use rustc_hash::FxHashSet;
 
@@ -63,8 +63,8 @@ impl Observer for Hosts<'_> {
         self.inner.repetition()
     }
 
-    fn take_host_notes(&mut self) -> bool {
-        self.inner.take_host_notes()
+    fn take_notes(&mut self) -> Notes {
+        self.inner.take_notes()
     }
 
     fn singles_out(&self, host: HostId) -> bool {

@@ -7,7 +7,7 @@ use kjinja_core::value::Value;
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::Task;
 use kjinja_run::RunState;
-use kjinja_run::executor::Moment;
+use kjinja_run::executor::{Moment, Notes};
 use rustc_hash::FxHashSet;
 
 use super::cause::UserValue;
@@ -98,15 +98,19 @@ type FindingKey = (&'static str, Option<Span>);
 
 pub struct Findings {
     pub(super) state: RunState,
-    /// Set by whatever keeps something for the running task's own host, so that this run stands for no other.
-    pub(super) has_host_notes: bool,
+    pub(super) notes: Notes,
     pub(super) guard: crate::secrets::Guard,
     causes: IndexMap<FindingKey, (Finding, FxHashSet<HostId>)>,
 }
 
 impl Findings {
     pub(super) fn new(state: &RunState) -> Self {
-        Self { state: state.clone(), has_host_notes: false, guard: Default::default(), causes: IndexMap::new() }
+        Self { state: state.clone(), notes: Notes::None, guard: Default::default(), causes: IndexMap::new() }
+    }
+
+    /// For whatever keeps something for the running task's own host, so that this run stands for that on no other.
+    pub(super) fn note_for_host(&mut self) {
+        self.notes = self.notes.max(Notes::ForHost);
     }
 
     pub fn any_of(&self, rule: &Rule) -> bool {
@@ -127,7 +131,7 @@ impl Findings {
         at: Option<Moment<'_>>,
         describe: impl FnOnce() -> Draft,
     ) {
-        self.has_host_notes = true;
+        self.notes = Notes::Finding;
         let (files, key) = (self.state.files(), (rule.name, span.cloned()));
         if self.causes.get(&key).is_none_or(|(finding, _)| finding.severity < severity) {
             let mut draft = describe();

@@ -30,7 +30,7 @@ pub use findings::{Draft, Findings, Rule, location};
 use kjinja_core::source::Result;
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::Survey;
-use kjinja_run::executor::{Event, Observer, Repetition};
+use kjinja_run::executor::{Event, Notes, Observer, Repetition};
 use kjinja_run::{Request, RunState};
 use uses::Uses;
 
@@ -199,8 +199,8 @@ impl Observer for Checks<'_> {
         self.checks.iter().map(|check| check.repetition()).max().unwrap_or(Repetition::Silent)
     }
 
-    fn take_host_notes(&mut self) -> bool {
-        std::mem::take(&mut self.findings.has_host_notes)
+    fn take_notes(&mut self) -> Notes {
+        std::mem::take(&mut self.findings.notes)
     }
 
     fn singles_out(&self, host: HostId) -> bool {

@@ -1,7 +1,7 @@
 //! What a session keeps of its world between runs: which paths exist, the files' text, and all that is built from it.
 
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,15 +61,19 @@ pub struct FileCache {
     /// Of the paths for which no listing answers, as is the next.
     kinds: RefCell<FxHashMap<String, Option<EntryKind>>>,
     links: RefCell<FxHashMap<String, bool>>,
+    pub(super) real_paths: RefCell<FxHashMap<String, String>>,
     pub(super) files: RefCell<FxHashMap<String, Rc<CachedFile>>>,
     pub(super) kept: Shelf,
+    pub(super) changes: Cell<u64>,
 }
 
 impl FileCache {
     pub fn forget(&self, path: &str) {
+        self.changes.set(self.changes.get() + 1);
         self.folders.borrow_mut().clear();
         self.kinds.borrow_mut().clear();
         self.links.borrow_mut().clear();
+        self.real_paths.borrow_mut().clear();
         self.files.borrow_mut().retain(|kept, _| !path::is_within(kept, path));
     }
 }

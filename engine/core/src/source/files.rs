@@ -34,7 +34,6 @@ pub struct Files {
     cache: Rc<FileCache>,
     allowed: RefCell<Vec<String>>,
     verdicts: RefCell<FxHashMap<String, bool>>,
-    real_paths: RefCell<FxHashMap<String, String>>,
 }
 
 impl Files {
@@ -49,7 +48,6 @@ impl Files {
             cache,
             allowed: RefCell::default(),
             verdicts: RefCell::default(),
-            real_paths: RefCell::default(),
         };
         files.trust(files.work_tree_around(&files.working_dir).unwrap_or(&files.working_dir));
         files
@@ -90,7 +88,7 @@ impl Files {
 
     /// As [`World::real_path`]. Inside the working directory, each folder on the way is resolved once.
     pub fn real_path(&self, path: &str) -> String {
-        if let Some(real) = self.real_paths.borrow().get(path) {
+        if let Some(real) = self.cache.real_paths.borrow().get(path) {
             return real.clone();
         }
         let name = path::file_name(path);
@@ -104,7 +102,7 @@ impl Files {
         } else {
             self.world.real_path(path)
         };
-        self.real_paths.borrow_mut().insert(path.to_owned(), real.clone());
+        self.cache.real_paths.borrow_mut().insert(path.to_owned(), real.clone());
         real
     }
 
@@ -266,6 +264,11 @@ impl Files {
     /// The session's one value of a type, in which a run leaves work for the next. No change of a file clears it.
     pub fn kept<T: Any + Default>(&self) -> Rc<T> {
         self.cache.kept.get().unwrap_or_else(|| self.cache.kept.put(T::default()))
+    }
+
+    /// How often the session was told that a path has changed.
+    pub fn changes(&self) -> u64 {
+        self.cache.changes.get()
     }
 
     /// A file's bytes, which are not kept.

@@ -95,7 +95,7 @@ impl std::ops::BitOr for Holds {
 }
 
 /// Which Python sequence a list stands for. All are held in full.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ListKind {
     List,
     Tuple,

@@ -131,7 +131,7 @@ impl std::fmt::Debug for dyn Object {
 }
 
 /// A value's type, as far as users tell types apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     None,
     Bool,

@@ -102,7 +102,7 @@ pub fn declared_release(documents: &[Document]) -> Option<Release> {
 }
 
 /// What Kubernetes would say of one file, and what kjinja cannot say.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct KubernetesReading {
     pub complaints: Vec<Complaint>,
     /// How many documents were held against a table or a definition.

@@ -15,7 +15,7 @@ mod steps;
 mod survey;
 mod task;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, Ref, RefCell};
 use std::rc::Rc;
 
 pub use action::{Action, ActionKind};
@@ -27,7 +27,8 @@ use kjinja_core::value::Name;
 use kjinja_core::yaml::{Loader, Node};
 use kjinja_modules::ModuleMemory;
 pub use play::{Play, Playbook, PlaybookEntry};
-pub use role::{EntryFiles, Role, RoleHints, RoleMention, RoleSearch};
+use role::RoleKey;
+pub use role::{EntryFiles, Role, RoleHints, RoleMention, RoleSearch, RoleShelf};
 use rustc_hash::FxHashMap;
 pub use snippets::{each_snippet, each_snippet_in, each_template};
 pub use steps::{Step, Steps, each_task};
@@ -42,7 +43,8 @@ type ByDialect<T> = RefCell<Vec<(Dialect, Rc<T>)>>;
 pub struct Project {
     pub loader: Rc<Loader>,
     pub config: Rc<Config>,
-    roles: RefCell<FxHashMap<(String, EntryFiles), Rc<Role>>>,
+    roles: RefCell<FxHashMap<RoleKey, Rc<Role>>>,
+    shelf: OnceCell<Rc<RoleShelf>>,
     /// The folders of the playbooks and roles loaded so far that may hold plugins and collections.
     plugin_homes: RefCell<Vec<String>>,
     /// The answers of [`Project::may_define`], by kind, name and how many such folders were known.
@@ -59,6 +61,7 @@ impl Project {
             loader,
             config,
             roles: RefCell::default(),
+            shelf: OnceCell::new(),
             plugin_homes: RefCell::default(),
             definable: RefCell::default(),
             fact_modules: RefCell::default(),
@@ -98,6 +101,10 @@ impl Project {
         let fresh = Rc::new(parse(&node, &dialect)?);
         readings.borrow_mut().push((dialect, fresh.clone()));
         Ok(fresh)
+    }
+
+    pub fn plugin_homes(&self) -> Ref<'_, Vec<String>> {
+        self.plugin_homes.borrow()
     }
 
     fn add_plugin_home(&self, folder: &str) {

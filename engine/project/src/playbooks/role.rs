@@ -1,5 +1,6 @@
 //! Finds a role, and loads its files.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
@@ -8,6 +9,7 @@ use kjinja_core::source::{self, Error, ErrorKind, Result, Span, near_miss, path}
 use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
 use kjinja_core::yaml::Node;
 use kjinja_plugins::to_bool;
+use rustc_hash::FxHashMap;
 
 use super::keywords::Holder;
 use super::{Keywords, Project, Setting, Step, Steps, grammar, invalid, one_or_many};
@@ -123,7 +125,16 @@ pub struct Role {
     pub faults: Vec<Error>,
     /// It stands, empty, for a role that would be installed first.
     pub is_absent: bool,
+    /// Those that were read for it.
+    files: Vec<String>,
 }
+
+/// A role's folder with its name, and the files that stand in for `main`.
+pub(super) type RoleKey = (String, EntryFiles);
+
+/// The roles that runs with the same files, configuration and allowed paths have loaded.
+#[derive(Default)]
+pub struct RoleShelf(RefCell<FxHashMap<RoleKey, Rc<Role>>>);
 
 /// Where a role was found.
 struct RoleLocation {
@@ -142,8 +153,29 @@ impl Project {
             return Ok(role.clone());
         }
         self.add_plugin_home(&found.path);
-        let role = Rc::new(self.load_role(found, entry)?);
+        let role = match self.shelf.get() {
+            Some(shelf) => self.shelved_role(shelf, &key, found)?,
+            None => Rc::new(self.load_role(found, entry)?),
+        };
         self.roles.borrow_mut().insert(key, role.clone());
+        Ok(role)
+    }
+
+    pub fn share_roles(&self, shelf: &Rc<RoleShelf>) {
+        self.shelf.get_or_init(|| shelf.clone());
+    }
+
+    fn shelved_role(&self, shelf: &RoleShelf, key: &RoleKey, found: RoleLocation) -> Result<Rc<Role>> {
+        if let Some(role) = shelf.0.borrow().get(key) {
+            // The words of a file count as public once the run has read it.
+            role.files.iter().for_each(|file| drop(self.loader.text(file)));
+            return Ok(role.clone());
+        }
+        let role = Rc::new(self.load_role(found, &key.1)?);
+        // Each run must open a vault itself, to learn what to hide.
+        if role.faults.is_empty() && self.files().secrets.is_empty() {
+            shelf.0.borrow_mut().insert(key.clone(), role.clone());
+        }
         Ok(role)
     }
 
@@ -266,7 +298,7 @@ impl Project {
     fn load_role(&self, found: RoleLocation, entry: &EntryFiles) -> Result<Role> {
         let is_absent = !self.files().is_folder(&found.path);
         let entry = if is_absent { &EntryFiles::default() } else { entry };
-        let mut faults = Vec::new();
+        let (mut faults, read) = (Vec::new(), RefCell::new(Vec::new()));
         let mut keep_fault = |error: Error| {
             if error.is_fatal() {
                 return Err(error);
@@ -276,6 +308,7 @@ impl Project {
         };
         let mut layers = |part, from: &Option<String>, rung| -> Result<Vec<Rc<Layer>>> {
             let files = self.entry_files(&found, part, from.as_deref())?;
+            read.borrow_mut().extend_from_slice(&files);
             let unread = || Layer { unread: Some(Rc::new(Unknown::new("unreadable-file", None))), ..Layer::default() };
             let load = |file: &String| {
                 self.loader.layer(file, rung).or_else(|error| keep_fault(error).map(|()| Rc::new(unread())))
@@ -286,11 +319,13 @@ impl Project {
         let vars = layers("vars", &entry.vars, Rung::RoleVars)?;
         let steps = |part, from: &Option<String>| -> Result<Rc<Steps>> {
             let files = self.entry_files(&found, part, from.as_deref())?;
+            read.borrow_mut().extend(files.first().cloned());
             let loaded = files.first().map_or_else(|| Ok(Rc::default()), |file| self.steps(file));
             loaded.or_else(|error| if error.is_fatal() { Err(error) } else { Ok(Rc::new(vec![Step::Broken(error)])) })
         };
         let mut metadata = |name| -> Result<Option<Rc<Node>>> {
             let files = self.loader.vars_files(&path::join(&found.path, "meta"), name)?;
+            read.borrow_mut().extend(files.first().cloned());
             files
                 .first()
                 .map_or(Ok(None), |file| self.loader.node(file))
@@ -328,6 +363,7 @@ impl Project {
             vars,
             faults,
             is_absent,
+            files: read.take(),
         })
     }
 

@@ -142,7 +142,7 @@ impl Execution<'_, '_> {
         let name = name?;
         // Where it is written out, the host's own name is another host's delegate.
         if name.as_str() == Some(&self.view.store.host_name(self.host)) && !self.view.has_asked_for_own_name() {
-            self.view.store.inputs.make_personal();
+            self.view.store.note_personal();
         }
         self.view.note_name(&name.to_shared_text());
         let is_empty = name.is_none() || name.as_str() == Some("");

@@ -26,15 +26,26 @@ pub trait Observer {
         Repetition::Never
     }
 
-    /// Whether it has kept anything for a task's own host since it was last asked. Such a run stands for no other.
-    fn take_host_notes(&mut self) -> bool {
-        false
+    /// What it has kept of the tasks' runs since it was last asked.
+    fn take_notes(&mut self) -> Notes {
+        Notes::None
     }
 
     /// Whether it must see every event of this host.
     fn singles_out(&self, _host: HostId) -> bool {
         false
     }
+}
+
+/// What an observer has kept of a task's run.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notes {
+    #[default]
+    None,
+    /// Something for the task's own host, so the run stands for that on no other.
+    ForHost,
+    /// Its words take all that the view has read, so the run is not replayed either.
+    Finding,
 }
 
 /// What an observer is told when a task's run on one host stands for its run on another.

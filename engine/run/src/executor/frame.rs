@@ -8,7 +8,7 @@ use kjinja_core::value::{Definition, Layer, Rung, Value};
 use kjinja_project::playbooks::{Condition, Key, Keywords, Setting, Task};
 
 use super::roles::RoleUse;
-use crate::vars::Stack;
+use crate::vars::{Fingerprint, Stack};
 
 /// A step on the way from the play to a file of tasks.
 pub struct Link {
@@ -94,6 +94,24 @@ impl Frame {
             [] => Cow::Borrowed(&self.collections),
             own => Cow::Owned([own, &self.collections].concat()),
         }
+    }
+
+    /// Stands for all that a task's run takes from it besides variables. A place tells what is written there.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let mut print = Fingerprint::new();
+        print.add((self.when.len(), self.settings.len(), self.environment.len(), self.module_defaults.len()));
+        print.add((&self.collections, self.is_in_handler));
+        self.when.iter().for_each(|condition| print.add_span(condition.span()));
+        for (key, setting) in &self.settings {
+            print.add(*key as u8);
+            print.add_span(Some(&setting.span));
+        }
+        self.environment.iter().chain(&self.module_defaults).for_each(|setting| print.add_span(Some(&setting.span)));
+        for link in self.links() {
+            print.add(&link.target);
+            print.add_span(Some(&link.span));
+        }
+        print.finish()
     }
 
     /// Innermost first.

@@ -48,6 +48,7 @@ impl Execution<'_, '_> {
             if if is_role { args.usual() } else { name.usual() }.is_none() {
                 self.view.unsupported("include of a name that only a real host could tell");
                 self.runner.play.handlers.may_lack_some |= is_role;
+                self.view.store.journal.close();
                 let candidates = if is_role {
                     self.task_files_of_roles(name)
                 } else {

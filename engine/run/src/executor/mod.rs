@@ -17,6 +17,7 @@ mod meta;
 mod plan;
 mod playbook;
 mod precedents;
+mod replays;
 mod reply;
 mod roles;
 mod search;
@@ -28,7 +29,7 @@ mod task;
 use std::rc::Rc;
 
 pub use event::{
-    ActionCall, BlockSection, Event, Handling, Moment, Observer, Repetition, Status, TaskFailure, TemplateOutput,
+    ActionCall, BlockSection, Event, Handling, Moment, Notes, Observer, Repetition, Status, TaskFailure, TemplateOutput,
 };
 pub use frame::Frame;
 use kjinja_core::dialect::Dialect;
@@ -36,6 +37,7 @@ use kjinja_core::source::{Budget, Error, Result, Span};
 use kjinja_project::inventory::{HostId, Inventory};
 use kjinja_project::playbooks::Project;
 pub use plan::Planned;
+pub use replays::Replays;
 use rustc_hash::FxHashSet;
 pub use secrecy::HiddenArguments;
 
@@ -52,6 +54,9 @@ pub struct Runner<'a> {
     repetition: Repetition,
     /// For each host, the store's generation in which the observer was last asked about it, and the answer.
     singled_out: Vec<Option<((u32, bool), bool)>>,
+    surroundings: replays::Surroundings,
+    /// Those of the running task, while the journal is open.
+    happenings: Vec<replays::Happening>,
     tags: tags::Filter,
     /// Hosts that failed in an earlier play or batch.
     failed: FxHashSet<HostId>,
@@ -70,11 +75,18 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(state: &RunState, observer: &'a mut dyn Observer) -> Self {
         let store = state.store();
+        let has_few_hosts = store.inventory().host_count() <= replays::MOST_HOSTS;
+        if let Some(replays) = store.replays.as_ref().filter(|_| store.may_reuse() && has_few_hosts) {
+            store.journal.is_kept.set(true);
+            store.inherit(replays.legacy.take());
+        }
         Self {
             store: store.clone(),
             project: store.project.clone(),
             repetition: if store.may_reuse() { observer.repetition() } else { Repetition::Never },
             singled_out: Vec::new(),
+            surroundings: replays::Surroundings::default(),
+            happenings: Vec::new(),
             observer,
             tags: tags::Filter::new(store),
             failed: FxHashSet::default(),

@@ -6,7 +6,7 @@ use kjinja_core::source::{At, Error, ErrorKind, Result, Span};
 use kjinja_core::value::{Holds, Layer, Name, Rung, Unknown, Value};
 use kjinja_plugins::{PluginKind, check_exists, to_bool};
 use kjinja_project::playbooks::{
-    Action, ActionKind, EntryFiles, Key, Keywords, RoleMention, Setting, Step, Task, takes,
+    Action, ActionKind, Condition, EntryFiles, Key, Keywords, RoleMention, Setting, Step, Task, takes,
 };
 
 use super::frame::{Frame, as_include_params};
@@ -70,6 +70,11 @@ impl Planned {
     pub fn environment_reads(&self, view: &crate::vars::View) -> Vec<Name> {
         let written = self.frame.environment.iter().chain(&self.task.keywords.environment);
         view.aside(|| written.flat_map(|written| view.reads_of(&written.value)).collect())
+    }
+
+    /// The entries of `when`, outermost first.
+    pub(super) fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.frame.when.iter().chain(&self.task.keywords.when)
     }
 
     /// The innermost value of a keyword.

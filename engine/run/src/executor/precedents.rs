@@ -11,7 +11,7 @@ use kjinja_project::playbooks::ActionKind;
 
 use super::strategy::HostCursor;
 use super::task::TaskOutcome;
-use super::{Event, Moment, Planned, Repetition, Runner, Status};
+use super::{Event, Moment, Notes, Planned, Repetition, Runner, Status};
 use crate::indexed::entry_at;
 use crate::vars::{Doubts, Inputs, View};
 
@@ -56,6 +56,9 @@ impl Runner<'_> {
         precedents: &mut Precedents,
         is_last: bool,
     ) -> Result<Rc<TaskOutcome>> {
+        if let Some(replays) = self.store.replays.clone().filter(|_| self.store.journal.is_kept.get()) {
+            return self.run_or_replay(step, cursor, &replays);
+        }
         let has_no_use = is_last && precedents.by_kind.is_empty();
         if has_no_use || self.repetition == Repetition::Never || self.is_singled_out(cursor.host) {
             return self.run_task(step, cursor).map(Rc::new);
@@ -84,12 +87,12 @@ impl Runner<'_> {
             return self.run_task(step, cursor).map(Rc::new);
         }
         self.store.inputs.start();
-        self.observer.take_host_notes();
+        self.observer.take_notes();
         let outcome = self.run_task(step, cursor).map(Rc::new);
         let inputs = self.store.inputs.finish(cursor.host, &self.store);
         let outcome = outcome?;
         if let Some(inputs) = inputs
-            && !self.observer.take_host_notes()
+            && self.observer.take_notes() == Notes::None
             && self.store.generation() == generation
             && can_be_repeated(step, &outcome)
         {
@@ -103,7 +106,7 @@ impl Runner<'_> {
     }
 
     /// Asked once in each of the store's generations, as gathering facts starts a new one.
-    fn is_singled_out(&mut self, host: HostId) -> bool {
+    pub(super) fn is_singled_out(&mut self, host: HostId) -> bool {
         let generation = self.store.generation();
         match *entry_at(&mut self.singled_out, host.index()) {
             Some((asked_in, answer)) if asked_in == generation => answer,
@@ -121,8 +124,8 @@ impl Runner<'_> {
             && precedent.inputs.hold_for(cursor.host, &self.store)
     }
 
-    fn repeat(&mut self, step: &Planned, precedent: &Precedent, host: HostId) -> Result<Rc<TaskOutcome>> {
-        let outcome = &precedent.outcome;
+    /// Does to the run what the task did besides its writes, when it ran for another host or run.
+    pub(super) fn leave_traces(&mut self, host: HostId, outcome: &TaskOutcome) -> Result<()> {
         if outcome.traces.risks > 0 {
             *self.play.risks.entry(host).or_default() += outcome.traces.risks;
         }
@@ -135,6 +138,12 @@ impl Runner<'_> {
                 self.store.holdings.borrow_mut().set(host, *name, &write.definition.value, self.budget())?;
             }
         }
+        Ok(())
+    }
+
+    fn repeat(&mut self, step: &Planned, precedent: &Precedent, host: HostId) -> Result<Rc<TaskOutcome>> {
+        let outcome = &precedent.outcome;
+        self.leave_traces(host, outcome)?;
         if self.repetition == Repetition::Silent {
             return Ok(outcome.clone());
         }
@@ -151,7 +160,7 @@ impl Runner<'_> {
     }
 }
 
-fn can_be_repeated(step: &Planned, outcome: &TaskOutcome) -> bool {
+pub(super) fn can_be_repeated(step: &Planned, outcome: &TaskOutcome) -> bool {
     let is_about_the_host = matches!(
         step.task.action.kind,
         ActionKind::AddHost | ActionKind::GatherFacts | ActionKind::GroupBy | ActionKind::Setup

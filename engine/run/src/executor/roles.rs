@@ -122,8 +122,8 @@ impl Runner<'_> {
         let vars =
             vars.chain(dependencies.iter().flat_map(|used| used.exported_vars(dialect))).chain(used.own_vars(dialect));
         let stack = Rc::make_mut(&mut frame.stack);
-        stack.role_defaults = Rc::new(IndexedLayers::new(defaults));
-        stack.role_vars = Rc::new(IndexedLayers::new(vars));
+        stack.role_defaults = self.store.known_layers.borrow_mut().indexed(defaults);
+        stack.role_vars = self.store.known_layers.borrow_mut().indexed(vars);
         stack.role_params.extend(used.params.clone());
         stack.magic = Rc::new(Layer::of_magic([
             ("role_name", role.name.clone().into()),
@@ -145,8 +145,8 @@ impl Runner<'_> {
         let dialect = self.dialect();
         let mut variables = self.store.play_mut();
         let with_dependencies = || used.all_dependencies().into_iter().chain([&**used]);
-        let add = |shelf: &mut IndexedLayers, layers: Vec<_>| {
-            *shelf = IndexedLayers::new(std::mem::take(&mut shelf.layers).into_iter().chain(layers))
+        let add = |shelf: &mut Rc<IndexedLayers>, layers: Vec<_>| {
+            *shelf = self.store.known_layers.borrow_mut().indexed(shelf.layers.iter().cloned().chain(layers));
         };
         if is_public || dialect.private_roles_show_defaults {
             add(

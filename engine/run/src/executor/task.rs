@@ -10,6 +10,7 @@ use kjinja_project::playbooks::{ActionKind, Condition, Key};
 
 use super::include::Inclusion;
 use super::precedents::Traces;
+use super::replays::Happening;
 use super::reply::Reply;
 use super::strategy::HostCursor;
 use super::{ActionCall, Event, Handling, Moment, Planned, Runner, TaskFailure};
@@ -104,7 +105,7 @@ impl Runner<'_> {
     pub(super) fn report_failure(&mut self, at: Moment<'_>, error: &Error) -> Result<(Status, bool)> {
         let (handling, doubts) = (self.handling(at.step, at.view), at.view.doubts());
         let failure = TaskFailure { error, at: Some(at), view: Some(at.view), handling, doubts: doubts.as_deref() };
-        self.store.inputs.make_personal();
+        self.store.note_untraceable();
         self.observer.see(&Event::Failed(&failure))?;
         Ok(match handling {
             Handling::Ignored => (Status::Ignored, false),
@@ -123,6 +124,7 @@ impl<'r> Execution<'r, '_> {
         if matches!(event, Event::Failed(_)) {
             self.runner.store.inputs.make_personal();
         }
+        self.note_event(event);
         self.runner.observer.see(event)
     }
 
@@ -157,6 +159,9 @@ impl<'r> Execution<'r, '_> {
             self.tell(&Event::Unreachable(self.at()))?;
         }
         self.outcome.changed = if reply.has_failed() { Truth::No } else { reply.changed };
+        let view = self.view;
+        self.note_happening(|| Happening::Finished(view.locals()));
+        view.store.journal.close();
         let (at, outcome) = (self.at(), self.outcome);
         self.runner.observer.see(&Event::Finished {
             at,
@@ -223,8 +228,7 @@ impl<'r> Execution<'r, '_> {
 
     /// The first entry of `when` that is false. The unknown ones before it are assumed.
     pub fn false_condition(&mut self) -> Result<Option<&'r Condition>> {
-        let step = self.step;
-        for condition in step.frame.when.iter().chain(&step.task.keywords.when) {
+        for condition in self.step.conditions() {
             let truth = self.decide(condition)?;
             self.tell(&Event::Decided { at: self.at(), condition, truth: &truth })?;
             self.report_effects()?;

@@ -18,7 +18,7 @@ mod systems;
 #[cfg(test)]
 mod tests;
 
-use std::cell::{LazyCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::net::IpAddr;
 use std::rc::Rc;
 
@@ -81,6 +81,7 @@ pub struct ModuleAnswer {
     pub is_mocked: bool,
     /// Whether the same call may get another answer on another host of the same built-in system.
     pub hangs_on_the_host: bool,
+    pub hangs_on_the_system: bool,
 }
 
 pub struct Machines {
@@ -96,16 +97,22 @@ pub struct Machines {
     /// Those that the inventory says are ARM machines.
     arm_hosts: FxHashSet<HostId>,
     mocks: Mocks,
-    profiles: LazyCell<Profiles>,
+    built_in: Rc<BuiltInFacts>,
     gathered: RefCell<GatheredFacts>,
 }
 
-/// What earlier `setup` calls have built.
+/// What a session has built of the facts that no host owns.
+#[derive(Default)]
+struct BuiltInFacts {
+    profiles: OnceCell<Profiles>,
+    of_systems: RefCell<FxHashMap<(String, Dialect), Map>>,
+    selections: RefCell<FxHashMap<GatherArguments, Selection>>,
+}
+
+/// What the run's earlier `setup` calls have built.
 #[derive(Default)]
 struct GatheredFacts {
     own_facts: FxHashMap<HostId, Map>,
-    system_facts: FxHashMap<String, Map>,
-    selections: FxHashMap<GatherArguments, Selection>,
     /// The hosts of each default address that is given, or comes from a fault.
     owners: FxHashMap<Rc<str>, Vec<Rc<str>>>,
     addresses: FxHashMap<HostId, Rc<str>>,
@@ -135,7 +142,7 @@ impl Machines {
             spared: (inventory.is_implicit(localhost) && inventory.hosts().next().is_some()).then_some(localhost),
             interfaces: interfaces.collect(),
             mocks: Mocks::read(&request.mocks, loader)?,
-            profiles: LazyCell::new(Profiles::new),
+            built_in: loader.files.kept(),
             gathered: RefCell::default(),
         })
     }
@@ -179,25 +186,30 @@ impl Machines {
         if !gathered.own_facts.contains_key(&host.id) {
             self.build_own_facts(host, given.as_deref(), gathered);
         }
+        let (mut of_systems, mut selections) =
+            (self.built_in.of_systems.borrow_mut(), self.built_in.selections.borrow_mut());
         let shared = given.is_none().then(|| {
             let system = self.system_of(host.id);
-            &*gathered
-                .system_facts
-                .entry(system.name())
-                .or_insert_with(|| self.profiles.shared_facts(&system, &self.dialect))
+            let build = || self.profiles().shared_facts(&system, &self.dialect);
+            &*of_systems.entry((system.name(), self.dialect)).or_insert_with(build)
         });
         let wanted = GatherArguments::new(args, given.is_none() || !self.is_exact());
-        let selection = &*gathered.selections.entry(wanted).or_insert_with_key(|wanted| Selection::new(wanted.clone()));
+        let selection = &*selections.entry(wanted).or_insert_with_key(|wanted| Selection::new(wanted.clone()));
         let all = shared.into_iter().chain(gathered.own_facts.get(&host.id)).flatten();
         let selected = all.filter(|(name, _)| selection.has(name)).map(|(name, value)| (name.clone(), value.clone()));
         let values = Value::dict(selected.chain(selection.own_facts()).collect());
         Some(Facts { values, is_open: given.is_none() && selection.has_interfaces() })
     }
 
+    fn profiles(&self) -> &Profiles {
+        self.built_in.profiles.get_or_init(Profiles::new)
+    }
+
     fn build_own_facts(&self, host: &Identity, given: Option<&Map>, gathered: &mut GatheredFacts) {
-        let mut facts = given.cloned().unwrap_or_else(|| self.profiles.own_facts(host, self.interfaces.get(&host.id)));
+        let mut facts =
+            given.cloned().unwrap_or_else(|| self.profiles().own_facts(host, self.interfaces.get(&host.id)));
         let faults = self.faults_of(host.id);
-        faults.iter().for_each(|fault| fault.apply(&mut facts, host.id, &self.profiles));
+        faults.iter().for_each(|fault| fault.apply(&mut facts, host.id, self.profiles()));
         // A profile's address only repeats the inventory, where a clash has a rule of its own.
         if (given.is_some() || faults.contains(&Fault::TwoNics))
             && let Some(Value::Str(address)) =
@@ -269,20 +281,26 @@ impl Machines {
 
     pub fn run_module(&self, call: &ModuleCall) -> ModuleAnswer {
         let mocked = self.mocks.module_result(call);
-        let mut hangs_on_the_host = self.mocks.names_hosts_for(call);
+        let (mut hangs_on_the_host, mut hangs_on_the_system) = (self.mocks.names_hosts_for(call), false);
         if self.is_exact() {
-            return ModuleAnswer { result: results::completed(mocked), is_mocked: true, hangs_on_the_host };
+            return ModuleAnswer {
+                result: results::completed(mocked),
+                is_mocked: true,
+                hangs_on_the_host,
+                hangs_on_the_system,
+            };
         }
         let shape = results::documented(call, call.is_read || mocked.is_some());
         let files = || {
             hangs_on_the_host |= call.is_delegated || self.given.get(call.host).is_some();
+            hangs_on_the_system = true;
             self.files_of(call.host)
         };
         let result = match mocked.cloned().or_else(|| results::from_system(call, files)) {
             Some(stated) => results::overlay(&shape, &results::completed(Some(&stated))),
             None => shape,
         };
-        ModuleAnswer { result, is_mocked: mocked.is_some(), hangs_on_the_host }
+        ModuleAnswer { result, is_mocked: mocked.is_some(), hangs_on_the_host, hangs_on_the_system }
     }
 
     /// What the mocks answer for each term of a lookup that leaves the process.

@@ -37,7 +37,7 @@ fn section(name: &str) -> Map {
     ShapeBuilder::default().entries(&SHAPES[name], "ansible_", "ansible_")
 }
 
-/// The parts that the profiles of one run are made of. Built once, so that hosts share them.
+/// The parts that profiles are made of. Built once, so that hosts and runs share them.
 pub(super) struct Profiles {
     common: Map,
     routes: Map,

@@ -70,7 +70,7 @@ impl View {
         let setting = &self.store.connection.settings[*self.store.connection.positions.get(&name)?];
         self.stack.as_ref()?;
         if self.delegate().is_some() || setting.names.contains(&self.store.names.ansible_host) {
-            self.store.inputs.make_personal();
+            self.store.note_personal();
         }
         let of_delegate = || {
             let delegate = View::of_host(&self.store, self.delegate()?).ok()?;

@@ -80,6 +80,11 @@ impl View {
         Some(Read { value: usually_unset.into(), taint: Taint::NONE })
     }
 
+    /// Whether nothing out of sight may set a name that nothing in sight does.
+    pub(super) fn is_certainly_unset(&self, name: Name) -> bool {
+        !self.may_be_open_fact(name) && self.unread_source(name, |_| true).is_none()
+    }
+
     /// The value that hides a role's default, if the user says that a vault or plugin holds the name.
     pub(super) fn above_default(&self, name: Name, winner: &Write) -> Option<Read> {
         let hidden = &self.store.hidden;

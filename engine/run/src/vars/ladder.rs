@@ -107,12 +107,13 @@ impl View {
     #[inline]
     pub(super) fn note_input(&self, name: Name, grain: Grain) {
         let store = &self.store;
+        self.note_consulted(name);
         if store.inputs.is_on() && self.stack.is_some() && store.memory.sharing.varies(name) {
             store.inputs.note_own(name, grain);
         }
     }
 
-    fn strongest(&self, name: Name) -> Option<Write> {
+    pub(super) fn strongest(&self, name: Name) -> Option<Write> {
         let found = self.each_tier(
             Some(name),
             #[inline(always)]
@@ -158,7 +159,7 @@ impl View {
 
     /// The name of every variable that is set, weakest first.
     pub fn names(&self) -> Vec<Name> {
-        self.store.inputs.make_personal();
+        self.store.note_untraceable();
         let mut tiers: Vec<Vec<Name>> = vec![self.local_names(), self.computed_names().collect()];
         let _: ControlFlow<()> = self.each_tier(None, |tier| {
             let of_layers =

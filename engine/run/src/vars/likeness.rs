@@ -126,14 +126,18 @@ impl Store {
         kind
     }
 
+    pub fn is_local(&self, host: HostId) -> bool {
+        let inventory = self.inventory();
+        inventory.localhost() == host || is_local_name(inventory.name(host))
+    }
+
     fn makeup_of(&self, host: HostId) -> Makeup {
         let (inventory, state) = (self.inventory(), self.host(host));
-        let is_local = inventory.localhost() == host || is_local_name(inventory.name(host));
         let vars_files = state.vars_files.iter().map(|layer| Rc::as_ptr(layer).addr());
         Makeup {
             groups: Some((state.class, inventory.group_names(host))),
             system: self.machines().built_in_system_of(host),
-            flags: [state.has_open_facts, state.has_secret_fact, is_local],
+            flags: [state.has_open_facts, state.has_secret_fact, self.is_local(host)],
             addresses: vars_files.chain(state.unread.iter().map(|unread| Rc::as_ptr(unread).addr())).collect(),
         }
     }

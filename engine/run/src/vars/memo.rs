@@ -13,9 +13,9 @@ use kjinja_jinja::jinja::Scope;
 use kjinja_project::inventory::HostId;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::readings::Readings;
+use super::readings::{Readings, SharedReadings};
 use super::sharing::Sharing;
-use super::{Effect, OnUndefined, Store, Taint, View};
+use super::{Effect, KnownLayers, OnUndefined, Store, Taint, View};
 
 /// How many results are kept for one template.
 pub(super) const RESULTS_KEPT: usize = 4;
@@ -75,7 +75,10 @@ pub(super) fn is_alike(a: &Value, b: &Value) -> bool {
                 (a, b) => a.is_none() && b.is_none(),
             };
             let traits = |it: &kjinja_core::value::Unknown| (it.kind, it.may_be_undefined, it.parts.len());
-            has_same_usual && a.parts.is_empty() && traits(a) == traits(b) && a.cause.label == b.cause.label
+            has_same_usual
+                && a.parts.is_empty()
+                && traits(a) == traits(b)
+                && (&a.cause.label, &a.cause.from) == (&b.cause.label, &b.cause.from)
         }
         _ => false,
     }
@@ -124,10 +127,23 @@ pub(super) struct Memory {
     size: Cell<u64>,
 }
 
+/// The values that one run leaves to the next.
+#[derive(Default)]
+pub(crate) struct Legacy {
+    results: FxHashMap<Key, Results>,
+    shared: SharedReadings,
+    layers: KnownLayers,
+    size: u64,
+    /// The counts that those go by.
+    changes: u64,
+    page: u64,
+}
+
 /// Where the logs stood when an evaluation began.
 pub(super) struct LogPosition {
     reads: usize,
     pub leaves: usize,
+    pub parts: usize,
     elsewhere: usize,
     effects: usize,
 }
@@ -151,7 +167,7 @@ impl Memory {
     }
 
     pub fn start_afresh(&self) {
-        self.rewind(&LogPosition { reads: 0, leaves: 0, elsewhere: 0, effects: 0 });
+        self.rewind(&LogPosition { reads: 0, leaves: 0, parts: 0, elsewhere: 0, effects: 0 });
         self.taint.set(Taint::NONE);
     }
 
@@ -193,6 +209,7 @@ impl Memory {
         LogPosition {
             reads,
             leaves: self.readings.leaves.borrow().len(),
+            parts: self.readings.parts.borrow().len(),
             elsewhere,
             effects: self.effects.borrow().len(),
         }
@@ -201,7 +218,7 @@ impl Memory {
     pub fn rewind(&self, mark: &LogPosition) {
         self.forget_reads(mark);
         self.forget_reads_elsewhere(mark);
-        self.readings.leaves.borrow_mut().truncate(mark.leaves);
+        self.readings.rewind(mark);
         self.effects.borrow_mut().truncate(mark.effects);
     }
 
@@ -293,6 +310,27 @@ impl Memory {
 }
 
 impl Store {
+    /// Only for a run that keeps a journal: it remembers no value that hangs on more than its reads.
+    pub fn inherit(&self, legacy: Legacy) {
+        self.memory.results.replace(legacy.results);
+        self.memory.readings.shared.replace(legacy.shared);
+        self.known_layers.replace(legacy.layers);
+        self.memory.size.set(legacy.size);
+        self.memory.sharing.skip_changes(legacy.changes);
+        self.journal.page.set(legacy.page);
+    }
+
+    pub fn bequeath(&self) -> Legacy {
+        Legacy {
+            results: self.memory.results.take(),
+            shared: self.memory.readings.shared.take(),
+            layers: self.known_layers.take(),
+            size: self.memory.size.take(),
+            changes: self.memory.sharing.changes(),
+            page: self.journal.page.get(),
+        }
+    }
+
     pub(super) fn note_read_elsewhere(&self, name: Name) {
         self.memory.elsewhere.borrow_mut().push(name);
         self.inputs.note_elsewhere(name);
@@ -321,7 +359,11 @@ impl View {
         let value = value?;
         // Hosts that keep a large value should keep the very same one.
         let is_costly = self.budget().spent() - spent >= COSTLY || value.holds().weight() as u64 >= COSTLY;
-        if taint.has(Taint::UNTRACKED) || !(is_worth_keeping || is_costly || memory.comes_again(key, taint)) {
+        let hides_reads = self.store.journal.is_kept.get() && memory.has_read_elsewhere_since(&mark);
+        if taint.has(Taint::UNTRACKED)
+            || hides_reads
+            || !(is_worth_keeping || is_costly || memory.comes_again(key, taint))
+        {
             return Ok(value);
         }
         let mut elsewhere = memory.elsewhere.borrow_mut().split_off(mark.elsewhere);

@@ -3,12 +3,15 @@
 //! Layers are searched from the top and never flattened, so a finding can name the file that set a value and the
 //! definitions that it hides. Start reading at [`View`].
 
+mod answers;
 mod connection;
 mod extra;
+mod fingerprint;
 mod hidden;
 mod holdings;
 mod host;
 mod inputs;
+mod journal;
 mod ladder;
 mod likeness;
 mod magic;
@@ -27,17 +30,23 @@ mod taint;
 mod view;
 mod witness;
 
+pub(crate) use answers::Answers;
+pub(crate) use fingerprint::Fingerprint;
 pub use hidden::BlindSpot;
 pub use host::{Doubts, HostState, Write, short_fact_name};
 pub(crate) use inputs::Inputs;
+pub(crate) use journal::{Consulted, Footprints};
 pub(crate) use likeness::is_local_name;
+pub(crate) use memo::Legacy;
 #[cfg(feature = "fresh-evaluation")]
 pub use memo::{FORGETS, RUNS_EACH_HOST};
 pub use origin::{Source, root_name};
 pub use plugins::TemplateVariables;
 pub use resolve::OnUndefined;
+pub(crate) use stack::KnownLayers;
 pub use stack::{IndexedLayers, PlayVariables, RoleInputs, Stack};
 pub(crate) use store::Store;
 pub use taint::{Effect, Taint};
+pub(crate) use view::Locals;
 pub use view::{View, either};
 pub use witness::{ObservedPlace, ObservedValue, WatchedKind, Witness};

@@ -97,6 +97,7 @@ impl Scope for View {
     fn entered(&self, body: &Rc<Snippet>, range: Range<usize>) {
         if let Some(span) = body.span.as_ref().filter(|span| span.start == 0) {
             self.store.entered.borrow_mut().insert((span.file.path.clone(), range.start));
+            self.leave_footprint(|left| _ = left.branches.insert((span.file.path.clone(), range.start)));
         }
     }
 
@@ -127,6 +128,7 @@ impl View {
     pub fn template_source(&self, file: &str) -> Result<Option<Rc<Snippet>>> {
         let Some(text) = self.store.project.loader.whole_text(file)? else { return Ok(None) };
         self.store.rendered.borrow_mut().insert(text.path.clone());
+        self.leave_footprint(|left| _ = left.templates.insert(text.path.clone()));
         if text.is_secret {
             self.store.memory.add_taint(Taint::SECRET);
             return Ok(Some(whole(&text)));
@@ -174,6 +176,12 @@ impl View {
             }
             rendered => rendered,
         }
+    }
+
+    pub(super) fn keep_lookup(&self, rendered: &Rendered) {
+        let mut looked_up = self.store.looked_up.borrow_mut();
+        looked_up.truncate(LOOKUPS_KEPT - 1);
+        looked_up.push_front(rendered.clone());
     }
 
     /// The output of a recent `template` lookup, with its places, if it is this very text.
@@ -232,6 +240,7 @@ impl LookupHost for View {
             Err(error) => return Err(error),
             Ok(None) => self.locked_text(None),
             Ok(Some(text)) => {
+                self.note_file(file);
                 self.store.memory.add_taint(if text.is_secret { Taint::SECRET } else { Taint::NONE });
                 text.text.clone().into()
             }
@@ -241,9 +250,8 @@ impl LookupHost for View {
     fn render_file(&self, file: &str, variables: &Map, options: &Map) -> Result<(Value, Rendered)> {
         let (value, rendered) =
             self.render(file, &TemplateVariables { src: file, dest: None, more: variables }, options)?;
-        let mut looked_up = self.store.looked_up.borrow_mut();
-        looked_up.truncate(LOOKUPS_KEPT - 1);
-        looked_up.push_front(rendered.clone());
+        self.keep_lookup(&rendered);
+        self.leave_footprint(|left| left.looked_up.push(rendered.clone()));
         Ok((value, rendered))
     }
 
@@ -261,6 +269,7 @@ impl LookupHost for View {
 
     fn hosts_matching(&self, pattern: &str) -> Result<Vec<Value>> {
         self.store.note_read_elsewhere(self.store.names.groups);
+        self.note_consulted(self.store.names.groups);
         let Some(inventory) = self.store.loaded_inventory() else { return Ok(Vec::new()) };
         Ok(inventory.matching_in_groups(pattern)?.into_iter().map(|host| inventory.name(host).clone().into()).collect())
     }
@@ -277,6 +286,7 @@ impl LookupHost for View {
     }
 
     fn may_have_written_files(&self) -> bool {
+        self.store.memory.add_taint(Taint::UNTRACKED);
         self.store.writes_locally.get()
     }
 

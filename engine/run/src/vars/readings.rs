@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use kjinja_core::source::Result;
-use kjinja_core::value::{Name, Value};
+use kjinja_core::value::{Definition, Name, Value};
 
 use super::mappings::{AllVariables, Untemplated};
 use super::memo::{LogPosition, RESULTS_KEPT, Read, ReadAnswer, distinct_reads};
@@ -29,13 +29,30 @@ impl Stamp {
 }
 
 /// A value of a variable that any view may use in which its leaves are the same.
-struct SharedReading {
+pub(super) struct SharedReading {
+    pub name: Name,
     read: Option<Read>,
     effects: Option<Rc<[Effect]>>,
     leaves: Box<[(Name, ReadAnswer)]>,
-    /// The count of changes up to which the leaves are all that it hangs on.
-    until: u64,
+    definition: Option<Rc<Definition>>,
+    /// The steady variables that it has read.
+    pub parts: Box<[Rc<Self>]>,
+    /// A count of changes, and whether it and its parts had the same definitions then.
+    checked: Cell<(u64, bool)>,
+    /// The page of the journal on which it was last noted.
+    pub noted_on: Cell<u64>,
 }
+
+impl SharedReading {
+    /// Whether its leaves are all that it hangs on, as far as is known at this count of changes.
+    #[inline]
+    fn is_current(&self, changes: u64) -> bool {
+        self.checked.get() == (changes, true)
+    }
+}
+
+/// By the index of the name, the most recently used first.
+pub(super) type SharedReadings = Vec<Vec<Rc<SharedReading>>>;
 
 /// A variable as one view has read it.
 #[derive(Default)]
@@ -48,13 +65,14 @@ struct Reading {
 
 #[derive(Default)]
 pub(super) struct Readings {
-    /// By the index of the name, as is the next.
+    /// By the index of the name.
     latest: RefCell<Vec<Reading>>,
-    /// The most recently made first.
-    shared: RefCell<Vec<Vec<Rc<SharedReading>>>>,
+    pub shared: RefCell<SharedReadings>,
     views: Cell<u64>,
     /// Of the steady variables that are being evaluated.
     pub leaves: RefCell<Vec<(Name, ReadAnswer)>>,
+    /// The shared values that those are built from.
+    pub parts: RefCell<Vec<Rc<SharedReading>>>,
     /// Whether the innermost variable that is being evaluated is one of those.
     wants_leaves: Cell<bool>,
 }
@@ -68,6 +86,11 @@ impl Readings {
     pub fn new_stamp(&self) -> Stamp {
         self.views.set(self.views.get() + 1);
         Stamp { view: self.views.get(), locals: 0 }
+    }
+
+    pub fn rewind(&self, mark: &LogPosition) {
+        self.leaves.borrow_mut().truncate(mark.leaves);
+        self.parts.borrow_mut().truncate(mark.parts);
     }
 
     pub fn forget_values(&self) {
@@ -96,14 +119,13 @@ impl Readings {
         seen.map(|(index, _)| Name::from_index(index)).collect()
     }
 
-    fn shared(&self, name: Name, rank: usize, changes: u64) -> Option<Rc<SharedReading>> {
-        self.shared.borrow().get(name.index())?.get(rank).filter(|shared| shared.until == changes).cloned()
+    fn shared(&self, name: Name, rank: usize) -> Option<Rc<SharedReading>> {
+        self.shared.borrow().get(name.index())?.get(rank).cloned()
     }
 
     fn share(&self, name: Name, reading: &Rc<SharedReading>) {
         let mut shared = self.shared.borrow_mut();
         let kept = entry_at(&mut shared, name.index());
-        kept.retain(|other| other.until == reading.until);
         kept.truncate(RESULTS_KEPT - 1);
         kept.insert(0, reading.clone());
     }
@@ -113,19 +135,6 @@ impl Readings {
         let outcome = evaluate();
         self.wants_leaves.set(outer);
         outcome
-    }
-
-    /// Tells the variable that is being evaluated what a read of its own hangs on.
-    #[inline]
-    fn pass_on(&self, name: Name, reading: &Reading, changes: u64) {
-        if !self.wants_leaves.get() {
-            return;
-        }
-        let mut leaves = self.leaves.borrow_mut();
-        match &reading.shared {
-            Some(shared) if shared.until == changes => leaves.extend_from_slice(&shared.leaves),
-            _ => leaves.push((name, reading.read.clone().map_or(ReadAnswer::Unset, ReadAnswer::Value))),
-        }
     }
 }
 
@@ -140,21 +149,44 @@ impl View {
         }
     }
 
+    /// Tells the journal, and the variable that is being evaluated, what a read hangs on.
+    #[inline]
+    fn pass_on(&self, name: Name, reading: &Reading) {
+        let (journal, memory) = (&self.store.journal, &self.store.memory);
+        if let Some(shared) = &reading.shared {
+            journal.note_shared(shared);
+        }
+        if !memory.readings.wants_leaves.get() {
+            return;
+        }
+        let mut leaves = memory.readings.leaves.borrow_mut();
+        match &reading.shared {
+            Some(shared) if shared.is_current(memory.sharing.changes()) => {
+                leaves.extend_from_slice(&shared.leaves);
+                memory.readings.parts.borrow_mut().push(shared.clone());
+            }
+            _ => leaves.push((name, reading.read.clone().map_or(ReadAnswer::Unset, ReadAnswer::Value))),
+        }
+    }
+
     #[inline]
     fn recall(&self, name: Name) -> Option<Option<Read>> {
         let (memory, stamp) = (&self.store.memory, self.stamp.get());
         let changes = memory.sharing.changes();
         let mut latest = memory.readings.latest.borrow_mut();
         let reading = latest.get_mut(name.index()).filter(|_| !memory.is_off())?;
-        if self.shares && reading.shared.as_ref().is_some_and(|it| it.until == changes && it.leaves.is_empty()) {
+        if self.shares && reading.shared.as_ref().is_some_and(|it| it.is_current(changes) && it.leaves.is_empty()) {
             reading.stamp = stamp;
         }
         let is_local = || reading.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL));
         if reading.stamp.view != stamp.view || (reading.stamp.locals != stamp.locals && is_local()) {
             return None;
         }
+        if reading.shared.is_none() && !self.store.journal.covers(name) {
+            return None;
+        }
         memory.replay(&reading.effects);
-        memory.readings.pass_on(name, reading, changes);
+        self.pass_on(name, reading);
         Some(reading.read.clone())
     }
 
@@ -162,19 +194,26 @@ impl View {
         let memory = &self.store.memory;
         let readings = &memory.readings;
         let mark = memory.mark();
+        let names_before = self.store.journal.enter(name);
         let is_steady = self.shares && !memory.is_off() && memory.sharing.rely_on(name);
         let reused =
             if is_steady { readings.with_leaves_wanted(false, || self.reuse_shared(name, &mark))? } else { None };
         let outcome = reused.map_or_else(|| self.work_out(name, is_steady, &mark), Ok);
+        self.store.journal.leave(name, names_before, || {
+            let is_plain = |read: &Read| !read.taint.has(Taint::LOCAL | Taint::UNTRACKED);
+            !is_steady
+                && self.has_no_own_variables()
+                && outcome.as_ref().is_ok_and(|it| it.effects.is_none() && it.read.as_ref().is_some_and(is_plain))
+        });
         // Whoever asked depends on the value alone, however it came about.
         memory.forget_reads_elsewhere(&mark);
-        readings.leaves.borrow_mut().truncate(mark.leaves);
+        readings.rewind(&mark);
         let reading = outcome.inspect_err(|error| {
             if readings.wants_leaves.get() {
                 readings.leaves.borrow_mut().push((name, ReadAnswer::of(&Err(error.clone()))));
             }
         })?;
-        readings.pass_on(name, &reading, memory.sharing.changes());
+        self.pass_on(name, &reading);
         let read = reading.read.clone();
         if !memory.is_off() && !read.as_ref().is_some_and(is_fleeting) {
             *entry_at(&mut readings.latest.borrow_mut(), name.index()) = reading;
@@ -185,13 +224,19 @@ impl View {
     fn reuse_shared(&self, name: Name, mark: &LogPosition) -> Result<Option<Reading>> {
         let memory = &self.store.memory;
         for rank in 0..RESULTS_KEPT {
-            let Some(shared) = memory.readings.shared(name, rank, memory.sharing.changes()) else { break };
+            let Some(shared) = memory.readings.shared(name, rank) else { break };
+            if !self.has_same_definitions(&shared) {
+                continue;
+            }
             let (holds, taint) = self.aside(|| self.tainted(|| self.gives_the_same(&shared.leaves)));
             memory.rewind(mark);
-            if !holds? || shared.until != memory.sharing.changes() {
+            if !holds? || !shared.is_current(memory.sharing.changes()) {
                 continue;
             }
             memory.replay(&shared.effects);
+            if let Some(used) = memory.readings.shared.borrow_mut()[name.index()].get_mut(..=rank) {
+                used.rotate_right(1);
+            }
             let mut read = shared.read.clone();
             if let Some(read) = &mut read {
                 let local = if taint.has(Taint::LOCAL) { Taint::LOCAL } else { Taint::NONE };
@@ -207,15 +252,44 @@ impl View {
         Ok(None)
     }
 
+    /// Most changes, such as a new role or play, leave most definitions as they are.
+    fn has_same_definitions(&self, shared: &SharedReading) -> bool {
+        let (store, name) = (&self.store, shared.name);
+        let changes = store.memory.sharing.changes();
+        if shared.checked.get().0 == changes {
+            return shared.checked.get().1;
+        }
+        let starts_alike = || match (self.computed(name), self.strongest(name)) {
+            (Some(computed), _) => shared.read.as_ref().is_some_and(|read| read.value.is_same(&computed)),
+            (None, Some(now)) => shared.definition.as_ref().is_some_and(|then| Rc::ptr_eq(then, &now.definition)),
+            (None, None) => shared.read.is_none() && self.is_certainly_unset(name),
+        };
+        // With these settings, more than the strongest definition counts.
+        let is_same = !(store.config().merges || store.hidden.are_named())
+            && store.memory.sharing.rely_on(name)
+            && starts_alike()
+            && shared.parts.iter().all(|part| self.has_same_definitions(part));
+        shared.checked.set((changes, is_same));
+        is_same
+    }
+
     fn work_out(&self, name: Name, is_steady: bool, mark: &LogPosition) -> Result<Reading> {
         let memory = &self.store.memory;
-        let until = memory.sharing.changes();
+        let changes = memory.sharing.changes();
         let read = memory.readings.with_leaves_wanted(is_steady, || self.evaluate(name, OnUndefined::Variable))?;
         let effects = memory.effects_since(mark);
         let mut reading = Reading { stamp: self.stamp.get(), read, effects, shared: None };
         if is_steady && let Some(leaves) = self.leaves_of(&reading, mark) {
-            let shared =
-                Rc::new(SharedReading { read: reading.read.clone(), effects: reading.effects.clone(), leaves, until });
+            let shared = Rc::new(SharedReading {
+                name,
+                read: reading.read.clone(),
+                effects: reading.effects.clone(),
+                leaves,
+                definition: self.strongest(name).map(|write| write.definition),
+                checked: Cell::new((changes, true)),
+                parts: memory.readings.parts.borrow_mut().drain(mark.parts..).collect(),
+                noted_on: Cell::new(0),
+            });
             memory.readings.share(name, &shared);
             reading.shared = Some(shared);
         }

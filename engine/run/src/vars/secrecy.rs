@@ -20,7 +20,7 @@ impl View {
     }
 
     /// Evaluates, and leaves no reads, effects or taint behind.
-    fn unnoticed<T>(&self, evaluate: impl FnOnce() -> T) -> T {
+    pub(super) fn unnoticed<T>(&self, evaluate: impl FnOnce() -> T) -> T {
         let mark = self.store.memory.mark();
         let outcome = self.aside(evaluate);
         self.store.memory.rewind(&mark);

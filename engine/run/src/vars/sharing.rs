@@ -118,6 +118,11 @@ impl Sharing {
         self.changes.set(self.changes.get() + 1);
     }
 
+    /// Counts on from past an earlier run's count.
+    pub fn skip_changes(&self, earlier: u64) {
+        self.changes.set(self.changes.get() + earlier + 1);
+    }
+
     pub fn changes(&self) -> u64 {
         self.changes.get()
     }

@@ -14,16 +14,25 @@ pub struct IndexedLayers {
     winners: RefCell<FxHashMap<Name, Option<Rc<Definition>>>>,
 }
 
-impl IndexedLayers {
+/// Each list of layers once, by their addresses: most roles are used again and again.
+#[derive(Default)]
+pub(crate) struct KnownLayers(FxHashMap<Vec<usize>, Rc<IndexedLayers>>);
+
+impl KnownLayers {
     /// A layer that is given twice keeps its stronger place.
-    pub fn new(layers: impl DoubleEndedIterator<Item = Rc<Layer>>) -> Self {
+    pub fn indexed(&mut self, layers: impl DoubleEndedIterator<Item = Rc<Layer>>) -> Rc<IndexedLayers> {
         let mut seen = FxHashSet::default();
         let mut layers: Vec<_> =
             layers.rev().filter(|layer| !layer.is_empty() && seen.insert(Rc::as_ptr(layer))).collect();
         layers.reverse();
-        Self { unread: layers.iter().find_map(|layer| layer.unread.clone()), layers, winners: RefCell::default() }
+        let addresses = layers.iter().map(|layer| Rc::as_ptr(layer).addr()).collect();
+        let unread = layers.iter().find_map(|layer| layer.unread.clone());
+        let new = || Rc::new(IndexedLayers { unread, layers, winners: RefCell::default() });
+        self.0.entry(addresses).or_insert_with(new).clone()
     }
+}
 
+impl IndexedLayers {
     pub fn winner(&self, name: Name) -> Option<Rc<Definition>> {
         let search = || self.layers.iter().rev().find_map(|layer| layer.get(name)).cloned();
         if self.layers.len() <= 2 {
@@ -60,9 +69,9 @@ impl RoleInputs {
 pub struct PlayVariables {
     pub inputs: Option<Rc<RoleInputs>>,
     /// The defaults of all its public roles.
-    pub role_defaults: IndexedLayers,
+    pub role_defaults: Rc<IndexedLayers>,
     pub vars: Vec<Rc<Layer>>,
-    pub role_vars: IndexedLayers,
+    pub role_vars: Rc<IndexedLayers>,
     /// `ansible_play_hosts` and its like.
     pub magic: Layer,
     /// Set when a file of the play could not be read: its tasks might have set any name.

@@ -18,12 +18,14 @@ use super::connection::Connection;
 use super::hidden::HiddenNames;
 use super::holdings::Holdings;
 use super::inputs::InputLog;
+use super::journal::Journal;
 use super::likeness::Likeness;
 use super::magic::Names;
 use super::mappings::HostVars;
 use super::memo::Memory;
 use super::questions::HostQuestions;
-use super::{HostState, PlayVariables, Stack, View, Witness, Write};
+use super::{HostState, KnownLayers, PlayVariables, Stack, View, Witness, Write};
+use crate::executor::Replays;
 use crate::indexed::entry_at;
 use crate::machine::Machines;
 use crate::{Mode, Request, RunState};
@@ -63,8 +65,11 @@ pub(crate) struct Store {
     pub(super) memory: Memory,
     pub witness: OnceCell<Rc<Witness>>,
     pub inputs: InputLog,
+    pub journal: Journal,
+    pub replays: Option<Rc<Replays>>,
     pub(super) likeness: Likeness,
     pub(super) questions: HostQuestions,
+    pub known_layers: RefCell<KnownLayers>,
     pub hidden: HiddenNames,
     pub holdings: RefCell<Holdings>,
     /// Counts the changes that could alter any variable of any host.
@@ -76,8 +81,16 @@ pub(crate) struct Store {
 
 impl Store {
     /// Reads the extra variables, the inventory, and what stands in for its hosts.
-    pub fn load(project: Rc<Project>, request: Rc<Request>, mode: Mode) -> Result<Rc<Self>> {
-        let extra = super::extra::parse(&request.extra_vars, &project.loader)?;
+    pub fn load(
+        project: Rc<Project>,
+        request: Rc<Request>,
+        mode: Mode,
+        replays: Option<Rc<Replays>>,
+    ) -> Result<Rc<Self>> {
+        let mut extra = super::extra::parse(&request.extra_vars, &project.loader)?;
+        if let Some(replays) = &replays {
+            replays.start_run(&project, &mut extra);
+        }
         let store = Rc::new_cyclic(|store| Self {
             playbook_dir: RefCell::new(project.files().working_dir.as_str().into()),
             textual_dialect: Dialect { jinja2_native: false, ..project.config.dialect },
@@ -104,8 +117,11 @@ impl Store {
             memory: Memory::default(),
             witness: OnceCell::new(),
             inputs: InputLog::default(),
+            journal: Journal::default(),
+            replays,
             likeness: Likeness::default(),
             questions: HostQuestions::default(),
+            known_layers: RefCell::default(),
             holdings: RefCell::default(),
             epoch: Cell::new(0),
             writes: RefCell::default(),
@@ -153,6 +169,18 @@ impl Store {
     /// Differs once anything has changed that a task's run may hang on and that no input stands for.
     pub fn generation(&self) -> (u32, bool) {
         (self.epoch.get(), self.writes_locally.get())
+    }
+
+    /// The running task hangs on who its host is.
+    pub fn note_personal(&self) {
+        self.inputs.make_personal();
+        self.journal.note_personal();
+    }
+
+    /// The running task hangs on something that nothing notes, so its run stands for no other.
+    pub fn note_untraceable(&self) {
+        self.inputs.make_personal();
+        self.journal.close();
     }
 
     pub fn may_reuse(&self) -> bool {
@@ -207,6 +235,7 @@ impl Store {
     pub fn doubt_groups(&self, why: Unknown) {
         let rest = Rc::new(why.or_undefined().usually(Some(Value::record([]))));
         self.open_groups.borrow_mut().get_or_insert((rest, Value::None, Value::None));
+        self.note_change();
     }
 
     pub(super) fn groups(&self) -> Option<Value> {
@@ -337,6 +366,16 @@ impl Store {
             state.inventory = Some(layers);
         }
         Ok(())
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        // Each run must come upon its secrets itself, to learn what to hide.
+        let may_pass_on = self.journal.is_kept.get() && self.project.files().secrets.is_empty();
+        if let Some(replays) = self.replays.as_ref().filter(|_| may_pass_on) {
+            replays.legacy.replace(self.bequeath());
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use kjinja_core::value::Value;
 use kjinja_jinja::jinja::Doubt;
 
 /// What a value was built from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Taint(u8);
 
 impl Taint {

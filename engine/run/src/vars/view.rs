@@ -36,8 +36,15 @@ pub struct View {
     /// The era in which its stack was admitted.
     admitted_in: Cell<Option<u64>>,
     /// What the task sets for itself as it runs: the loop's item, its result so far.
-    locals: RefCell<Vec<(Name, Write)>>,
+    locals: RefCell<Option<Rc<Vec<(Name, Write)>>>>,
     doubts: RefCell<Option<Rc<Doubts>>>,
+}
+
+/// What a task has set in its view at one moment.
+pub(crate) struct Locals {
+    variables: Option<Rc<Vec<(Name, Write)>>>,
+    delegate: Option<HostId>,
+    doubts: Option<Rc<Doubts>>,
 }
 
 impl View {
@@ -127,6 +134,7 @@ impl View {
     pub fn bind(&self, name: Name, value: Value, span: Option<&Span>, taint: Taint) {
         let write = Write::new(value, span, Rung::LoopItem, taint | Taint::LOCAL, None);
         let mut locals = self.locals.borrow_mut();
+        let locals = Rc::make_mut(locals.get_or_insert_default());
         if let Some((_, known)) = locals.iter_mut().find(|(local, _)| *local == name) {
             *known = write;
             self.forget_local_values();
@@ -155,6 +163,20 @@ impl View {
         outcome
     }
 
+    pub(crate) fn locals(&self) -> Locals {
+        Locals { variables: self.locals.borrow().clone(), delegate: self.delegate(), doubts: self.doubts() }
+    }
+
+    pub(crate) fn restore(&self, locals: &Locals) {
+        for (name, _) in locals.variables.as_deref().into_iter().flatten() {
+            self.store.memory.sharing.let_vary(*name);
+        }
+        self.locals.replace(locals.variables.clone());
+        self.delegate.set(locals.delegate);
+        self.doubts.replace(locals.doubts.clone());
+        self.forget_values();
+    }
+
     fn forget_values(&self) {
         self.stamp.set(self.store.memory.readings.new_stamp());
     }
@@ -164,11 +186,16 @@ impl View {
     }
 
     pub(super) fn local(&self, name: Name) -> Option<Write> {
-        self.locals.borrow().iter().find(|(local, _)| *local == name).map(|(_, write)| write.clone())
+        self.locals.borrow().as_ref()?.iter().find(|(local, _)| *local == name).map(|(_, write)| write.clone())
     }
 
     pub(super) fn local_names(&self) -> Vec<Name> {
-        self.locals.borrow().iter().map(|(name, _)| *name).collect()
+        self.locals.borrow().as_deref().into_iter().flatten().map(|(name, _)| *name).collect()
+    }
+
+    /// Whether the task has bound nothing yet but its delegate.
+    pub(super) fn has_no_own_variables(&self) -> bool {
+        self.local_names().iter().all(|name| *name == self.store.names.ansible_delegated_vars)
     }
 
     /// The unknown conditions that the evaluation runs under.
@@ -232,7 +259,7 @@ impl View {
         if log.is_on() && self.store.is_identity(name) {
             log.open_identity_reads.set(log.open_identity_reads.get() + 1);
         } else if name == self.store.names.ansible_delegated_vars {
-            log.make_personal();
+            self.store.note_untraceable();
         }
         self.read_in_play(name).inspect(|read| self.store.memory.note_taint(read))
     }
@@ -248,7 +275,10 @@ impl View {
         let winner = match self.local(name) {
             Some(local) => Some(local),
             None => match self.computed(name) {
-                Some(value) => return plain(value, Taint::NONE),
+                Some(value) => {
+                    self.note_consulted(name);
+                    return plain(value, Taint::NONE);
+                }
                 None => self.winner(name),
             },
         };

@@ -7,13 +7,15 @@ use kjinja_core::dialect::Dialect;
 use kjinja_core::source::{Budget, OrderBy, Result, Snippet, Span, identifiers, path};
 use kjinja_core::value::{Layer, Value};
 use kjinja_jinja::jinja::tree::Template;
-use kjinja_jinja::templating::{self, Form, Inspection};
+use kjinja_jinja::templating::{self, Branch, Form, Inspection};
 use kjinja_project::playbooks::{ActionKind, Condition, Project, Survey, Task, each_snippet, each_template};
 use kjinja_run::RunState;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::changes::{FACTS, Names, SYSTEM};
+use super::super::messages::GoalId;
 use super::hints::Hints;
+use super::proposals::branch_goal;
 use super::samples::{Samples, is_word_part};
 use super::systems::Systems;
 
@@ -25,6 +27,8 @@ pub(super) struct Knowledge {
     /// For each variable, what any of its definitions reads.
     reads: FxHashMap<String, Names>,
     closures: RefCell<FxHashMap<String, Rc<Names>>>,
+    /// By the file.
+    outlines: RefCell<FxHashMap<String, Option<Rc<TemplateOutline>>>>,
     /// What `set_fact` gives each name, as written.
     pub assigned: FxHashMap<String, Vec<Value>>,
     /// Names that a role's `defaults` or `vars` sets.
@@ -37,11 +41,19 @@ pub(super) struct Knowledge {
     pub inclusions: FxHashMap<Span, Rc<Task>>,
 }
 
+/// What a template file takes from outside, and where it branches.
+pub(super) struct TemplateOutline {
+    pub free: Names,
+    /// Also the words that may name a variable.
+    pub mentioned: Names,
+    pub branches: Vec<(GoalId, Branch)>,
+}
+
 pub(super) fn snippets(conditions: &[Condition]) -> impl DoubleEndedIterator<Item = &Rc<Snippet>> + Clone {
     conditions.iter().filter_map(|it| if let Condition::Expression(snippet) = it { Some(snippet) } else { None })
 }
 
-pub(super) fn template_source(project: &Project, file: &str) -> Option<Rc<Snippet>> {
+fn template_source(project: &Project, file: &str) -> Option<Rc<Snippet>> {
     let source = project.files().parsed(file, |file| Ok(Snippet::new(file.text.clone(), Some(Span::whole(file)))));
     source.ok().map(|source| (*source).clone())
 }
@@ -64,6 +76,7 @@ impl Knowledge {
             systems: Systems::gather(state)?,
             reads: FxHashMap::default(),
             closures: RefCell::default(),
+            outlines: RefCell::default(),
             assigned: FxHashMap::default(),
             of_roles: Names::new(),
             of_tasks: Names::new(),
@@ -90,8 +103,26 @@ impl Knowledge {
         templating::tree(snippet, form, &self.dialect, budget).ok()
     }
 
-    pub fn inspect(&self, snippet: &Rc<Snippet>, form: Form, budget: &Budget) -> Inspection {
+    fn inspect(&self, snippet: &Rc<Snippet>, form: Form, budget: &Budget) -> Inspection {
         templating::inspect(snippet, form, &self.dialect, budget).unwrap_or_default()
+    }
+
+    pub fn outline(&self, project: &Project, file: &str) -> Option<Rc<TemplateOutline>> {
+        let budget = &project.files().budget;
+        let outline = |source: Rc<Snippet>| {
+            let Inspection { names, branches, .. } = self.inspect(&source, Form::File, budget);
+            Rc::new(TemplateOutline {
+                free: names.iter().map(|(name, _)| name.text()).collect(),
+                mentioned: self.mentioned(&source, Form::File, budget),
+                branches: branches.into_iter().map(|it| (branch_goal(file, it.body.start), it)).collect(),
+            })
+        };
+        if let Some(known) = self.outlines.borrow().get(file) {
+            return known.clone();
+        }
+        let new = template_source(project, file).map(outline);
+        self.outlines.borrow_mut().insert(file.to_owned(), new.clone());
+        new
     }
 
     /// The names that a snippet mentions itself.

@@ -12,6 +12,7 @@ mod systems;
 mod trial_findings;
 mod watch;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use kjinja_core::source::{Result, sorted_set};
@@ -22,13 +23,14 @@ use watch::Watch;
 
 use super::changes::{Changes, Choice, Names, Parameter};
 use super::messages::{Aim, GoalId, Observed, Proposal, Trial, TrialOutcome};
-use crate::job::{Job, Targets};
+use crate::job::{EarlierTrials, Job, Targets};
 use crate::report::Refusal;
 
 /// What one thread keeps between its trials. None of it depends on which trials those were.
 pub struct TrialRunner {
     targets: Targets,
     knowledge: Knowledge,
+    earlier: RefCell<EarlierTrials>,
 }
 
 impl TrialRunner {
@@ -36,12 +38,16 @@ impl TrialRunner {
     pub fn new(job: &Job) -> Result<Self> {
         let state = job.state()?;
         let targets = Targets::choose(job, &state)?;
-        Ok(Self { knowledge: Knowledge::gather(&state, &targets.survey)?, targets })
+        Ok(Self { knowledge: Knowledge::gather(&state, &targets.survey)?, targets, earlier: RefCell::default() })
     }
 
     /// `job` is that of the trial's request.
     pub fn run(&self, job: &Job, trial: &Trial) -> Result<TrialOutcome> {
-        let (state, mut watch) = (job.state()?, Watch::new(&self.knowledge, trial));
+        // The summary comes from the user's own run, and tells of things that no replay repeats.
+        if trial.changes.is_empty() {
+            self.earlier.take();
+        }
+        let (state, mut watch) = (job.trial_state(&mut self.earlier.borrow_mut())?, Watch::new(&self.knowledge, trial));
         let report = job.test_watched(&state, &self.targets, |event| watch.see(event));
         let mut observed = watch.finish(&state);
         if watch.is_refused() {

@@ -1,12 +1,11 @@
 //! Tells for each finding of a trial which changes probably cause it, and whether it only asks for input.
 
 use kjinja_core::source::{Error, ErrorKind, Span, identifiers};
-use kjinja_jinja::templating::Form;
 use kjinja_project::playbooks::Project;
 
 use super::super::changes::{Changes, Choice, MADE_UP, Names, Parameter, Provenance};
 use super::super::messages::TrialFinding;
-use super::knowledge::{Knowledge, template_source};
+use super::knowledge::Knowledge;
 use super::watch::{Visit, Watch};
 use crate::report::Finding;
 
@@ -63,10 +62,12 @@ impl Examiner<'_> {
     fn dependencies(&self, finding: &Finding, error: Option<&Error>) -> (Names, Names) {
         let Self { knowledge, project, .. } = self;
         let (files, budget) = (project.files(), &project.files().budget);
-        let mut visits = self.watch.visits.iter();
-        let visit =
-            finding.task.as_ref().and_then(|task| visits.find(|(span, _)| self.is_at(span, &task.file, task.line)));
-        let Some((_, Visit { route, templates })) = visit else { return Default::default() };
+        let mut visits = self.watch.visits.values();
+        let visit = finding
+            .task
+            .as_ref()
+            .and_then(|task| visits.find(|it| self.is_at(&it.route.task.span, &task.file, task.line)));
+        let Some(Visit { route, templates }) = visit else { return Default::default() };
 
         let own_lines = finding.excerpts.iter().take(1).flat_map(|excerpt| identifiers(&excerpt.text));
         let mut narrow: Names = own_lines.collect();
@@ -74,15 +75,15 @@ impl Examiner<'_> {
         let faulty = files.absolute(&finding.place.file);
         let is_template = faulty != *route.task.span.file.path && error.is_none_or(|error| error.chain.is_empty());
         let sources = templates.iter().chain(is_template.then_some(&faulty));
-        for (file, source) in sources.filter_map(|file| Some((file, template_source(project, file)?))) {
-            wide.extend(&knowledge.mentioned(&source, Form::File, budget));
-            let line =
-                source.span.as_ref().filter(|_| *file == faulty).map(|it| it.file.line_range(finding.place.line));
-            let branches = knowledge.inspect(&source, Form::File, budget).branches;
+        for (file, outline) in sources.filter_map(|file| Some((file, knowledge.outline(project, file)?))) {
+            wide = &wide | &outline.mentioned;
+            let source = files.read(file).ok().filter(|_| *file == faulty);
+            let line = source.map(|source| source.line_range(finding.place.line));
             let is_around = |body: &std::ops::Range<usize>| {
                 line.as_ref().is_some_and(|it| body.start <= it.end && it.start <= body.end)
             };
-            let conditions = branches.iter().filter(|branch| is_around(&branch.body)).flat_map(|it| &it.conditions);
+            let branches = outline.branches.iter().filter(|(_, branch)| is_around(&branch.body));
+            let conditions = branches.flat_map(|(_, branch)| &branch.conditions);
             narrow.extend(conditions.flat_map(|(condition, _)| identifiers(condition.text())));
         }
         let narrow = &route.depends_on(knowledge, budget) | &knowledge.dependencies(&narrow);

@@ -1,13 +1,12 @@
 //! Follows the events of one trial.
 
+use std::ops::Deref;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
 use kjinja_core::source::{Error, ErrorKind, Result, Span, identifiers};
 use kjinja_core::value::{Truth, Value};
-use kjinja_jinja::jinja::Scope;
-use kjinja_jinja::templating::Form;
-use kjinja_project::playbooks::{ActionKind, Condition, Key};
+use kjinja_project::playbooks::{ActionKind, Condition, Key, Task};
 use kjinja_run::executor::{Event, Handling, Moment, TaskFailure};
 use kjinja_run::vars::OnUndefined;
 use kjinja_run::{RunState, Status};
@@ -15,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::super::changes::{Changes, Choice, Names, Parameter};
 use super::super::messages::{Aim, Blocked, GoalId, Objection, Observed, Proposal, SearchProgress, Trial};
-use super::knowledge::{Knowledge, template_source};
+use super::knowledge::{Knowledge, TemplateOutline};
 use super::proposals::{Proposer, branch_goal, task_goal};
 use super::route::Route;
 use super::settings::TrialSettings;
@@ -27,7 +26,7 @@ const STUDIES: u8 = 3;
 /// A task that ran or failed.
 pub(super) struct Visit {
     pub route: Route,
-    pub templates: IndexSet<String>,
+    pub templates: Vec<String>,
 }
 
 pub(super) struct Watch<'a> {
@@ -39,10 +38,11 @@ pub(super) struct Watch<'a> {
     objectors: FxHashSet<GoalId>,
     /// The role, or else the file, that refused the trial's changes.
     refusing_role: Option<Rc<str>>,
-    /// By the task's span, as is the next.
-    pub visits: IndexMap<Span, Visit, FxBuildHasher>,
-    /// Each after as many true ones as any host got past.
-    false_conditions: IndexMap<Span, (usize, Condition), FxBuildHasher>,
+    pub visits: IndexMap<GoalId, Visit, FxBuildHasher>,
+    /// For the tasks that no trial has reached: each place, and the condition after as many true ones as any host got past.
+    false_conditions: IndexMap<GoalId, (Span, usize, Condition), FxBuildHasher>,
+    /// Each host ends the same task in turn.
+    last_task: Option<(Rc<Task>, GoalId)>,
     /// Each with whether it is about a shape.
     pub errors: Vec<(Error, bool)>,
     observed: Observed,
@@ -70,6 +70,7 @@ impl<'a> Watch<'a> {
             refusing_role: None,
             visits: IndexMap::default(),
             false_conditions: IndexMap::default(),
+            last_task: None,
             errors: Vec::new(),
             observed: Observed::default(),
         }
@@ -115,10 +116,10 @@ impl<'a> Watch<'a> {
     }
 
     fn finish_task(&mut self, at: Moment<'_>, status: Status) {
-        let (running, task) = (std::mem::take(&mut self.running), &at.step.task);
-        let (goal, route) = (task_goal(task), Route::new(at.step, &self.hosts));
+        let (running, task, hosts) = (std::mem::take(&mut self.running), &at.step.task, self.hosts.clone());
+        let (goal, route) = (self.goal_of(task), || Route::new(at.step, &hosts));
         let settings = TrialSettings { knowledge: self.knowledge, view: at.view, applied: &self.trial.changes };
-        let proposer = std::cell::LazyCell::new(|| Proposer::new(settings, at.step, route.clone()));
+        let proposer = std::cell::LazyCell::new(|| Proposer::new(settings, at.step, route()));
         if running.objects && self.objectors.insert(goal) {
             self.observed.objections.push(proposer.objection());
         }
@@ -132,36 +133,55 @@ impl<'a> Watch<'a> {
         {
             self.refusing_role.get_or_insert_with(|| role_of(at));
         }
-        let was_visited = self.visits.contains_key(&task.span);
-        if running.is_reached || status != Status::Skipped {
-            let visit = || Visit { route: route.clone(), templates: IndexSet::new() };
-            self.visits.entry(task.span.clone()).or_insert_with(visit).templates.extend(running.templates.clone());
+        let was_visited = self.visits.contains_key(&goal);
+        if (running.is_reached || status != Status::Skipped) && !(was_visited && running.templates.is_empty()) {
+            let visit = self.visits.entry(goal).or_insert_with(|| Visit { route: route(), templates: Vec::new() });
+            let is_new = |template: &&String| !visit.templates.contains(template);
+            visit.templates.extend(Vec::from_iter(running.templates.iter().filter(is_new).cloned()));
         }
         let Some(progress) = &self.trial.progress else { return };
-        if !running.is_reached && !was_visited {
-            let known = self.false_conditions.get(&task.span).map(|(depth, _)| *depth);
-            let deeper = running.false_condition.filter(|(depth, _)| Some(*depth) > known);
-            self.false_conditions.extend(deeper.map(|condition| (task.span.clone(), condition)));
+        let is_open = !was_visited && !progress.met.contains(&goal);
+        if is_open && !running.is_reached {
+            let known = self.false_conditions.get(&goal).map(|(_, depth, _)| *depth);
+            if let Some((depth, condition)) = running.false_condition.filter(|(depth, _)| Some(*depth) > known) {
+                self.false_conditions.insert(goal, (task.span.clone(), depth, condition));
+            }
             if status == Status::Skipped && self.studies(goal, progress, at) {
                 self.observed.proposals.extend(proposer.to_reach_task());
             }
         }
+        let is_new = is_open && running.is_reached;
         let mut in_templates = Names::new();
         for template in &running.templates {
-            if self.studies(GoalId::of(template), &SearchProgress::default(), at) {
-                in_templates.extend(&self.study_template(template, at, &proposer, progress));
+            if self.studies(GoalId::of(template), &SearchProgress::default(), at)
+                && let Some(outline) = self.knowledge.outline(at.view.state.project(), template)
+            {
+                self.study_branches(template, &outline, at, &proposer, progress);
+                if is_new {
+                    in_templates = &in_templates | &outline.free;
+                }
             }
         }
-        if running.is_reached && !was_visited && !progress.met.contains(&goal) {
+        if is_new {
             self.observed.reached.push(goal);
             self.observed.proposals.extend(proposer.to_vary(&in_templates));
         }
     }
 
+    fn goal_of(&mut self, task: &Rc<Task>) -> GoalId {
+        match &self.last_task {
+            Some((last, goal)) if Rc::ptr_eq(last, task) => *goal,
+            _ => self.last_task.insert((task.clone(), task_goal(task))).1,
+        }
+    }
+
     /// Whether to look for a way to this goal now.
     fn studies(&mut self, goal: GoalId, progress: &SearchProgress, at: Moment<'_>) -> bool {
+        if progress.met.contains(&goal) || progress.provided_for.contains(&goal) {
+            return false;
+        }
         let count = self.studies.entry(goal).or_default();
-        if *count == STUDIES || progress.met.contains(&goal) || progress.provided_for.contains(&goal) {
+        if *count == STUDIES {
             return false;
         }
         *count += 1;
@@ -171,25 +191,20 @@ impl<'a> Watch<'a> {
         true
     }
 
-    /// Gives the names that the template reads.
-    fn study_template(
+    fn study_branches<'p>(
         &mut self,
         template: &str,
+        outline: &TemplateOutline,
         at: Moment<'_>,
-        proposer: &Proposer<'_>,
+        proposer: &impl Deref<Target = Proposer<'p>>,
         progress: &SearchProgress,
-    ) -> Names {
-        let state = &at.view.state;
-        let Some(source) = template_source(state.project(), template) else { return Names::new() };
-        let inspection = self.knowledge.inspect(&source, Form::File, at.view.budget());
-        let free: Names = inspection.names.iter().map(|(name, _)| name.text()).collect();
-        for branch in &inspection.branches {
-            let is_entered = state.entered_branches().contains(&(template.into(), branch.body.start));
-            if !is_entered && self.studies(branch_goal(template, branch.body.start), progress, at) {
-                self.observed.proposals.extend(proposer.to_enter(template, branch, &free));
+    ) {
+        for (goal, branch) in outline.branches.iter().filter(|(goal, _)| !progress.met.contains(goal)) {
+            let is_entered = at.view.state.entered_branches().contains(&(template.into(), branch.body.start));
+            if !is_entered && self.studies(*goal, progress, at) {
+                self.observed.proposals.extend(proposer.to_enter(template, branch, &outline.free));
             }
         }
-        free
     }
 
     /// All but the findings.
@@ -199,8 +214,8 @@ impl<'a> Watch<'a> {
         let entered = state.entered_branches();
         let entered = entered.iter().map(|(template, start)| branch_goal(template, *start));
         observed.reached.extend(entered.filter(|goal| !progress.met.contains(goal)));
-        for (task, (depth, condition)) in
-            self.false_conditions.iter().filter(|(task, _)| !self.visits.contains_key(*task))
+        for (_, (task, depth, condition)) in
+            self.false_conditions.iter().filter(|(goal, _)| !self.visits.contains_key(*goal))
         {
             let Some(span) = condition.span().filter(|span| !span.file.is_secret) else { continue };
             let text = condition.as_written().to_text().split_whitespace().collect::<Vec<_>>().join(" ");

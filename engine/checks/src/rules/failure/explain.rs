@@ -21,11 +21,12 @@ pub(super) struct Explanation<'a> {
     failure: &'a TaskFailure<'a>,
     error: &'a Error,
     source: OnceCell<Option<Source>>,
+    near_miss: OnceCell<Option<Rc<str>>>,
 }
 
 impl<'a> Explanation<'a> {
     pub fn new(failure: &'a TaskFailure<'a>) -> Self {
-        Self { failure, error: failure.error, source: OnceCell::new() }
+        Self { failure, error: failure.error, source: OnceCell::new(), near_miss: OnceCell::new() }
     }
 
     fn subject_text(&self) -> Option<&str> {
@@ -78,6 +79,10 @@ impl<'a> Explanation<'a> {
 
     /// The visible name that the missing one is a single edit away from.
     pub fn near_miss(&self) -> Option<Rc<str>> {
+        self.near_miss.get_or_init(|| self.find_near_miss()).clone()
+    }
+
+    fn find_near_miss(&self) -> Option<Rc<str>> {
         let (view, missing) = (self.failure.view?, self.error.missing.as_deref()?);
         let mut candidates: Vec<Rc<str>> = match (self.error.kind, &self.error.subject) {
             (ErrorKind::UndefinedVariable, _) => {

@@ -101,7 +101,9 @@ impl Outputs {
 impl Check for Outputs {
     fn see(&mut self, event: &Event<'_>, findings: &mut Findings) -> Result<()> {
         let &Event::Called { at, call } = event else { return Ok(()) };
-        findings.has_host_notes |= self.cluster.note_uses(call);
+        if self.cluster.note_uses(call) {
+            findings.note_for_host();
+        }
         let (written, format, treatment) = if let Some(written) = WrittenFile::of(at, call) {
             // JSON is YAML too.
             let of_schema = || self.schemas.cover(&written.dest).then_some(Format::Yaml);
@@ -125,7 +127,7 @@ impl Check for Outputs {
         if inspection.flaws.is_empty() && inspection.kept.is_none() {
             return Ok(());
         }
-        findings.has_host_notes = true;
+        findings.note_for_host();
         let standing = Standing::of(&file, at);
         for flaw in &inspection.flaws {
             flaw.report(&file, standing, at, findings);

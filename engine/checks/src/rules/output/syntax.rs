@@ -44,27 +44,29 @@ pub(super) enum ParseOutcome {
 /// The texts that a session has parsed. One run renders much the same as the next.
 #[derive(Default)]
 struct KnownTexts {
-    outcomes: RefCell<FxHashMap<(Format, String, Gaps), ParseOutcome>>,
-    bytes: Cell<usize>,
+    /// Each with whether it was asked for since the last sweep.
+    outcomes: RefCell<FxHashMap<(Format, String, Gaps), (ParseOutcome, bool)>>,
+    new_bytes: Cell<usize>,
 }
 
-/// Past so many bytes of text, the session starts to keep them anew.
-const MOST_KEPT: usize = 1 << 20;
+/// After so many bytes of new text, the session drops what it has not asked for meanwhile.
+const BYTES_PER_SWEEP: usize = 2 << 20;
 
 /// Fails only at a limit.
 pub(super) fn parse(format: Format, text: String, gaps: Gaps, files: &Files) -> Result<ParseOutcome> {
     files.budget.spend_on_text(text.len())?;
     let (known, key) = (files.kept::<KnownTexts>(), (format, text, gaps));
     let mut outcomes = known.outcomes.borrow_mut();
-    if let Some(outcome) = outcomes.get(&key) {
+    if let Some((outcome, is_in_use)) = outcomes.get_mut(&key) {
+        *is_in_use = true;
         return Ok(outcome.clone());
     }
     let outcome = parse_anew(format, &key.1, &key.2, &files.budget)?;
-    if known.bytes.replace(known.bytes.get() + key.1.len()) > MOST_KEPT {
-        outcomes.clear();
-        known.bytes.set(key.1.len());
+    if known.new_bytes.replace(known.new_bytes.get() + key.1.len()) > BYTES_PER_SWEEP {
+        outcomes.retain(|_, (_, is_in_use)| std::mem::take(is_in_use));
+        known.new_bytes.set(key.1.len());
     }
-    outcomes.insert(key, outcome.clone());
+    outcomes.insert(key, (outcome.clone(), false));
     Ok(outcome)
 }
 

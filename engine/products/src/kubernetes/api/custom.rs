@@ -1,5 +1,7 @@
 //! Custom resources, and their definitions.
 
+use std::cell::Cell;
+
 use super::super::judge::{Judge, is_a_map, is_given, is_off};
 use super::super::{DocumentType, forms, identities};
 use crate::document::{Document, Field};
@@ -9,6 +11,7 @@ use crate::json_schema::{self, SchemaFlavor};
 #[derive(Clone, Default)]
 pub struct Definitions<'a> {
     specs: Vec<Field<'a>>,
+    were_asked: Cell<bool>,
 }
 
 impl<'a> Definitions<'a> {
@@ -23,8 +26,14 @@ impl<'a> Definitions<'a> {
         self.specs.len() - before
     }
 
+    /// Whether a verdict has hung on them.
+    pub fn were_asked(&self) -> bool {
+        self.were_asked.get()
+    }
+
     /// Returns whether one of them defines the object's kind.
     pub(super) fn judge(&self, identity: DocumentType<'_>, judge: &mut Judge) -> bool {
+        self.were_asked.set(true);
         let Some((group, wanted)) = identity.api_version.rsplit_once('/') else { return false };
         let defines_it = |spec: &&Field<'_>| {
             spec.get("group").text() == Some(group) && spec.at("names.kind").text() == Some(identity.kind)

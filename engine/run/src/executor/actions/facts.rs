@@ -88,7 +88,7 @@ impl Execution<'_, '_> {
         for (name, value) in entries(facts) {
             self.set(Name::new(&name.to_shared_text()), value, None, Rung::Facts, Taint::UNSAFE);
         }
-        self.view.store.inputs.make_personal();
+        self.view.store.note_personal();
         if let Ok(target) = self.fact_target() {
             self.outcome.gathered.push((target.unwrap_or(self.host), is_open));
         }
@@ -96,7 +96,7 @@ impl Execution<'_, '_> {
 
     pub(super) fn gather_facts(&mut self, args: &Value) -> Reply {
         let (store, id) = (&self.view.store, self.view.delegate().unwrap_or(self.host));
-        store.inputs.make_personal();
+        store.note_untraceable();
         let address = |name| View::of_host(store, id).ok()?.get(name).ok()??.as_str().map(str::to_owned);
         let identity = Identity {
             id,

@@ -52,6 +52,7 @@ impl Execution<'_, '_> {
         };
         let mut all = Layer::default();
         for file in &files {
+            self.view.note_file(file);
             let layer = match self.runner.project.loader.layer(file, Rung::IncludeVars) {
                 Err(error) if error.kind == ErrorKind::Refused => {
                     Rc::new(Layer { unread: self.view.refused(file).as_unknown().cloned(), ..Layer::default() })

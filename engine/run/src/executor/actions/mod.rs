@@ -19,6 +19,7 @@ pub(super) use sources::LocalWrites;
 
 use super::arguments::check_shape;
 use super::precedents::MOST_REPEATED_CALLS;
+use super::replays::Happening;
 use super::reply::Reply;
 use super::task::Execution;
 use super::{ActionCall, Event, Repetition};
@@ -30,7 +31,7 @@ impl Execution<'_, '_> {
         let action = &self.step.task.action;
         let is_templated = action.name.value.as_str().is_none();
         if is_templated {
-            self.view.store.inputs.make_personal();
+            self.view.store.note_personal();
         }
         let known = self.known_module(module)?;
         let kind = match &known {
@@ -111,14 +112,18 @@ impl Execution<'_, '_> {
             is_read: self.needs_result() || task.has_result_conditions(),
         });
         if answer.hangs_on_the_host {
-            store.inputs.make_personal();
+            store.note_personal();
         }
         let target = self.view.delegate().unwrap_or(self.host);
+        if answer.hangs_on_the_system {
+            store.journal.note_system(self.view.delegate());
+        }
         let is_local = store.inventory().localhost() == target
             || self.step.setting(Key::Connection).is_some_and(|it| it.value.as_str() == Some("local"));
         let traits = traits_of(module);
         if !store.mode.is_deploying_machine && (traits.has("writes-locally") || is_local && !traits.has("reads-only")) {
             store.writes_locally.set(true);
+            self.note_happening(|| Happening::MayHaveWritten);
         }
         let result = match &call.known {
             Some(known) if self.needs_result() => modules::with_documented_fields(&answer.result, known),

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use kjinja_core::source::{ErrorKind, Result, path};
 use kjinja_core::value::{Name, Part, Value};
-use kjinja_modules::{Authority, KnownModule, local_source, traits_of};
+use kjinja_modules::{Authority, KnownModule, ModuleTraits, local_source, traits_of};
 use kjinja_plugins::{data_folders, missing_file};
 use kjinja_project::playbooks::Key;
 
 use super::super::Event;
+use super::super::replays::Happening;
 use super::Execution;
 use crate::vars::is_local_name;
 
@@ -24,6 +25,15 @@ pub struct LocalWrites {
     commands: IndexSet<Rc<str>>,
     /// The paths that a task has looked for. A later one may run only if they are there.
     asked_for: IndexSet<String>,
+}
+
+impl LocalWrites {
+    pub fn add(&mut self, more: &Self) {
+        self.anything |= more.anything;
+        self.paths.extend(more.paths.iter().cloned());
+        self.commands.extend(more.commands.iter().cloned());
+        self.asked_for.extend(more.asked_for.iter().cloned());
+    }
 }
 
 fn is_near(file: &str, paths: &IndexSet<String>) -> bool {
@@ -59,14 +69,20 @@ impl Execution<'_, '_> {
         if !(traits.has("writes-locally") || self.may_run_locally()) {
             return;
         }
-        let writes = &mut self.runner.local_writes;
+        let writes = self.local_writes_of(traits, module, args);
+        self.runner.local_writes.add(&writes);
+        self.note_happening(|| Happening::Wrote(Box::new(writes)));
+    }
+
+    fn local_writes_of(&self, traits: ModuleTraits, module: Option<&KnownModule>, args: &Value) -> LocalWrites {
+        let mut writes = LocalWrites::default();
         let is_reading = traits.has("reads-only");
         let Some(module) = module.filter(|module| module.authority == Authority::Table && !traits.has("command"))
         else {
             writes.anything |= !is_reading;
             let written = ["_raw_params", "cmd", "creates"].into_iter().filter_map(|name| args.field(name));
             writes.commands.extend(written.map(Value::to_shared_text));
-            return;
+            return writes;
         };
         let files = self.runner.project.files();
         for named in module.paths_in(args).into_iter().flat_map(Value::one_or_many) {
@@ -78,11 +94,17 @@ impl Execution<'_, '_> {
             paths.insert(files.absolute(named));
             paths.insert(files.resolve(&self.view.store.playbook_dir(), named));
         }
+        writes
+    }
+
+    fn earlier_writes(&self) -> &LocalWrites {
+        self.view.store.journal.close();
+        &self.runner.local_writes
     }
 
     /// Whether an earlier task has named a template or a file of variables that is not there.
     pub(super) fn was_made(&self, kind: &str, name: &str) -> bool {
-        let writes = &self.runner.local_writes;
+        let writes = self.earlier_writes();
         let is_separator = |c: char| c.is_whitespace() || matches!(c, '/' | '"' | '\'' | '>' | '=' | ';');
         let is_named_in = |command: &Rc<str>| command.split(is_separator).any(|word| word == path::file_name(name));
         let folders = self.view.aside(|| data_folders(self.view, kind, name));
@@ -92,7 +114,7 @@ impl Execution<'_, '_> {
 
     /// Whether an earlier task may have made a file of that name, in one of the folders.
     fn may_have_made(&self, folders: &[String], name: &str) -> bool {
-        let writes = &self.runner.local_writes;
+        let writes = self.earlier_writes();
         let mut places = folders.iter().map(|folder| self.runner.project.files().resolve(folder, name));
         let is_guarded = |place: &str| self.view.doubts().is_some() && is_near(place, &writes.asked_for);
         writes.anything || places.any(|place| is_near(&place, &writes.paths) || is_guarded(&place))

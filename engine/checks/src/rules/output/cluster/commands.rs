@@ -5,6 +5,7 @@ use kjinja_core::value::Value;
 use kjinja_modules::traits_of;
 use kjinja_run::executor::ActionCall;
 
+const COMMAND_ARGUMENTS: &[&str] = &["_raw_params", "cmd", "argv"];
 const EDITING_COMMANDS: [&str; 5] = ["sed", "envsubst", "yq", "awk", "kustomize"];
 
 /// What a run does with a document, as far as that changes the verdict.
@@ -75,41 +76,41 @@ pub(super) fn is_a_command(call: &ActionCall) -> bool {
     traits_of(&call.module).has("command")
 }
 
-/// The words of some arguments. Quotes are dropped, and `=` and `,` part words too.
+/// Visits the words of some arguments. Quotes are dropped, and `=` and `,` part words too.
+pub(super) fn each_word(args: &Value, names: &[&str], visit: &mut dyn FnMut(&str)) {
+    for value in names.iter().filter_map(|name| args.field(name)).flat_map(Value::one_or_many) {
+        let text = value.to_shared_text();
+        let parts = text.split(|c: char| c.is_whitespace() || matches!(c, '=' | ',' | '"' | '\'' | ';' | '<'));
+        parts.filter(|word| !word.is_empty()).for_each(&mut *visit);
+    }
+}
+
 pub(super) fn words_of(args: &Value, names: &[&str]) -> Vec<String> {
     let mut words = Vec::new();
-    for value in names.iter().filter_map(|name| args.field(name)) {
-        let texts: Vec<_> = match value {
-            Value::List(items) => items.iter().map(Value::to_shared_text).collect(),
-            other => vec![other.to_shared_text()],
-        };
-        for text in texts {
-            let parts = text.split(|c: char| c.is_whitespace() || matches!(c, '=' | ',' | '"' | '\'' | ';' | '<'));
-            words.extend(parts.filter(|word| !word.is_empty()).map(str::to_owned));
-        }
-    }
+    each_word(args, names, &mut |word| words.push(word.to_owned()));
     words
 }
 
 pub(super) fn command_words(call: &ActionCall) -> Vec<String> {
-    words_of(&call.args, &["_raw_params", "cmd", "argv"])
+    words_of(&call.args, COMMAND_ARGUMENTS)
 }
 
-/// The words that may name files which a call reads, and what it does with them.
-pub(super) fn files_used(call: &ActionCall) -> Option<(Vec<String>, Treatment)> {
-    if is_a_command(call) {
-        let words = command_words(call);
-        let treatment = Treatment::of_command(&words);
-        return Some((words, treatment));
+/// Most calls name no kept file, so this is worked out late.
+type TreatmentOf = fn(&ActionCall) -> Treatment;
+
+/// The arguments that may name files which a call reads, and what it does with them.
+pub(super) fn files_used(call: &ActionCall) -> Option<(&'static [&'static str], TreatmentOf)> {
+    let traits = traits_of(&call.module);
+    if traits.has("command") {
+        Some((COMMAND_ARGUMENTS, |call| Treatment::of_command(&command_words(call))))
+    } else if traits.has("edits") {
+        Some((&["path", "dest", "destfile", "name"], |_| Treatment { is_edited: true, ..Treatment::default() }))
+    } else if &*call.module == "k8s" {
+        Some((&["src"], |call| Treatment::of_k8s_module(&call.args)))
+    } else if call.module.contains("kube") || call.module.contains("k8s") {
+        // A project's own wrapper around kubectl.
+        Some((&["filename", "files", "file", "src", "path"], |_| Treatment::default()))
+    } else {
+        None
     }
-    if traits_of(&call.module).has("edits") {
-        let treatment = Treatment { is_edited: true, ..Treatment::default() };
-        return Some((words_of(&call.args, &["path", "dest", "destfile", "name"]), treatment));
-    }
-    if &*call.module == "k8s" {
-        return Some((words_of(&call.args, &["src"]), Treatment::of_k8s_module(&call.args)));
-    }
-    // A project's own wrapper around kubectl.
-    let is_wrapper = call.module.contains("kube") || call.module.contains("k8s");
-    is_wrapper.then(|| (words_of(&call.args, &["filename", "files", "file", "src", "path"]), Treatment::default()))
 }

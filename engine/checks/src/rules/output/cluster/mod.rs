@@ -4,6 +4,7 @@
 //! kind, the nodes' addresses, and the task that uses it.
 
 mod commands;
+mod readings;
 pub(in crate::rules) mod sent;
 
 use std::net::IpAddr;
@@ -106,17 +107,17 @@ impl ClusterDocuments {
         if self.uses.is_empty() {
             return false;
         }
-        let Some((words, treatment)) = commands::files_used(call) else { return false };
+        let Some((arguments, treatment)) = commands::files_used(call) else { return false };
         let mut uses_any = false;
-        for word in words {
-            if let Some(uses) = self.uses.get_mut(&word) {
-                uses_any = true;
-                uses.treatment.add(treatment);
-                if !treatment.is_edited {
-                    uses.hosts.insert(call.target.clone());
-                }
+        commands::each_word(&call.args, arguments, &mut |word| {
+            let Some(uses) = self.uses.get_mut(word) else { return };
+            let treatment = treatment(call);
+            uses_any = true;
+            uses.treatment.add(treatment);
+            if !treatment.is_edited {
+                uses.hosts.insert(call.target.clone());
             }
-        }
+        });
         uses_any
     }
 
@@ -145,7 +146,7 @@ impl ClusterDocuments {
             let mut definitions = definitions.clone();
             definitions.add(&kept.documents);
             let destination = Destination { release, definitions: &definitions, is_applied: kept.treatment.is_applied };
-            let mut reading = kubernetes::read(&kept.documents, destination);
+            let mut reading = readings::read(&kept.documents, destination, state.files());
             reading.complaints.extend(kubernetes::networks::overlaps(&kept.documents, &nodes));
             tally.add(release, source, reading.judged, reading.undefined_kinds);
             self.report(kept, reading.complaints, state, findings);
