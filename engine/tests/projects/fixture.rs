@@ -4,17 +4,25 @@
 
 use kjinja_engine::{MemoryWorld, Report, Request, Session};
 
-/// `settings` are fields of a [`Request`].
-pub(crate) fn report(project: &str, settings: serde_json::Value) -> Report {
+pub(crate) fn world(project: &str) -> MemoryWorld {
     let mut world = MemoryWorld::new("/project");
     world.insert("hosts.ini", "web1\n");
     for (path, text) in format!("\n{project}").split("\n#- ").skip(1).filter_map(|file| file.split_once('\n')) {
         world.insert(path, format!("{}\n", text.trim_end()));
     }
+    world
+}
+
+/// `settings` are fields of a [`Request`].
+pub(crate) fn request(settings: serde_json::Value) -> Request {
     let mut request: Request = serde_json::from_value(settings).unwrap();
     request.targets.extend(request.targets.is_empty().then(|| "site.yml".to_owned()));
     request.inventories.extend(request.inventories.is_empty().then(|| "hosts.ini".to_owned()));
-    Session::new(world).test(&request).unwrap()
+    request
+}
+
+pub(crate) fn report(project: &str, settings: serde_json::Value) -> Report {
+    Session::new(world(project)).test(&request(settings)).unwrap()
 }
 
 /// The project's findings, one to a line.

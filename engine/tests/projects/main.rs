@@ -13,6 +13,7 @@ mod out_of_sight;
 mod outputs;
 mod refusals;
 mod released_api;
+mod replays;
 mod reuse;
 mod sharing;
 mod targets;

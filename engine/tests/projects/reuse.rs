@@ -67,8 +67,13 @@ fn task() -> impl Strategy<Value = String> {
         .prop_map(|(form, vars)| format!("{}, {{import_tasks: show.yml}}", form.replace("VARS", &vars)))
 }
 
+pub(crate) fn project() -> impl Strategy<Value = String> {
+    (prop::collection::vec(definition(), FILES.len() + 3), prop::collection::vec(task(), 1..6))
+        .prop_map(|(layers, tasks)| project_text(&layers, &tasks))
+}
+
 /// `layers` has the variables of each of the `FILES`, then those of two plays and of a role's call.
-fn project(layers: &[String], tasks: &[String]) -> String {
+fn project_text(layers: &[String], tasks: &[String]) -> String {
     let files: String = FILES.iter().zip(layers).map(|(file, layer)| format!("#- {file}\n{layer}\n")).collect();
     let [.., first_play, second_play, call] = layers else { unreachable!() };
     let shown: Vec<_> =
@@ -96,11 +101,7 @@ proptest! {
     #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn remembered_and_fresh_values_agree(
-        layers in prop::collection::vec(definition(), FILES.len() + 3),
-        tasks in prop::collection::vec(task(), 1..6),
-    ) {
-        let project = project(&layers, &tasks);
+    fn remembered_and_fresh_values_agree(project in project()) {
         for version in ["2.12", "2.22"] {
             let tasks = |forgets| {
                 FORGETS.set(forgets);

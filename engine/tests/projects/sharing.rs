@@ -7,10 +7,8 @@ use serde_json::json;
 
 use crate::fixture::{check, report};
 
-const HOSTS: usize = 9;
-
 /// Each stands for `@` in a task.
-const EXPRESSIONS: [&str; 24] = [
+const EXPRESSIONS: [&str; 31] = [
     "level",
     "own | default(0)",
     "made | default(1)",
@@ -34,10 +32,17 @@ const EXPRESSIONS: [&str; 24] = [
     "only_blue | default(11)",
     "hostvars[inventory_hostname].group_names",
     "vars.level",
+    "picked.size",
+    "picked.size ~ parts.part_70 ~ own | default(12)",
+    "parts | length + level | int",
+    "lookup('template', 'inner.j2')",
+    "lookup('file', 'inner.yml') | length",
+    "query('inventory_hostnames', 'red')",
+    "ansible_play_hosts | length + ansible_check_mode",
     "key if inventory_hostname in groups.blue else 10",
 ];
 
-const TASKS: [&str; 22] = [
+const TASKS: [&str; 28] = [
     r#"{set_fact: {made: "{{ @ }}"}}"#,
     r#"{set_fact: {made: 1}, when: "(@) | string | length > 1"}"#,
     r#"{set_fact: {made: "{{ @ }}"}, delegate_to: h2, delegate_facts: true}"#,
@@ -58,6 +63,12 @@ const TASKS: [&str; 22] = [
     r#"{meta: flush_handlers}"#,
     r#"{add_host: {name: h5, groups: blue}, when: "(@) != 1"}"#,
     r#"{slurp: {src: /etc/os-release}, register: probe, delegate_to: "{{ 'h4' if (@) == 1 else 'h0' }}"}"#,
+    r#"{template: {src: inner.j2, dest: /etc/c.yml}, vars: {other: "{{ @ }}"}}"#,
+    r#"{include_tasks: inner.yml, vars: {kind: part_70, made: "{{ @ }}"}}"#,
+    r#"{command: kubectl apply -f -, args: {stdin: "{{ lookup('template', 'inner.j2') }}"}, when: "(@) != 1"}"#,
+    r#"{command: "make {{ @ }}", delegate_to: localhost, when: level == 1}"#,
+    r#"{copy: {src: "made-{{ (@) | string | length }}", dest: /a}}"#,
+    r#"{include_vars: group_vars/blue.yml, when: "(@) == 1"}"#,
     r#"{assert: {that: "(@) != 1"}}"#,
     r#"{get_url: {url: "https://site/{{ @ }}", dest: /a}, vars: {level: 2}}"#,
 ];
@@ -81,10 +92,19 @@ fn task() -> impl Strategy<Value = String> {
         .prop_map(|(task, expression)| task.replace('@', expression))
 }
 
-fn project(lines: &[&str], groups: &[u8], tasks: &[String]) -> String {
+pub(crate) fn project(hosts: usize) -> impl Strategy<Value = String> {
+    use prop::collection::vec;
+    (vec(host_line(), hosts), vec(0..4u8, hosts), vec(task(), 2..9))
+        .prop_map(|(lines, groups, tasks)| project_text(&lines, &groups, &tasks))
+}
+
+fn project_text(lines: &[&str], groups: &[u8], tasks: &[String]) -> String {
     let members = |wanted: u8| {
-        (0..HOSTS).filter(|host| groups[*host] == wanted).map(|host| format!("h{host}\n")).collect::<String>()
+        (0..lines.len()).filter(|host| groups[*host] == wanted).map(|host| format!("h{host}\n")).collect::<String>()
     };
+    // `picked` has so many names behind it that a replay goes by its value.
+    let parts: String =
+        (0..80).map(|part| format!("  part_{part}: '{{{{ part_{part} | default(level) }}}}'\n")).collect();
     let hosts: String = lines.iter().enumerate().map(|(host, line)| format!("h{host} {line}\n")).collect();
     format!(
         r#"#- hosts.ini
@@ -95,10 +115,18 @@ fn project(lines: &[&str], groups: &[u8], tasks: &[String]) -> String {
 {{level: 1, is_red: "{{{{ inventory_hostname in groups.red }}}}", key: "{{{{ lookup('password', '/dev/null') }}}}"}}
 #- group_vars/blue.yml
 {{level: 3, only_blue: 1}}
+#- host_vars/h0.yml
+kind: part_70
+#- parts.yml
+picked: {{size: "{{{{ parts[kind | default('part_3')] | default(0) }}}}{{{{ own | default('') }}}}"}}
+parts:
+{parts}
+#- inner.j2
+{{% if level == 1 %}}{{apiVersion: v1, kind: {{{{ other | default('Pod') }}}}}}{{% else %}}level: {{{{ level }}}}{{% endif %}}
 #- inner.yml
 [{{command: "inner {{{{ item }}}} {{{{ made | default(0) }}}}"}}]
 #- site.yml
-- {{hosts: all, handlers: [{{name: restart, command: "restart {{{{ made | default(0) }}}}"}}], tasks: [{}]}}"#,
+- {{hosts: all, vars_files: [parts.yml], handlers: [{{name: restart, command: "restart {{{{ made | default(0) }}}}"}}], tasks: [{}]}}"#,
         members(0),
         members(1),
         tasks.join(", ")
@@ -110,12 +138,9 @@ proptest! {
 
     #[test]
     fn shared_and_fresh_runs_give_the_same_report(
-        lines in prop::collection::vec(host_line(), HOSTS),
-        groups in prop::collection::vec(0..4u8, HOSTS),
-        tasks in prop::collection::vec(task(), 2..9),
+        project in project(9),
         version in prop::sample::select(vec!["2.14", "2.22"]),
     ) {
-        let project = project(&lines, &groups, &tasks);
         // An observer that keeps nothing is told nothing of a repeated run, so both ways need a test.
         for keeps in [false, true] {
             let run = |runs_each_host| {

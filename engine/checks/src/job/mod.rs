@@ -13,6 +13,7 @@ use kjinja_project::config::Config;
 use kjinja_project::playbooks::{Play, Project, RoleMention, RoleShelf, Setting};
 use kjinja_run::executor::{Event, FactCache, Observer, Repetition, Replays, Runner};
 use kjinja_run::{Mode, Request, RunState};
+pub use probe::Onlooker;
 use targets::Target;
 pub use targets::Targets;
 
@@ -68,7 +69,7 @@ impl Job {
         let targets = Targets::choose(self, &state)?;
         let mut checks = Checks::for_test(&state, &targets.survey)?;
         checks.advise_authors(&state, &targets.survey)?;
-        self.run_checks(checks, &state, &targets, &mut |_| Ok(()))
+        self.run_checks(checks, &state, &targets, &mut probe::Nobody)
     }
 
     pub fn places_of(&self, word: &str) -> Result<WordPlaces> {
@@ -100,14 +101,9 @@ impl Job {
         RunState::load_trial(self.project.clone(), self.request.clone(), &earlier.replays)
     }
 
-    /// Tests, and shows each event to `watch` once the checks have seen it. An error of that ends the run.
-    pub fn test_watched(
-        &self,
-        state: &RunState,
-        targets: &Targets,
-        mut watch: impl FnMut(&Event<'_>) -> Result<()>,
-    ) -> Result<Report> {
-        self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, &mut watch)
+    /// The report lacks the lines of coverage if the onlooker knows them all.
+    pub fn test_watched(&self, state: &RunState, targets: &Targets, onlooker: &mut dyn Onlooker) -> Result<Report> {
+        self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, onlooker)
     }
 
     fn run_checks(
@@ -115,13 +111,14 @@ impl Job {
         mut checks: Checks<'_>,
         state: &RunState,
         targets: &Targets,
-        watch: probe::EventWatch<'_>,
+        onlooker: &mut dyn Onlooker,
     ) -> Result<Report> {
-        let mut hosts = probe::Hosts::new(&mut checks, watch);
+        let mut hosts = probe::Hosts::new(&mut checks, onlooker);
         let summary = self.run(state, targets, &mut hosts)?;
         let unmatched = hosts.into_complaint(state);
-        let report =
-            checks.finish(&Ending::new(state, &targets.survey), Report { version: 1, summary, ..Report::default() })?;
+        let mut ending = Ending::new(state, &targets.survey);
+        ending.are_lines_known = onlooker.knows_all_reached(state);
+        let report = checks.finish(&ending, Report { version: 1, summary, ..Report::default() })?;
         let has_error = report.findings.iter().any(|finding| finding.severity == crate::report::Severity::Error);
         match unmatched {
             _ if report.answer.is_some() || targets.to_run.is_empty() && targets.skipped.is_empty() => Ok(report),

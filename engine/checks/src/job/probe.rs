@@ -10,19 +10,34 @@ use kjinja_run::executor::{Event, Handling, Notes, Observer, Repetition, TaskFai
 use kjinja_run::vars::root_name;
 use rustc_hash::FxHashSet;
 
-pub(super) type EventWatch<'a> = &'a mut dyn FnMut(&Event<'_>) -> Result<()>;
+/// Follows a test besides its checks.
+pub trait Onlooker {
+    /// Gets each event once the checks have seen it. An error ends the run.
+    fn see(&mut self, _event: &Event<'_>) -> Result<()> {
+        Ok(())
+    }
 
-/// Notices when the plays match none of the inventory's hosts. It passes every event on, and then shows it to `watch`.
+    /// Whether it knows already of each task, template and branch that the run has reached.
+    fn knows_all_reached(&self, _state: &RunState) -> bool {
+        false
+    }
+}
+
+pub(super) struct Nobody;
+
+impl Onlooker for Nobody {}
+
+/// Notices when the plays match none of the inventory's hosts. It passes every event on, and then shows it to the onlooker.
 pub(super) struct Hosts<'a> {
     inner: &'a mut dyn Observer,
-    watch: EventWatch<'a>,
+    onlooker: &'a mut dyn Onlooker,
     matched: Option<HostId>,
     first_unmatched: Option<(String, Span)>,
 }
 
 impl<'a> Hosts<'a> {
-    pub fn new(inner: &'a mut dyn Observer, watch: EventWatch<'a>) -> Self {
-        Self { inner, watch, matched: None, first_unmatched: None }
+    pub fn new(inner: &'a mut dyn Observer, onlooker: &'a mut dyn Onlooker) -> Self {
+        Self { inner, onlooker, matched: None, first_unmatched: None }
     }
 
     pub fn into_complaint(self, state: &RunState) -> Option<Error> {
@@ -52,7 +67,7 @@ impl Observer for Hosts<'_> {
             }
         }
         self.inner.see(event)?;
-        (self.watch)(event)
+        self.onlooker.see(event)
     }
 
     fn wants_calls(&self) -> bool {

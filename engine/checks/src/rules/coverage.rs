@@ -58,7 +58,7 @@ impl Check for CoverageCounter {
             ending.state.inventory().unsupported.clone().into_iter().map(|what| Unsupported { what, count: 1 });
         let of_tasks = self.unsupported.drain(..).map(|(what, tasks)| Unsupported { what, count: tasks.len() });
         coverage.unsupported = of_inventory.chain(of_tasks).collect();
-        if ending.state.request().keep_lines {
+        if ending.state.request().keep_lines && !ending.are_lines_known {
             let mut lines = Lines::default();
             tasks.iter().for_each(|(task, is_reached)| lines.of(&task.file.path).push((task.line(), *is_reached)));
             templates.into_iter().for_each(|file| lines.add_template(file, ending));

@@ -41,12 +41,14 @@ pub struct Ending<'a> {
     pub state: &'a RunState,
     /// All that the run could have used.
     pub survey: &'a Survey,
+    /// Whether nobody would learn anything from the lines of coverage.
+    pub are_lines_known: bool,
     uses: OnceCell<Uses>,
 }
 
 impl<'a> Ending<'a> {
     pub fn new(state: &'a RunState, survey: &'a Survey) -> Self {
-        Self { state, survey, uses: OnceCell::new() }
+        Self { state, survey, are_lines_known: false, uses: OnceCell::new() }
     }
 
     /// What all the Jinja in the survey reads. The first call parses it.
@@ -161,7 +163,8 @@ impl<'a> Checks<'a> {
 
     pub fn finish(mut self, ending: &Ending<'_>, mut report: Report) -> Result<Report> {
         let completed = self.met.complete(ending)?;
-        let ending = &Ending::new(ending.state, completed.as_ref().unwrap_or(ending.survey));
+        let of_completed = completed.as_ref().map(|survey| Ending::new(ending.state, survey));
+        let ending = of_completed.as_ref().unwrap_or(ending);
         for check in &mut self.checks {
             check.finish(ending, &mut self.findings, &mut report)?;
         }

@@ -79,16 +79,22 @@ impl Loader {
     /// A file's text, decrypted if it is a vault. `None` without the password.
     pub fn text(&self, path: &str) -> Result<Option<Rc<File>>> {
         let file = self.files.read(path)?;
-        self.files.secrets.add_public(&file.path);
         if !is_vault(&file.text) {
-            self.files.secrets.add_public(&file.text);
+            self.note_public(&file);
             return Ok(Some(file));
         }
+        self.files.secrets.add_public(&file.path);
         let text = self.open(&file.text).at(Span::new(&file, file.line_range(1)))?;
         if text.is_none() {
             self.locked.borrow_mut().insert(path.to_owned());
         }
         Ok(text.map(|text| File::secret(path, &text)))
+    }
+
+    /// The words of a file that is no vault count as public once the run has read it.
+    pub fn note_public(&self, file: &File) {
+        self.files.secrets.add_public(&file.path);
+        self.files.secrets.add_public(&file.text);
     }
 
     /// As [`Self::text`], for a file that is used whole. Of a file of variables, only the values are secret.

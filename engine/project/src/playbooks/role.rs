@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
 use kjinja_core::ini::{Ini, IniSyntax};
-use kjinja_core::source::{self, Error, ErrorKind, Result, Span, near_miss, path};
+use kjinja_core::source::{self, Error, ErrorKind, File, Result, Span, near_miss, path};
 use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
 use kjinja_core::yaml::Node;
 use kjinja_plugins::to_bool;
@@ -103,7 +103,6 @@ impl RoleHints {
     }
 }
 
-#[derive(Debug)]
 pub struct Role {
     /// As it was asked for, without its collection.
     pub name: Rc<str>,
@@ -126,7 +125,7 @@ pub struct Role {
     /// It stands, empty, for a role that would be installed first.
     pub is_absent: bool,
     /// Those that were read for it.
-    files: Vec<String>,
+    files: Vec<Rc<File>>,
 }
 
 /// A role's folder with its name, and the files that stand in for `main`.
@@ -167,8 +166,7 @@ impl Project {
 
     fn shelved_role(&self, shelf: &RoleShelf, key: &RoleKey, found: RoleLocation) -> Result<Rc<Role>> {
         if let Some(role) = shelf.0.borrow().get(key) {
-            // The words of a file count as public once the run has read it.
-            role.files.iter().for_each(|file| drop(self.loader.text(file)));
+            role.files.iter().for_each(|file| self.loader.note_public(file));
             return Ok(role.clone());
         }
         let role = Rc::new(self.load_role(found, &key.1)?);
@@ -363,7 +361,7 @@ impl Project {
             vars,
             faults,
             is_absent,
-            files: read.take(),
+            files: read.take().iter().filter_map(|file| self.loader.text(file).ok()?).collect(),
         })
     }
 

@@ -75,11 +75,7 @@ pub struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(state: &RunState, observer: &'a mut dyn Observer) -> Self {
         let store = state.store();
-        let has_few_hosts = store.inventory().host_count() <= replays::MOST_HOSTS;
-        if let Some(replays) = store.replays.as_ref().filter(|_| store.may_reuse() && has_few_hosts) {
-            store.journal.is_kept.set(true);
-            store.inherit(replays.legacy.take());
-        }
+        replays::begin(store);
         Self {
             store: store.clone(),
             project: store.project.clone(),

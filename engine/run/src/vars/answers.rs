@@ -78,7 +78,9 @@ impl Answers {
         view.admit_stack();
         let (store, sharing, stack) = (&view.store, &view.store.memory.sharing, view.stack.as_ref()?);
         let changes = Some((sharing.era(), store.epoch.get()));
-        self.age += u32::from(std::mem::replace(&mut self.last_changes, changes) != changes);
+        if std::mem::replace(&mut self.last_changes, changes) != changes {
+            (self.age, self.stacks) = (self.age + 1, 1);
+        }
         if !Rc::ptr_eq(&self.last_stack, stack) {
             self.last_stack = stack.clone();
             self.stacks += 1;

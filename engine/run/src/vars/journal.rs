@@ -105,7 +105,7 @@ impl Journal {
     }
 
     pub fn note_personal(&self) {
-        self.consulted.borrow_mut().is_personal = true;
+        self.consulted.borrow_mut().is_personal |= self.is_open();
     }
 
     pub fn note_system(&self, host: Option<HostId>) {
@@ -115,20 +115,22 @@ impl Journal {
         }
     }
 
-    /// Whether a value that the view has read is still covered by what is noted.
+    /// Whether all that was noted on a page is still there.
     #[inline]
-    pub(super) fn covers(&self, name: Name) -> bool {
-        !self.is_open() || self.noted_on.borrow().get(name.index()) == Some(&self.page.get())
+    pub(super) fn covers(&self, page: u64) -> bool {
+        !self.is_open() || page == self.page.get()
     }
 
-    /// Before a variable is evaluated. Gives the count of names so far.
+    /// Before a variable is evaluated. Gives the count of names so far, with the variable's own.
     #[inline]
-    pub(super) fn enter(&self, name: Name) -> usize {
+    pub(super) fn enter(&self, name: Name, is_local: impl FnOnce() -> bool) -> usize {
         if !self.is_open() {
             return 0;
         }
         self.depth.set(self.depth.get() + 1);
-        self.note_variable(name);
+        if !is_local() {
+            self.note_variable(name);
+        }
         self.consulted.borrow().variables.len()
     }
 
@@ -153,9 +155,8 @@ impl Journal {
     }
 
     fn note_variable(&self, name: Name) {
-        if std::mem::replace(entry_at(&mut self.noted_on.borrow_mut(), name.index()), self.page.get())
-            != self.page.get()
-        {
+        let page = self.page.get();
+        if std::mem::replace(entry_at(&mut self.noted_on.borrow_mut(), name.index()), page) != page {
             self.consulted.borrow_mut().variables.push(name);
         }
     }

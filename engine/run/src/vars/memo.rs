@@ -13,9 +13,9 @@ use kjinja_jinja::jinja::Scope;
 use kjinja_project::inventory::HostId;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::readings::{Readings, SharedReadings};
+use super::readings::Readings;
 use super::sharing::Sharing;
-use super::{Effect, KnownLayers, OnUndefined, Store, Taint, View};
+use super::{Effect, OnUndefined, Store, Taint, View};
 
 /// How many results are kept for one template.
 pub(super) const RESULTS_KEPT: usize = 4;
@@ -101,7 +101,9 @@ struct Remembered {
 /// A template's address, and how it was evaluated.
 pub(super) type Key = (usize, Option<OnUndefined>);
 
-struct Results {
+pub(super) type KeptResults = FxHashMap<Key, Results>;
+
+pub(super) struct Results {
     /// Keeps the address from being used again.
     _template: Rc<dyn Any>,
     /// The most recently used first.
@@ -120,23 +122,11 @@ pub(super) struct Memory {
     elsewhere: RefCell<Vec<Name>>,
     open: RefCell<Vec<(usize, Option<HostId>)>>,
     pub readings: Readings,
-    results: RefCell<FxHashMap<Key, Results>>,
+    pub results: RefCell<KeptResults>,
     /// The addresses of the cheap templates that were evaluated.
     met: RefCell<FxHashSet<usize>>,
     /// Of all the results.
-    size: Cell<u64>,
-}
-
-/// The values that one run leaves to the next.
-#[derive(Default)]
-pub(crate) struct Legacy {
-    results: FxHashMap<Key, Results>,
-    shared: SharedReadings,
-    layers: KnownLayers,
-    size: u64,
-    /// The counts that those go by.
-    changes: u64,
-    page: u64,
+    pub size: Cell<u64>,
 }
 
 /// Where the logs stood when an evaluation began.
@@ -310,27 +300,6 @@ impl Memory {
 }
 
 impl Store {
-    /// Only for a run that keeps a journal: it remembers no value that hangs on more than its reads.
-    pub fn inherit(&self, legacy: Legacy) {
-        self.memory.results.replace(legacy.results);
-        self.memory.readings.shared.replace(legacy.shared);
-        self.known_layers.replace(legacy.layers);
-        self.memory.size.set(legacy.size);
-        self.memory.sharing.skip_changes(legacy.changes);
-        self.journal.page.set(legacy.page);
-    }
-
-    pub fn bequeath(&self) -> Legacy {
-        Legacy {
-            results: self.memory.results.take(),
-            shared: self.memory.readings.shared.take(),
-            layers: self.known_layers.take(),
-            size: self.memory.size.take(),
-            changes: self.memory.sharing.changes(),
-            page: self.journal.page.get(),
-        }
-    }
-
     pub(super) fn note_read_elsewhere(&self, name: Name) {
         self.memory.elsewhere.borrow_mut().push(name);
         self.inputs.note_elsewhere(name);
@@ -359,6 +328,7 @@ impl View {
         let value = value?;
         // Hosts that keep a large value should keep the very same one.
         let is_costly = self.budget().spent() - spent >= COSTLY || value.holds().weight() as u64 >= COSTLY;
+        // A journal would miss those reads, and a later run has other counts of writes.
         let hides_reads = self.store.journal.is_kept.get() && memory.has_read_elsewhere_since(&mark);
         if taint.has(Taint::UNTRACKED)
             || hides_reads

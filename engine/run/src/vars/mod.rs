@@ -13,6 +13,7 @@ mod host;
 mod inputs;
 mod journal;
 mod ladder;
+mod legacy;
 mod likeness;
 mod magic;
 mod mappings;
@@ -36,8 +37,8 @@ pub use hidden::BlindSpot;
 pub use host::{Doubts, HostState, Write, short_fact_name};
 pub(crate) use inputs::Inputs;
 pub(crate) use journal::{Consulted, Footprints};
+pub(crate) use legacy::Legacy;
 pub(crate) use likeness::is_local_name;
-pub(crate) use memo::Legacy;
 #[cfg(feature = "fresh-evaluation")]
 pub use memo::{FORGETS, RUNS_EACH_HOST};
 pub use origin::{Source, root_name};

@@ -61,6 +61,8 @@ struct Reading {
     read: Option<Read>,
     effects: Option<Rc<[Effect]>>,
     shared: Option<Rc<SharedReading>>,
+    /// The page of the journal on which all that it hangs on was noted.
+    page: u64,
 }
 
 #[derive(Default)]
@@ -176,13 +178,13 @@ impl View {
         let mut latest = memory.readings.latest.borrow_mut();
         let reading = latest.get_mut(name.index()).filter(|_| !memory.is_off())?;
         if self.shares && reading.shared.as_ref().is_some_and(|it| it.is_current(changes) && it.leaves.is_empty()) {
-            reading.stamp = stamp;
+            (reading.stamp, reading.page) = (stamp, self.store.journal.page.get());
         }
         let is_local = || reading.read.as_ref().is_some_and(|read| read.taint.has(Taint::LOCAL));
         if reading.stamp.view != stamp.view || (reading.stamp.locals != stamp.locals && is_local()) {
             return None;
         }
-        if reading.shared.is_none() && !self.store.journal.covers(name) {
+        if !self.store.journal.covers(reading.page) {
             return None;
         }
         memory.replay(&reading.effects);
@@ -194,7 +196,7 @@ impl View {
         let memory = &self.store.memory;
         let readings = &memory.readings;
         let mark = memory.mark();
-        let names_before = self.store.journal.enter(name);
+        let names_before = self.store.journal.enter(name, || self.local(name).is_some());
         let is_steady = self.shares && !memory.is_off() && memory.sharing.rely_on(name);
         let reused =
             if is_steady { readings.with_leaves_wanted(false, || self.reuse_shared(name, &mark))? } else { None };
@@ -208,12 +210,13 @@ impl View {
         // Whoever asked depends on the value alone, however it came about.
         memory.forget_reads_elsewhere(&mark);
         readings.rewind(&mark);
-        let reading = outcome.inspect_err(|error| {
+        let mut reading = outcome.inspect_err(|error| {
             if readings.wants_leaves.get() {
                 readings.leaves.borrow_mut().push((name, ReadAnswer::of(&Err(error.clone()))));
             }
         })?;
         self.pass_on(name, &reading);
+        reading.page = self.store.journal.page.get();
         let read = reading.read.clone();
         if !memory.is_off() && !read.as_ref().is_some_and(is_fleeting) {
             *entry_at(&mut readings.latest.borrow_mut(), name.index()) = reading;
@@ -247,6 +250,7 @@ impl View {
                 read,
                 effects: shared.effects.clone(),
                 shared: Some(shared),
+                page: 0,
             }));
         }
         Ok(None)
@@ -278,7 +282,7 @@ impl View {
         let changes = memory.sharing.changes();
         let read = memory.readings.with_leaves_wanted(is_steady, || self.evaluate(name, OnUndefined::Variable))?;
         let effects = memory.effects_since(mark);
-        let mut reading = Reading { stamp: self.stamp.get(), read, effects, shared: None };
+        let mut reading = Reading { stamp: self.stamp.get(), read, effects, shared: None, page: 0 };
         if is_steady && let Some(leaves) = self.leaves_of(&reading, mark) {
             let shared = Rc::new(SharedReading {
                 name,

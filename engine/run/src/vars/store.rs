@@ -89,7 +89,7 @@ impl Store {
     ) -> Result<Rc<Self>> {
         let mut extra = super::extra::parse(&request.extra_vars, &project.loader)?;
         if let Some(replays) = &replays {
-            replays.start_run(&project, &mut extra);
+            replays.start_run(&project.files().budget.limits, &mut extra);
         }
         let store = Rc::new_cyclic(|store| Self {
             playbook_dir: RefCell::new(project.files().working_dir.as_str().into()),
@@ -366,16 +366,6 @@ impl Store {
             state.inventory = Some(layers);
         }
         Ok(())
-    }
-}
-
-impl Drop for Store {
-    fn drop(&mut self) {
-        // Each run must come upon its secrets itself, to learn what to hide.
-        let may_pass_on = self.journal.is_kept.get() && self.project.files().secrets.is_empty();
-        if let Some(replays) = self.replays.as_ref().filter(|_| may_pass_on) {
-            replays.legacy.replace(self.bequeath());
-        }
     }
 }
 

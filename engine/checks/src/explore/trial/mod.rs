@@ -48,7 +48,7 @@ impl TrialRunner {
             self.earlier.take();
         }
         let (state, mut watch) = (job.trial_state(&mut self.earlier.borrow_mut())?, Watch::new(&self.knowledge, trial));
-        let report = job.test_watched(&state, &self.targets, |event| watch.see(event));
+        let report = job.test_watched(&state, &self.targets, &mut watch);
         let mut observed = watch.finish(&state);
         if watch.is_refused() {
             return Ok(TrialOutcome(Ok(observed)));
@@ -63,6 +63,7 @@ impl TrialRunner {
         let trial_findings = std::mem::take(&mut report.findings).into_iter().map(|it| examiner.found(it)).collect();
         let rendered = state.rendered_templates();
         let templates = self.targets.survey.templates.iter().map(String::as_str).chain(rendered.iter().map(Rc::as_ref));
+        let templates = templates.filter(|_| !report.coverage.lines.is_empty());
         let templates = sorted_set(templates).into_iter().map(|it| project.files().display(it)).collect();
         Ok(TrialOutcome(Ok(Observed { report, templates, trial_findings, ..observed })))
     }

@@ -18,6 +18,7 @@ use super::knowledge::{Knowledge, TemplateOutline};
 use super::proposals::{Proposer, branch_goal, task_goal};
 use super::route::Route;
 use super::settings::TrialSettings;
+use crate::job::Onlooker;
 use crate::report::Blocker;
 
 /// A task or template is studied where it first comes up, on so many hosts.
@@ -41,6 +42,8 @@ pub(super) struct Watch<'a> {
     pub visits: IndexMap<GoalId, Visit, FxBuildHasher>,
     /// For the tasks that no trial has reached: each place, and the condition after as many true ones as any host got past.
     false_conditions: IndexMap<GoalId, (Span, usize, Condition), FxBuildHasher>,
+    /// Whether it has reached one that no earlier round has.
+    has_new_task: bool,
     /// Each host ends the same task in turn.
     last_task: Option<(Rc<Task>, GoalId)>,
     /// Each with whether it is about a shape.
@@ -70,6 +73,7 @@ impl<'a> Watch<'a> {
             refusing_role: None,
             visits: IndexMap::default(),
             false_conditions: IndexMap::default(),
+            has_new_task: false,
             last_task: None,
             errors: Vec::new(),
             observed: Observed::default(),
@@ -78,41 +82,6 @@ impl<'a> Watch<'a> {
 
     pub fn is_refused(&self) -> bool {
         self.refusing_role.is_some()
-    }
-
-    /// Ends a run that the project has refused, once the role that did so has made all its checks.
-    pub fn see(&mut self, event: &Event<'_>) -> Result<()> {
-        match event {
-            Event::Starting(at) if self.refusing_role.as_ref().is_some_and(|role| *role != role_of(*at)) => {
-                return Err(Error::new(ErrorKind::Usage, "the project refuses these settings"));
-            }
-            Event::PlayStarted { patterns, hosts, view, .. } => {
-                self.hosts = (*patterns).into();
-                if hosts.is_empty() {
-                    self.observed.proposals.extend(to_fill_group(patterns, &view.state));
-                }
-            }
-            Event::Decided { condition, truth: Truth::No, .. } if self.trial.progress.is_some() => {
-                self.running.false_condition =
-                    Some((std::mem::take(&mut self.running.true_conditions), (*condition).clone()));
-            }
-            Event::Decided { .. } => self.running.true_conditions += 1,
-            Event::Reached(_) => self.running.is_reached = true,
-            Event::Called { call, .. } => {
-                self.running.templates.extend(call.output.iter().flat_map(|it| it.template.clone()))
-            }
-            Event::Failed(failure) => {
-                self.running.objects |= failure.at.is_some() && is_objection(failure);
-                self.errors.push((failure.error.clone(), is_misfit(failure)));
-            }
-            Event::Finished { at, status, .. } => {
-                self.finish_task(*at, *status);
-                // What the guesses met is no part of the run.
-                at.view.take_effects();
-            }
-            _ => {}
-        }
-        Ok(())
     }
 
     fn finish_task(&mut self, at: Moment<'_>, status: Status) {
@@ -140,7 +109,9 @@ impl<'a> Watch<'a> {
             visit.templates.extend(Vec::from_iter(running.templates.iter().filter(is_new).cloned()));
         }
         let Some(progress) = &self.trial.progress else { return };
-        let is_open = !was_visited && !progress.met.contains(&goal);
+        let is_met = progress.met.contains(&goal);
+        self.has_new_task |= running.is_reached && !is_met;
+        let is_open = !was_visited && !is_met;
         if is_open && !running.is_reached {
             let known = self.false_conditions.get(&goal).map(|(_, depth, _)| *depth);
             if let Some((depth, condition)) = running.false_condition.filter(|(depth, _)| Some(*depth) > known) {
@@ -211,9 +182,7 @@ impl<'a> Watch<'a> {
     pub fn finish(&mut self, state: &RunState) -> Observed {
         let (mut observed, files) = (std::mem::take(&mut self.observed), state.files());
         let Some(progress) = &self.trial.progress else { return observed };
-        let entered = state.entered_branches();
-        let entered = entered.iter().map(|(template, start)| branch_goal(template, *start));
-        observed.reached.extend(entered.filter(|goal| !progress.met.contains(goal)));
+        observed.reached.extend(goals_in_templates(state).into_iter().filter(|goal| !progress.met.contains(goal)));
         for (_, (task, depth, condition)) in
             self.false_conditions.iter().filter(|(goal, _)| !self.visits.contains_key(*goal))
         {
@@ -229,6 +198,56 @@ impl<'a> Watch<'a> {
         }
         observed
     }
+}
+
+impl Onlooker for Watch<'_> {
+    /// Ends a run that the project has refused, once the role that did so has made all its checks.
+    fn see(&mut self, event: &Event<'_>) -> Result<()> {
+        match event {
+            Event::Starting(at) if self.refusing_role.as_ref().is_some_and(|role| *role != role_of(*at)) => {
+                return Err(Error::new(ErrorKind::Usage, "the project refuses these settings"));
+            }
+            Event::PlayStarted { patterns, hosts, view, .. } => {
+                self.hosts = (*patterns).into();
+                if hosts.is_empty() {
+                    self.observed.proposals.extend(to_fill_group(patterns, &view.state));
+                }
+            }
+            Event::Decided { condition, truth: Truth::No, .. } if self.trial.progress.is_some() => {
+                self.running.false_condition =
+                    Some((std::mem::take(&mut self.running.true_conditions), (*condition).clone()));
+            }
+            Event::Decided { .. } => self.running.true_conditions += 1,
+            Event::Reached(_) => self.running.is_reached = true,
+            Event::Called { call, .. } => {
+                self.running.templates.extend(call.output.iter().flat_map(|it| it.template.clone()))
+            }
+            Event::Failed(failure) => {
+                self.running.objects |= failure.at.is_some() && is_objection(failure);
+                self.errors.push((failure.error.clone(), is_misfit(failure)));
+            }
+            Event::Finished { at, status, .. } => {
+                self.finish_task(*at, *status);
+                // What the guesses met is no part of the run.
+                at.view.take_effects();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn knows_all_reached(&self, state: &RunState) -> bool {
+        let is_all_met =
+            |progress: &SearchProgress| goals_in_templates(state).iter().all(|it| progress.met.contains(it));
+        !self.has_new_task && self.trial.progress.as_ref().is_some_and(is_all_met)
+    }
+}
+
+/// The templates that a run has rendered, and the branches that it has entered.
+fn goals_in_templates(state: &RunState) -> Vec<GoalId> {
+    let mut goals: Vec<_> = state.rendered_templates().iter().map(GoalId::of).collect();
+    goals.extend(state.entered_branches().iter().map(|(template, start)| branch_goal(template, *start)));
+    goals
 }
 
 fn role_of(at: Moment<'_>) -> Rc<str> {

@@ -1,0 +1,149 @@
+//! Keeps the tasks' runs from one trial to the next, and finds the one that fits.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use kjinja_core::source::Limits;
+use kjinja_core::value::{Holds, Layer, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::super::task::TaskOutcome;
+use super::Happening;
+use crate::vars::{Answers, Consulted, Fingerprint, Legacy, View};
+
+/// How many ways are tried for one task.
+const MOST_WAYS: usize = 12;
+/// What so many runs have not used is dropped.
+const RUNS_KEPT: u32 = 48;
+const RUNS_PER_SWEEP: u32 = 16;
+/// The part of the `work` limit that the replays may take as memory.
+const SHARE_OF_WORK: u64 = 4;
+
+pub(super) struct Replay {
+    pub happenings: Box<[Happening]>,
+    pub outcome: Rc<TaskOutcome>,
+    /// Its memory, in steps of work.
+    pub size: usize,
+}
+
+/// All that a task has consulted on one way through its conditions and templates.
+struct Way {
+    consulted: Consulted,
+    /// If a variable stands by its value: the other answers with which the task has come to read it.
+    leading_to_value: FxHashSet<u64>,
+    last_run: u32,
+}
+
+/// What the runs of one request keep for each other. Only its variables, systems, faults, groups, limit and check mode
+/// may differ between them.
+#[derive(Default)]
+pub struct Replays {
+    /// By the fingerprint of a task's setting, the most recently used first.
+    ways: RefCell<FxHashMap<u64, Vec<Way>>>,
+    /// By the fingerprints of a setting and of the answers on one of its ways, each with the last run that used it.
+    kept: RefCell<FxHashMap<u64, (Rc<Replay>, u32)>>,
+    size: Cell<usize>,
+    room: Cell<usize>,
+    runs: Cell<u32>,
+    answers: RefCell<Answers>,
+    /// The values of `-e`, by their fingerprints.
+    extra_values: RefCell<FxHashMap<u64, Value>>,
+    pub(crate) legacy: RefCell<Legacy>,
+}
+
+impl Replays {
+    /// `extra` are the run's layers of `-e`.
+    pub(crate) fn start_run(&self, limits: &Limits, extra: &mut [Rc<Layer>]) {
+        self.runs.set(self.runs.get() + 1);
+        self.room.set(usize::try_from(limits.work / SHARE_OF_WORK).unwrap_or(usize::MAX));
+        self.answers.borrow_mut().start_run();
+        let mut age = RUNS_KEPT;
+        if self.runs.get().is_multiple_of(RUNS_PER_SWEEP) {
+            self.drop_older_than(age);
+        }
+        while self.size.get() > self.room.get() / 2 && age > 0 {
+            age /= 2;
+            self.drop_older_than(age);
+        }
+        // Its values do not tell when they were last used.
+        if self.runs.get().is_multiple_of(RUNS_KEPT) {
+            self.legacy.take();
+        }
+        extra.iter_mut().for_each(|layer| self.share_values(layer));
+    }
+
+    fn drop_older_than(&self, age: u32) {
+        let is_recent = |last_run: u32| self.runs.get() - last_run <= age;
+        let mut kept = self.kept.borrow_mut();
+        kept.retain(|_, (_, last_run)| is_recent(*last_run));
+        self.size.set(kept.values().map(|(replay, _)| replay.size).sum());
+        self.ways.borrow_mut().retain(|_, ways| {
+            ways.retain(|way| is_recent(way.last_run));
+            !ways.is_empty()
+        });
+        self.answers.borrow().fingerprints.sweep();
+    }
+
+    /// A finding leads to its cause by a value's identity, so a replayed task must have passed on the very value of `-e`.
+    fn share_values(&self, layer: &mut Rc<Layer>) {
+        // A file's layer is the same in each run already.
+        let Some(layer) = Rc::get_mut(layer) else { return };
+        let fingerprints = &self.answers.borrow().fingerprints;
+        for (name, definition) in &mut layer.definitions {
+            let (value, mut print) = (&mut Rc::make_mut(definition).value, Fingerprint::new());
+            print.add(name);
+            if !value.holds().any(Holds::PENDING) && fingerprints.add_value(&mut print, value).is_some() {
+                *value = self.extra_values.borrow_mut().entry(print.finish()).or_insert(value.clone()).clone();
+            }
+        }
+    }
+
+    pub(super) fn has_room(&self) -> bool {
+        self.size.get() < self.room.get()
+    }
+
+    /// `view` is the task's before it has bound anything, as for [`Self::keep`].
+    pub(super) fn find(&self, setting: u64, view: &View) -> Option<Rc<Replay>> {
+        let mut ways = self.ways.borrow_mut();
+        let ways = ways.get_mut(&setting)?;
+        for rank in 0..ways.len() {
+            if let Some(replay) = self.find_on(&ways[rank], setting, view) {
+                ways[rank].last_run = self.runs.get();
+                ways[..=rank].rotate_right(1);
+                return Some(replay);
+            }
+        }
+        None
+    }
+
+    fn find_on(&self, way: &Way, setting: u64, view: &View) -> Option<Rc<Replay>> {
+        let (mut answers, mut kept) = (self.answers.borrow_mut(), self.kept.borrow_mut());
+        let of_definitions = answers.to(&way.consulted, view)?;
+        if way.consulted.has_value() && !way.leading_to_value.contains(&of_definitions) {
+            return None;
+        }
+        let all = answers.with_value(of_definitions, &way.consulted, view)?;
+        let (replay, last_run) = kept.get_mut(&setting.wrapping_add(all))?;
+        *last_run = self.runs.get();
+        Some(replay.clone())
+    }
+
+    /// `None` if something that it consulted has no fingerprint.
+    pub(super) fn keep(&self, setting: u64, consulted: Consulted, replay: Replay, view: &View) -> Option<()> {
+        let (mut ways, mut answers) = (self.ways.borrow_mut(), self.answers.borrow_mut());
+        let of_definitions = answers.to(&consulted, view)?;
+        let all = answers.with_value(of_definitions, &consulted, view)?;
+        let ways = ways.entry(setting).or_default();
+        let mut way = match ways.iter().position(|way| way.consulted.is_same(&consulted)) {
+            Some(known) => ways.remove(known),
+            None => Way { consulted, leading_to_value: FxHashSet::default(), last_run: 0 },
+        };
+        way.last_run = self.runs.get();
+        way.leading_to_value.extend(way.consulted.has_value().then_some(of_definitions));
+        ways.truncate(MOST_WAYS - 1);
+        ways.insert(0, way);
+        self.size.set(self.size.get() + replay.size);
+        self.kept.borrow_mut().insert(setting.wrapping_add(all), (Rc::new(replay), self.runs.get()));
+        Some(())
+    }
+}
