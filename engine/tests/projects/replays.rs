@@ -6,7 +6,7 @@ use kjinja_checks::job::{EarlierTrials, Job, Onlooker, Targets};
 use kjinja_core::source::{Budget, FileCache, Files, Result, World};
 use kjinja_engine::{MemoryWorld, Request};
 use kjinja_run::executor::Event;
-use kjinja_run::vars::FORGETS;
+use kjinja_run::vars::RUNS_EACH_HOST;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
@@ -63,15 +63,15 @@ impl Trials {
     }
 }
 
-/// Makes the trials in turn, each also with nothing remembered or shared. Gives the first line that differs.
+/// Makes the trials in turn, each also by itself and host by host. Gives the first line that differs.
 fn difference(project: &str, version: &str, variations: &[Json]) -> Option<String> {
     let mut trials = Trials::of(fixture::world(project));
     for variation in variations {
         let mut request = fixture::request(variation.clone());
         (request.ansible_version, request.keep_lines) = (Some(version.to_owned()), true);
-        FORGETS.set(true);
+        RUNS_EACH_HOST.set(true);
         let (fresh, _) = Trials::of(fixture::world(project)).run(&request);
-        FORGETS.set(false);
+        RUNS_EACH_HOST.set(false);
         let (replayed, _) = trials.run(&request);
         if fresh != replayed {
             let lines = fresh.iter().zip(&replayed).find(|(fresh, replayed)| fresh != replayed);

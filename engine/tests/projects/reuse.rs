@@ -97,6 +97,15 @@ d
     )
 }
 
+#[test]
+fn a_name_that_a_failure_has_put_in_doubt_is_still_a_loops_item() {
+    let show = "{debug: {msg: '{{ item | default(0) }}'}}";
+    let tasks = format!("{show}, {{setup: , when: absent}}, {show}, {{command: 'echo {{{{ item }}}}', loop: [7]}}");
+    let project = format!("#- site.yml\n- {{hosts: all, gather_facts: false, tasks: [{tasks}]}}");
+    let tasks = crate::fixture::report(&project, json!({"keep_tasks": true})).tasks;
+    assert_eq!(json!(tasks[3].calls[0].args), json!({"_raw_params": "echo 7"}));
+}
+
 proptest! {
     #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 

@@ -159,6 +159,15 @@ proptest! {
 }
 
 #[test]
+fn hosts_whose_items_are_still_templates_include_a_file_together() {
+    let project = "#- hosts.ini\na\nb\n#- inner.yml\n[{ping: }, {debug: }]\n#- site.yml\n\
+        - {hosts: all, gather_facts: false, vars: {raw: '{{ 3 }}'}, tasks: [{include_tasks: inner.yml, loop: ['{{ vars.raw }}']}]}";
+    RUNS_EACH_HOST.set(true);
+    let tasks = report(project, json!({"keep_tasks": true, "ansible_version": "2.14"})).tasks;
+    assert_eq!(tasks.iter().map(|task| task.host.as_str()).collect::<String>(), "ababab");
+}
+
+#[test]
 fn a_fault_on_one_host_of_a_thousand_is_found_there_alone() {
     let project = "#- hosts.ini\nnode[1:1000]\n#- site.yml\n\
         - {hosts: all, tasks: [{command: 'listen', when: ansible_default_ipv4.address | length > 0}]}";

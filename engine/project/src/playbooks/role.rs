@@ -164,9 +164,15 @@ impl Project {
         self.shelf.get_or_init(|| shelf.clone());
     }
 
+    /// Does to this run what loading a role did to an earlier one.
+    pub fn note_loaded(&self, role: &Role) {
+        self.add_plugin_home(&role.path);
+        role.files.iter().for_each(|file| self.loader.note_public(file));
+    }
+
     fn shelved_role(&self, shelf: &RoleShelf, key: &RoleKey, found: RoleLocation) -> Result<Rc<Role>> {
         if let Some(role) = shelf.0.borrow().get(key) {
-            role.files.iter().for_each(|file| self.loader.note_public(file));
+            self.note_loaded(role);
             return Ok(role.clone());
         }
         let role = Rc::new(self.load_role(found, &key.1)?);

@@ -96,7 +96,7 @@ impl Frame {
         }
     }
 
-    /// Stands for all that a task's run takes from it besides variables. A place tells what is written there.
+    /// Stands for all that a task or a plan takes from it besides variables. A place tells what is written there.
     pub(super) fn fingerprint(&self) -> u64 {
         let mut print = Fingerprint::new();
         print.add((self.when.len(), self.settings.len(), self.environment.len(), self.module_defaults.len()));
@@ -106,7 +106,11 @@ impl Frame {
             print.add(*key as u8);
             print.add_span(Some(&setting.span));
         }
-        self.environment.iter().chain(&self.module_defaults).for_each(|setting| print.add_span(Some(&setting.span)));
+        self.environment
+            .iter()
+            .chain(&self.module_defaults)
+            .chain(&self.tags)
+            .for_each(|setting| print.add_span(Some(&setting.span)));
         for link in self.links() {
             print.add(&link.target);
             print.add_span(Some(&link.span));

@@ -16,11 +16,12 @@ use super::task::TaskOutcome;
 use super::{Planned, Runner};
 use crate::vars::{Doubts, OnUndefined};
 
+#[derive(Clone)]
 struct Handler {
     step: Rc<Planned>,
     /// Its name, alone and behind its role's.
-    names: Vec<String>,
-    topics: Vec<String>,
+    names: Rc<[String]>,
+    topics: Rc<[String]>,
     /// Handlers that follow each other in a list form a group. Later groups win, but within one the first does.
     group: (HandlerOrigin, usize),
     notified: FxHashMap<HostId, Option<Rc<Doubts>>>,
@@ -35,7 +36,7 @@ pub(super) enum HandlerOrigin {
     IncludedRole,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Handlers {
     /// Of the handlers that are being added.
     pub origin: HandlerOrigin,
@@ -59,7 +60,7 @@ impl Handlers {
     fn positions(&self) -> FxHashMap<String, Vec<usize>> {
         let mut index: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (position, handler) in self.all.iter().enumerate() {
-            for notice in handler.names.iter().chain(&handler.topics) {
+            for notice in handler.names.iter().chain(&*handler.topics) {
                 let positions = index.entry(notice.clone()).or_default();
                 if positions.last() != Some(&position) {
                     positions.push(position);
@@ -142,7 +143,7 @@ impl Runner<'_> {
         {
             return Ok(());
         }
-        let known = || handlers.all.iter().flat_map(|handler| handler.names.iter().chain(&handler.topics));
+        let known = || handlers.all.iter().flat_map(|handler| handler.names.iter().chain(&*handler.topics));
         let meant = known().find(|name| name.eq_ignore_ascii_case(notice)).or_else(|| near_miss(notice, known()));
         let mut error =
             Error::new(ErrorKind::InvalidPlaybook, format!("no handler is named `{notice}` or listens to it"));

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use indexmap::IndexMap;
 use kjinja_core::source::{At, Error, Result, path};
-use kjinja_core::value::{Layer, Name, Part, Rung, Unknown, Value};
+use kjinja_core::value::{Holds, Layer, Name, Part, Rung, Unknown, Value};
 use kjinja_plugins::{LookupHost, to_bool};
 use kjinja_project::inventory::HostId;
 use kjinja_project::playbooks::{ActionKind, each_task};
@@ -219,8 +219,11 @@ fn included_frame(step: &Planned, inclusion: &Inclusion) -> Frame {
     task.action.apply.as_ref().map_or_else(|| frame.clone(), |apply| frame.within(apply))
 }
 
-/// An unknown equals only itself, and whether two hosts have the very same one is an accident of reuse.
+/// An unknown or a template equals only itself, and whether two hosts have the very same one is an accident of reuse.
 fn comparable(value: &Value) -> Value {
+    if value.holds().any(Holds::PENDING) {
+        return Value::record([("written", value.to_json().to_string().into())]);
+    }
     let Some(unknown) = value.first_unknown() else { return value.clone() };
     let traits = format!("{} {:?} {}", unknown.cause.label, unknown.kind, unknown.may_be_undefined);
     Value::record([(&*traits, value.to_json().to_string().into())])

@@ -57,6 +57,8 @@ pub struct Runner<'a> {
     surroundings: replays::Surroundings,
     /// Those of the running task, while the journal is open.
     happenings: Vec<replays::Happening>,
+    /// The same for the play that is being planned.
+    loaded: Vec<replays::Loaded>,
     tags: tags::Filter,
     /// Hosts that failed in an earlier play or batch.
     failed: FxHashSet<HostId>,
@@ -83,6 +85,7 @@ impl<'a> Runner<'a> {
             singled_out: Vec::new(),
             surroundings: replays::Surroundings::default(),
             happenings: Vec::new(),
+            loaded: Vec::new(),
             observer,
             tags: tags::Filter::new(store),
             failed: FxHashSet::default(),
@@ -137,6 +140,7 @@ impl<'a> Runner<'a> {
         if error.ends_the_job() {
             return Err(error);
         }
+        self.store.journal.close();
         self.is_over |= self.store.mode.stops_at_failure;
         self.observer.see(&Event::Failed(&TaskFailure {
             error: &error,

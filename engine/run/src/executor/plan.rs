@@ -11,6 +11,7 @@ use kjinja_project::playbooks::{
 
 use super::frame::{Frame, as_include_params};
 use super::handlers::HandlerOrigin;
+use super::replays::Loaded;
 use super::roles::{RoleInclusion, RoleUse};
 use super::{Runner, search};
 use crate::vars::{OnUndefined, Stack};
@@ -218,6 +219,7 @@ impl Runner<'_> {
         frame.enter(including, file);
         frame.search_from(file, &self.store.playbook_dir());
         let steps = self.project.steps(file).at(including)?;
+        self.note_loaded(|| Loaded::Tasks(file.to_owned()));
         self.plan(&steps, &Rc::new(frame))
     }
 

@@ -20,6 +20,9 @@ use crate::vars::{OnUndefined, PlayVariables, RoleInputs, Stack, View};
 
 const ORDERS: [&str; 5] = ["inventory", "reverse_inventory", "sorted", "reverse_sorted", "shuffle"];
 
+/// A play's three sections, each of which ends by running the handlers.
+pub(super) type Sections = [Vec<PlanNode>; 3];
+
 /// What `import_playbook` hands down to the plays that it brings in.
 #[derive(Clone, Default)]
 struct Imports {
@@ -123,7 +126,7 @@ impl Runner<'_> {
         let inputs = imports.inputs.clone();
         *self.store.play_mut() = PlayVariables { inputs, vars: vars.collect(), magic, ..PlayVariables::default() };
         self.play.vars_files = self.read_vars_files(None)?;
-        let nodes = self.plan_play(play, &frame)?;
+        let nodes = self.plan_or_recall(play, &frame)?;
         if !self.choose_hosts(play)? {
             return Ok(());
         }
@@ -168,8 +171,7 @@ impl Runner<'_> {
         Rc::new(layer)
     }
 
-    /// The play's three sections, each of which ends by running the handlers.
-    fn plan_play(&mut self, play: &Play, frame: &Rc<Frame>) -> Result<[Vec<PlanNode>; 3]> {
+    pub(super) fn plan_play(&mut self, play: &Play, frame: &Rc<Frame>) -> Result<Sections> {
         let mut used_roles = Vec::new();
         for mention in &play.roles {
             match self.use_role(mention, frame, None, &[]) {
@@ -284,7 +286,7 @@ impl Runner<'_> {
         Ok(if sizes.is_empty() { vec![hosts] } else { sizes })
     }
 
-    fn run_batch(&mut self, batch: &[HostId], gathering: &[PlanNode], sections: &[Vec<PlanNode>; 3]) -> Result<()> {
+    fn run_batch(&mut self, batch: &[HostId], gathering: &[PlanNode], sections: &Sections) -> Result<()> {
         let alive: Vec<_> = batch.iter().copied().filter(|host| !self.failed.contains(host)).collect();
         self.start_batch(&alive);
         for &host in &alive {

@@ -56,7 +56,7 @@ impl Runner<'_> {
         precedents: &mut Precedents,
         is_last: bool,
     ) -> Result<Rc<TaskOutcome>> {
-        if let Some(replays) = self.store.replays.clone().filter(|_| self.store.journal.is_kept.get()) {
+        if let Some(replays) = self.replays() {
             return self.run_or_replay(step, cursor, &replays);
         }
         let has_no_use = is_last && precedents.by_kind.is_empty();

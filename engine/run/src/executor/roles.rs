@@ -8,6 +8,7 @@ use kjinja_core::value::{Layer, Name, Pending, Unknown, Value};
 use kjinja_project::playbooks::{EntryFiles, Keywords, Role, RoleMention, RoleSearch};
 
 use super::frame::Frame;
+use super::replays::Loaded;
 use super::{Event, Runner};
 use crate::vars::{IndexedLayers, OnUndefined};
 
@@ -76,7 +77,9 @@ impl Runner<'_> {
             let message = format!("these roles depend on each other in a circle: {}", circle.join(" -> "));
             return Err(Error::new(ErrorKind::InvalidPlaybook, message).at(span));
         }
+        self.note_loaded(|| Loaded::Role(role.clone()));
         if role.is_absent {
+            self.store.journal.close();
             self.store.play_mut().unread = Some(Rc::new(Unknown::new("unreadable-file", None)));
             let what = format!("role {}, which is not installed", role.name);
             self.observer.see(&Event::Unsupported { at: None, what: &what })?;

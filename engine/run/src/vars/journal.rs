@@ -93,6 +93,12 @@ impl Journal {
         self.is_open.set(false);
     }
 
+    /// Whether nothing was consulted or left behind.
+    pub fn is_blank(&self) -> bool {
+        let consulted = self.consulted.borrow();
+        consulted.variables.is_empty() && consulted.of_hosts.is_empty() && self.footprints.borrow().is_none()
+    }
+
     pub fn consulted(&self) -> Consulted {
         let mut consulted = self.consulted.borrow().clone();
         consulted.of_hosts = sorted_set(consulted.of_hosts);

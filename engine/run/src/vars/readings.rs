@@ -200,7 +200,8 @@ impl View {
         let is_steady = self.shares && !memory.is_off() && memory.sharing.rely_on(name);
         let reused =
             if is_steady { readings.with_leaves_wanted(false, || self.reuse_shared(name, &mark))? } else { None };
-        let outcome = reused.map_or_else(|| self.work_out(name, is_steady, &mark), Ok);
+        // The attempt may have shown that the name varies.
+        let outcome = reused.map_or_else(|| self.work_out(name, is_steady && memory.sharing.rely_on(name), &mark), Ok);
         self.store.journal.leave(name, names_before, || {
             let is_plain = |read: &Read| !read.taint.has(Taint::LOCAL | Taint::UNTRACKED);
             !is_steady

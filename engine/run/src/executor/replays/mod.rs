@@ -4,12 +4,14 @@
 //! of which the observer has made a finding, is not kept. So each finding comes from an evaluation in its own trial.
 
 mod happening;
+mod plans;
 mod shelf;
 
 use std::rc::Rc;
 
 pub(super) use happening::Happening;
 use kjinja_core::source::{At, Result};
+pub(super) use plans::Loaded;
 use shelf::Replay;
 pub use shelf::Replays;
 
@@ -43,6 +45,11 @@ pub(super) struct Surroundings {
 }
 
 impl Runner<'_> {
+    /// `None` unless this run replays.
+    pub(super) fn replays(&self) -> Option<Rc<Replays>> {
+        self.store.replays.clone().filter(|_| self.store.journal.is_kept.get())
+    }
+
     pub(super) fn run_or_replay(
         &mut self,
         step: &Planned,

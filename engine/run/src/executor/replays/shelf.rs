@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::task::TaskOutcome;
 use super::Happening;
+use super::plans::KeptPlan;
 use crate::vars::{Answers, Consulted, Fingerprint, Legacy, View};
 
 /// How many ways are tried for one task.
@@ -42,6 +43,8 @@ pub struct Replays {
     ways: RefCell<FxHashMap<u64, Vec<Way>>>,
     /// By the fingerprints of a setting and of the answers on one of its ways, each with the last run that used it.
     kept: RefCell<FxHashMap<u64, (Rc<Replay>, u32)>>,
+    /// By the fingerprint of a play and of what it inherits.
+    plans: RefCell<FxHashMap<u64, Rc<KeptPlan>>>,
     size: Cell<usize>,
     room: Cell<usize>,
     runs: Cell<u32>,
@@ -65,9 +68,10 @@ impl Replays {
             age /= 2;
             self.drop_older_than(age);
         }
-        // Its values do not tell when they were last used.
+        // These do not tell when they were last used.
         if self.runs.get().is_multiple_of(RUNS_KEPT) {
             self.legacy.take();
+            self.plans.take();
         }
         extra.iter_mut().for_each(|layer| self.share_values(layer));
     }
@@ -96,6 +100,14 @@ impl Replays {
                 *value = self.extra_values.borrow_mut().entry(print.finish()).or_insert(value.clone()).clone();
             }
         }
+    }
+
+    pub(super) fn plan(&self, key: u64) -> Option<Rc<KeptPlan>> {
+        self.plans.borrow().get(&key).cloned()
+    }
+
+    pub(super) fn keep_plan(&self, key: u64, plan: KeptPlan) {
+        self.plans.borrow_mut().insert(key, Rc::new(plan));
     }
 
     pub(super) fn has_room(&self) -> bool {
