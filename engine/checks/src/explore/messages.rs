@@ -44,6 +44,9 @@ pub struct Trial {
     /// The checks that fail in the user's own run too, and so say nothing about a trial.
     #[serde(default)]
     pub(super) standing_objections: GoalSet,
+    /// The same for its warnings, by their rules and places.
+    #[serde(default)]
+    pub(super) standing_warnings: Vec<(String, Location)>,
 }
 
 /// Spares a trial the work that earlier ones have done.

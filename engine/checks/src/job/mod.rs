@@ -101,9 +101,11 @@ impl Job {
         RunState::load_trial(self.project.clone(), self.request.clone(), &earlier.replays)
     }
 
-    /// The report lacks the lines of coverage if the onlooker knows them all.
+    /// The report may lack what the onlooker knows already.
     pub fn test_watched(&self, state: &RunState, targets: &Targets, onlooker: &mut dyn Onlooker) -> Result<Report> {
-        self.run_checks(Checks::for_test(state, &targets.survey)?, state, targets, onlooker)
+        let mut checks = Checks::for_test(state, &targets.survey)?;
+        checks.leave_out(onlooker.known_warnings());
+        self.run_checks(checks, state, targets, onlooker)
     }
 
     fn run_checks(

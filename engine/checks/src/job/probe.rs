@@ -10,11 +10,18 @@ use kjinja_run::executor::{Event, Handling, Notes, Observer, Repetition, TaskFai
 use kjinja_run::vars::root_name;
 use rustc_hash::FxHashSet;
 
+use crate::report::Location;
+
 /// Follows a test besides its checks.
 pub trait Onlooker {
     /// Gets each event once the checks have seen it. An error ends the run.
     fn see(&mut self, _event: &Event<'_>) -> Result<()> {
         Ok(())
+    }
+
+    /// Each rule and place of a warning that it need not be told again.
+    fn known_warnings(&self) -> Vec<(String, Location)> {
+        Vec::new()
     }
 
     /// Whether it knows already of each task, template and branch that the run has reached.

@@ -99,13 +99,21 @@ type FindingKey = (&'static str, Option<Span>);
 pub struct Findings {
     pub(super) state: RunState,
     pub(super) notes: Notes,
+    /// Each rule and place where a warning would be no news. It gets no words, and is left out in the end.
+    pub(super) known_warnings: Vec<(String, Location)>,
     pub(super) guard: crate::secrets::Guard,
     causes: IndexMap<FindingKey, (Finding, FxHashSet<HostId>)>,
 }
 
 impl Findings {
     pub(super) fn new(state: &RunState) -> Self {
-        Self { state: state.clone(), notes: Notes::None, guard: Default::default(), causes: IndexMap::new() }
+        Self {
+            state: state.clone(),
+            notes: Notes::None,
+            known_warnings: Vec::new(),
+            guard: Default::default(),
+            causes: IndexMap::new(),
+        }
     }
 
     /// For whatever keeps something for the running task's own host, so that this run stands for that on no other.
@@ -131,8 +139,14 @@ impl Findings {
         at: Option<Moment<'_>>,
         describe: impl FnOnce() -> Draft,
     ) {
-        self.notes = Notes::Finding;
         let (files, key) = (self.state.files(), (rule.name, span.cloned()));
+        if severity == Severity::Warning && span.is_some_and(|span| self.known_warning(rule, span).is_some()) {
+            self.causes
+                .entry(key)
+                .or_insert_with(|| (Finding { severity, ..Finding::default() }, FxHashSet::default()));
+            return;
+        }
+        self.notes = Notes::Finding;
         if self.causes.get(&key).is_none_or(|(finding, _)| finding.severity < severity) {
             let mut draft = describe();
             if let Some(chain) = at.and_then(|at| include_chain(at, files)) {
@@ -148,6 +162,19 @@ impl Findings {
             && hosts.insert(at.host)
         {
             finding.hosts.push(self.state.host_name(at.host).to_string());
+        }
+    }
+
+    fn known_warning(&self, rule: &Rule, span: &Span) -> Option<usize> {
+        let is_here = |place: &Location| place.line == span.line() && *place == location(span, self.state.files());
+        self.known_warnings.iter().position(|(name, place)| name == rule.name && is_here(place))
+    }
+
+    /// For a warning that may yet become an error.
+    pub(super) fn need_words(&mut self, rule: &'static Rule, span: &Span) {
+        if let Some(position) = self.known_warning(rule, span) {
+            self.known_warnings.swap_remove(position);
+            self.causes.retain(|key, (finding, _)| *key != (rule.name, Some(span.clone())) || has_words(finding));
         }
     }
 
@@ -183,8 +210,12 @@ impl Findings {
     }
 
     pub(super) fn into_vec(self) -> Vec<Finding> {
-        self.causes.into_values().map(|(finding, _)| finding).collect()
+        self.causes.into_values().map(|(finding, _)| finding).filter(has_words).collect()
     }
+}
+
+fn has_words(finding: &Finding) -> bool {
+    !finding.rule.is_empty()
 }
 
 fn overlap(one: &Span, other: &Span) -> bool {

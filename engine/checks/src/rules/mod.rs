@@ -34,7 +34,7 @@ use kjinja_run::executor::{Event, Notes, Observer, Repetition};
 use kjinja_run::{Request, RunState};
 use uses::Uses;
 
-use crate::report::{Report, TaskRun};
+use crate::report::{Location, Report, TaskRun};
 
 /// What is known once every playbook has run.
 pub struct Ending<'a> {
@@ -142,6 +142,11 @@ impl<'a> Checks<'a> {
         self.add(modules::UnreachedCalls::default());
         self.add(modules::ResultFields::default());
         Ok(())
+    }
+
+    /// Leaves out the warnings of these rules at these places.
+    pub fn leave_out(&mut self, warnings: Vec<(String, Location)>) {
+        self.findings.known_warnings = warnings;
     }
 
     /// A trace shows what Ansible's modules would be given, under `no_log` too.

@@ -43,8 +43,8 @@ pub(super) struct Handlers {
     /// A role of unknown name may have brought further ones.
     pub may_lack_some: bool,
     all: Vec<Handler>,
-    /// The positions of the handlers that have a name or topic.
-    index: OnceCell<FxHashMap<String, Vec<usize>>>,
+    /// The positions of the handlers that have a name or topic. Copies of the same handlers share it.
+    index: Rc<OnceCell<FxHashMap<String, Vec<usize>>>>,
     groups: usize,
     is_running: bool,
     /// Notices that are matched with handlers only when those run, since an include may yet add some.
@@ -129,7 +129,7 @@ impl Runner<'_> {
         let handlers = &mut self.play.handlers;
         let group = (handlers.origin, handlers.groups);
         let at = handlers.all.partition_point(|earlier| earlier.group <= group);
-        handlers.index.take();
+        handlers.index = Rc::default();
         handlers.all.insert(at, Handler { step: step.clone(), names, topics, group, notified: FxHashMap::default() });
     }
 

@@ -20,7 +20,7 @@ use tally::Tally;
 use super::changes::{Changes, Choice, Parameter, Provenance};
 use super::messages::{Aim, GoalId, GoalSet, Objection, Observed, Proposal, Trial, TrialFinding, TrialOutcome};
 use crate::explore::SearchOptions;
-use crate::report::{Coverage, Exploration, Finding, Location, NeededInput, Note, Refusal, Report, Summary};
+use crate::report::{Coverage, Exploration, Finding, Location, NeededInput, Note, Refusal, Report, Severity, Summary};
 
 /// The same on any number of cores, so that the result is too.
 const ROUND: usize = 16;
@@ -37,8 +37,9 @@ pub struct Planner {
     tally: Tally,
     /// That of the user's own run, once it has been made.
     summary: Option<Summary>,
-    /// Checks that fail in the user's own run say nothing about a trial.
+    /// Checks that fail in the user's own run say nothing about a trial, and nor do its warnings.
     standing_objections: GoalSet,
+    standing_warnings: Vec<(String, Location)>,
     /// By name: the setting that asks for it, and where.
     inputs: IndexMap<String, (Changes, Location)>,
     /// The trials that are out, each with whether it explores.
@@ -59,6 +60,7 @@ impl Planner {
             tally: Tally::default(),
             summary: None,
             standing_objections: GoalSet::default(),
+            standing_warnings: Vec::new(),
             inputs: IndexMap::new(),
             round: Vec::new(),
         }
@@ -85,6 +87,7 @@ impl Planner {
             changes: bundle.changes.clone(),
             progress: explores.then(|| progress.clone()),
             standing_objections: self.standing_objections.clone(),
+            standing_warnings: self.standing_warnings.clone(),
         };
         self.round.iter().map(trial).collect()
     }
@@ -136,7 +139,12 @@ impl Planner {
     fn record_own_run(&mut self, mut observed: Observed) {
         let own = Changes::default();
         self.standing_objections = GoalSet(sorted_set(observed.objections.iter().map(|objection| objection.task)));
-        observed.trial_findings.iter().for_each(|found| self.leads.observe(&own, found));
+        for found @ TrialFinding { finding, .. } in &observed.trial_findings {
+            self.leads.observe(&own, found);
+            if finding.severity == Severity::Warning {
+                self.standing_warnings.push((finding.rule.clone(), finding.place.clone()));
+            }
+        }
         self.tally.add(&observed);
         self.goals.note_accepted(Vec::new(), &observed.reached);
         observed.proposals.into_iter().for_each(|proposal| self.offer(proposal));

@@ -19,7 +19,7 @@ use super::proposals::{Proposer, branch_goal, task_goal};
 use super::route::Route;
 use super::settings::TrialSettings;
 use crate::job::Onlooker;
-use crate::report::Blocker;
+use crate::report::{Blocker, Location};
 
 /// A task or template is studied where it first comes up, on so many hosts.
 const STUDIES: u8 = 3;
@@ -54,6 +54,8 @@ pub(super) struct Watch<'a> {
 /// What the task at hand has done so far.
 #[derive(Default)]
 struct Running {
+    /// No earlier round has reached it, and this trial looks for ways.
+    is_unmet: bool,
     is_reached: bool,
     objects: bool,
     true_conditions: usize,
@@ -109,9 +111,8 @@ impl<'a> Watch<'a> {
             visit.templates.extend(Vec::from_iter(running.templates.iter().filter(is_new).cloned()));
         }
         let Some(progress) = &self.trial.progress else { return };
-        let is_met = progress.met.contains(&goal);
-        self.has_new_task |= running.is_reached && !is_met;
-        let is_open = !was_visited && !is_met;
+        self.has_new_task |= running.is_reached && running.is_unmet;
+        let is_open = running.is_unmet && !was_visited;
         if is_open && !running.is_reached {
             let known = self.false_conditions.get(&goal).map(|(_, depth, _)| *depth);
             if let Some((depth, condition)) = running.false_condition.filter(|(depth, _)| Some(*depth) > known) {
@@ -207,13 +208,17 @@ impl Onlooker for Watch<'_> {
             Event::Starting(at) if self.refusing_role.as_ref().is_some_and(|role| *role != role_of(*at)) => {
                 return Err(Error::new(ErrorKind::Usage, "the project refuses these settings"));
             }
+            Event::Starting(at) => {
+                let goal = self.goal_of(&at.step.task);
+                self.running.is_unmet = self.trial.progress.as_ref().is_some_and(|it| !it.met.contains(&goal));
+            }
             Event::PlayStarted { patterns, hosts, view, .. } => {
                 self.hosts = (*patterns).into();
                 if hosts.is_empty() {
                     self.observed.proposals.extend(to_fill_group(patterns, &view.state));
                 }
             }
-            Event::Decided { condition, truth: Truth::No, .. } if self.trial.progress.is_some() => {
+            Event::Decided { condition, truth: Truth::No, .. } if self.running.is_unmet => {
                 self.running.false_condition =
                     Some((std::mem::take(&mut self.running.true_conditions), (*condition).clone()));
             }
@@ -234,6 +239,10 @@ impl Onlooker for Watch<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn known_warnings(&self) -> Vec<(String, Location)> {
+        self.trial.standing_warnings.clone()
     }
 
     fn knows_all_reached(&self, state: &RunState) -> bool {

@@ -143,6 +143,7 @@ impl Check for Failures<'_> {
                 let unless_rescued = self.severity(failure, &explanation, span.as_ref());
                 let caught = Caught { rule, span: span.clone(), severity: unless_rescued };
                 self.rescues.catch(at.host, caught, failure.doubts);
+                span.iter().for_each(|span| findings.need_words(rule, span));
             }
             _ => {}
         }
