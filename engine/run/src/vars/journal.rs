@@ -57,8 +57,7 @@ pub(crate) struct Footprints {
 
 #[derive(Default)]
 pub(crate) struct Journal {
-    /// Whether the run keeps one at all.
-    pub is_kept: Cell<bool>,
+    is_kept: Cell<bool>,
     is_open: Cell<bool>,
     /// Counts the times that it has started anew.
     pub(super) page: Cell<u64>,
@@ -71,9 +70,22 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
+    /// In the browser, replays would cost the page its download limit, and each worker its memory.
+    pub const CAN_BE_KEPT: bool = !cfg!(target_family = "wasm");
+
+    pub(super) fn keep(&self) {
+        self.is_kept.set(true);
+    }
+
+    /// Whether the run keeps one at all.
+    #[inline]
+    pub fn is_kept(&self) -> bool {
+        Self::CAN_BE_KEPT && self.is_kept.get()
+    }
+
     #[inline]
     pub fn is_open(&self) -> bool {
-        self.is_open.get()
+        Self::CAN_BE_KEPT && self.is_open.get()
     }
 
     pub fn open(&self) {
@@ -190,7 +202,7 @@ impl View {
     /// A remembered value would leave none, so what is being evaluated is not remembered.
     pub(super) fn leave_footprint(&self, add: impl FnOnce(&mut Footprints)) {
         let journal = &self.store.journal;
-        if journal.is_kept.get() {
+        if journal.is_kept() {
             self.add_taint(Taint::UNTRACKED);
         }
         if journal.is_open() {

@@ -18,7 +18,9 @@ pub(crate) struct Legacy {
 }
 
 impl Store {
+    /// Has the run keep a journal, and start from what the last one remembered.
     pub fn inherit(&self, legacy: Legacy) {
+        self.journal.keep();
         self.memory.results.replace(legacy.results);
         self.memory.readings.shared.replace(legacy.shared);
         self.known_layers.replace(legacy.layers);
@@ -31,7 +33,7 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         // Each run must come upon its secrets itself, to learn what to hide.
-        let may_hand_on = self.journal.is_kept.get() && self.project.files().secrets.is_empty();
+        let may_hand_on = self.journal.is_kept() && self.project.files().secrets.is_empty();
         if let Some(replays) = self.replays.as_ref().filter(|_| may_hand_on) {
             replays.legacy.replace(Legacy {
                 results: self.memory.results.take(),

@@ -329,7 +329,7 @@ impl View {
         // Hosts that keep a large value should keep the very same one.
         let is_costly = self.budget().spent() - spent >= COSTLY || value.holds().weight() as u64 >= COSTLY;
         // A journal would miss those reads, and a later run has other counts of writes.
-        let hides_reads = self.store.journal.is_kept.get() && memory.has_read_elsewhere_since(&mark);
+        let hides_reads = self.store.journal.is_kept() && memory.has_read_elsewhere_since(&mark);
         if taint.has(Taint::UNTRACKED)
             || hides_reads
             || !(is_worth_keeping || is_costly || memory.comes_again(key, taint))

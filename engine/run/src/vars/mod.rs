@@ -36,7 +36,7 @@ pub(crate) use fingerprint::Fingerprint;
 pub use hidden::BlindSpot;
 pub use host::{Doubts, HostState, Write, short_fact_name};
 pub(crate) use inputs::Inputs;
-pub(crate) use journal::{Consulted, Footprints};
+pub(crate) use journal::{Consulted, Footprints, Journal};
 pub(crate) use legacy::Legacy;
 pub(crate) use likeness::is_local_name;
 #[cfg(feature = "fresh-evaluation")]

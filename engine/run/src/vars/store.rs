@@ -88,7 +88,7 @@ impl Store {
         replays: Option<Rc<Replays>>,
     ) -> Result<Rc<Self>> {
         let mut extra = super::extra::parse(&request.extra_vars, &project.loader)?;
-        if let Some(replays) = &replays {
+        if let Some(replays) = replays.as_ref().filter(|_| Journal::CAN_BE_KEPT) {
             replays.start_run(&project.files().budget.limits, &mut extra);
         }
         let store = Rc::new_cyclic(|store| Self {

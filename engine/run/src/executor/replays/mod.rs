@@ -19,7 +19,7 @@ use super::precedents::can_be_repeated;
 use super::strategy::HostCursor;
 use super::task::TaskOutcome;
 use super::{Event, Frame, Moment, Notes, Planned, Runner};
-use crate::vars::{Fingerprint, Store, View};
+use crate::vars::{Fingerprint, Journal, Store, View};
 
 /// With more hosts, sharing a task among them saves more than replaying it on each.
 const MOST_HOSTS: usize = 8;
@@ -28,9 +28,8 @@ const REPLAY_SIZE: usize = 16;
 
 /// Has a trial start from the values that the last one remembered, if it replays at all.
 pub(super) fn begin(store: &Store) {
-    let has_few_hosts = store.inventory().host_count() <= MOST_HOSTS;
-    if let Some(replays) = store.replays.as_ref().filter(|_| has_few_hosts && store.may_reuse()) {
-        store.journal.is_kept.set(true);
+    let pays = Journal::CAN_BE_KEPT && store.inventory().host_count() <= MOST_HOSTS;
+    if let Some(replays) = store.replays.as_ref().filter(|_| pays && store.may_reuse()) {
         store.inherit(replays.legacy.take());
     }
 }
@@ -47,7 +46,7 @@ pub(super) struct Surroundings {
 impl Runner<'_> {
     /// `None` unless this run replays.
     pub(super) fn replays(&self) -> Option<Rc<Replays>> {
-        self.store.replays.clone().filter(|_| self.store.journal.is_kept.get())
+        self.store.replays.clone().filter(|_| self.store.journal.is_kept())
     }
 
     pub(super) fn run_or_replay(

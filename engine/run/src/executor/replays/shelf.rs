@@ -14,11 +14,10 @@ use crate::vars::{Answers, Consulted, Fingerprint, Legacy, View};
 
 /// How many ways are tried for one task.
 const MOST_WAYS: usize = 12;
-/// What so many runs have not used is dropped.
-const RUNS_KEPT: u32 = 48;
-const RUNS_PER_SWEEP: u32 = 16;
-/// The part of the `work` limit that the replays may take as memory.
-const SHARE_OF_WORK: u64 = 4;
+/// Remembered values and plans do not tell when they were last used, so all are dropped after so many runs.
+const RUNS_WITH_VALUES: u32 = 64;
+/// The part of the `work` limit that the replays may take as memory: by default, some 200 MB.
+const SHARE_OF_WORK: u64 = 10;
 
 pub(super) struct Replay {
     pub happenings: Box<[Happening]>,
@@ -60,32 +59,34 @@ impl Replays {
         self.runs.set(self.runs.get() + 1);
         self.room.set(usize::try_from(limits.work / SHARE_OF_WORK).unwrap_or(usize::MAX));
         self.answers.borrow_mut().start_run();
-        let mut age = RUNS_KEPT;
-        if self.runs.get().is_multiple_of(RUNS_PER_SWEEP) {
-            self.drop_older_than(age);
+        if !self.has_room() {
+            self.make_room();
         }
-        while self.size.get() > self.room.get() / 2 && age > 0 {
-            age /= 2;
-            self.drop_older_than(age);
-        }
-        // These do not tell when they were last used.
-        if self.runs.get().is_multiple_of(RUNS_KEPT) {
+        if self.runs.get().is_multiple_of(RUNS_WITH_VALUES) {
             self.legacy.take();
             self.plans.take();
+            self.answers.borrow().fingerprints.sweep();
         }
         extra.iter_mut().for_each(|layer| self.share_values(layer));
     }
 
-    fn drop_older_than(&self, age: u32) {
-        let is_recent = |last_run: u32| self.runs.get() - last_run <= age;
+    /// Drops what has been unused for longest, until a quarter of the room is free.
+    fn make_room(&self) {
         let mut kept = self.kept.borrow_mut();
+        let mut sizes = vec![0; self.runs.get() as usize];
+        kept.values().for_each(|(replay, last_run)| sizes[*last_run as usize] += replay.size);
+        let mut oldest = 0;
+        self.size.set(sizes.iter().sum());
+        while self.size.get() > self.room.get() / 4 * 3 {
+            self.size.set(self.size.get() - sizes[oldest]);
+            oldest += 1;
+        }
+        let is_recent = |last_run: u32| last_run as usize >= oldest;
         kept.retain(|_, (_, last_run)| is_recent(*last_run));
-        self.size.set(kept.values().map(|(replay, _)| replay.size).sum());
         self.ways.borrow_mut().retain(|_, ways| {
             ways.retain(|way| is_recent(way.last_run));
             !ways.is_empty()
         });
-        self.answers.borrow().fingerprints.sweep();
     }
 
     /// A finding leads to its cause by a value's identity, so a replayed task must have passed on the very value of `-e`.
