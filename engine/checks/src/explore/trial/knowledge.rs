@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use kjinja_core::dialect::Dialect;
-use kjinja_core::source::{Budget, OrderBy, Result, Snippet, Span, identifiers, path};
+use kjinja_core::source::{Budget, File, OrderBy, Result, Snippet, Span, identifiers, path};
 use kjinja_core::value::{Layer, Value};
+use kjinja_core::yaml;
 use kjinja_jinja::jinja::tree::Template;
 use kjinja_jinja::templating::{self, Branch, Form, Inspection};
 use kjinja_project::playbooks::{ActionKind, Condition, Project, Survey, Task, each_snippet, each_template};
 use kjinja_run::RunState;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::super::changes::{FACTS, Names, SYSTEM};
+use super::super::changes::{Choice, FACTS, Names, SYSTEM};
 use super::super::messages::GoalId;
 use super::hints::Hints;
 use super::proposals::branch_goal;
@@ -29,6 +30,8 @@ pub(super) struct Knowledge {
     closures: RefCell<FxHashMap<String, Rc<Names>>>,
     /// By the file.
     outlines: RefCell<FxHashMap<String, Option<Rc<TemplateOutline>>>>,
+    /// By their JSON.
+    choices: RefCell<FxHashMap<String, Option<Value>>>,
     /// What `set_fact` gives each name, as written.
     pub assigned: FxHashMap<String, Vec<Value>>,
     /// Names that a role's `defaults` or `vars` sets.
@@ -77,6 +80,7 @@ impl Knowledge {
             reads: FxHashMap::default(),
             closures: RefCell::default(),
             outlines: RefCell::default(),
+            choices: RefCell::default(),
             assigned: FxHashMap::default(),
             of_roles: Names::new(),
             of_tasks: Names::new(),
@@ -123,6 +127,16 @@ impl Knowledge {
         let new = template_source(project, file).map(outline);
         self.outlines.borrow_mut().insert(file.to_owned(), new.clone());
         new
+    }
+
+    /// A variable's value as `-e` would give it.
+    pub fn value_of(&self, choice: &Choice, budget: &Budget) -> Option<Value> {
+        if let Some(known) = self.choices.borrow().get(&choice.text) {
+            return known.clone();
+        }
+        let value = yaml::parse(&File::new("--extra-vars", &choice.text), budget).ok().map(|node| node.to_value());
+        self.choices.borrow_mut().insert(choice.text.clone(), value.clone());
+        value
     }
 
     /// The names that a snippet mentions itself.

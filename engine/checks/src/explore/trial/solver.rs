@@ -6,9 +6,8 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use kjinja_core::source::{File, Snippet};
+use kjinja_core::source::Snippet;
 use kjinja_core::value::{Name, Pending, Truth, Value, ops};
-use kjinja_core::yaml;
 use kjinja_jinja::jinja::Scope;
 use kjinja_jinja::jinja::tree::{Expr, ExprKind, Template};
 use kjinja_jinja::templating::{self, Form};
@@ -225,8 +224,7 @@ impl<'a> Solver<'a> {
         for (parameter, choice) in changes.iter() {
             match parameter {
                 Parameter::Variable(name) => {
-                    let written = yaml::parse(&File::new(name, &choice.text), view.budget()).ok()?;
-                    variables.push((Name::new(name), written.to_value()));
+                    variables.push((Name::new(name), knowledge.value_of(choice, view.budget())?))
                 }
                 Parameter::System => {
                     variables.extend(knowledge.systems.variables(&choice.text, view.get("ansible_facts").ok()?))

@@ -1,7 +1,5 @@
 //! The facts of each built-in system, to tell without a run which of them satisfies a condition.
 
-use std::cell::RefCell;
-
 use kjinja_core::source::Result;
 use kjinja_core::value::{Dict, Map, Name, Value};
 use kjinja_run::machine::{self, Identity, Machines};
@@ -24,8 +22,6 @@ struct SystemFacts {
     /// As variables, and as the entries of `ansible_facts`.
     injected: Vec<(Name, Value)>,
     namespaced: Value,
-    /// The `ansible_facts` that were last supposed to be on it, and what that made of them.
-    last_merged: RefCell<(Value, Value)>,
 }
 
 impl Systems {
@@ -62,7 +58,7 @@ impl Systems {
             let injected =
                 own.iter().map(|(name, value)| (Name::new(&format!("ansible_{name}")), value.clone())).collect();
             let namespaced = Value::record(own.iter().map(|(name, value)| (name.as_str(), value.clone())));
-            systems.push(SystemFacts { name, injected, namespaced, last_merged: RefCell::default() });
+            systems.push(SystemFacts { name, injected, namespaced });
         }
         Ok(Self { systems, differing, all: texts.into_keys().collect() })
     }
@@ -83,11 +79,7 @@ impl Systems {
     /// The variables that a host with these `ansible_facts` would have on another system.
     pub fn variables(&self, system: &str, present: Option<Value>) -> Vec<(Name, Value)> {
         let Some(system) = self.systems.iter().find(|known| known.name == system) else { return Vec::new() };
-        let (present, last) = (present.unwrap_or_default(), &mut *system.last_merged.borrow_mut());
-        if present.is_none() || !last.0.is_same(&present) {
-            *last = (present.clone(), present.merged_with(&system.namespaced));
-        }
-        let facts = last.1.clone();
+        let facts = present.unwrap_or_default().merged_with(&system.namespaced);
         system.injected.iter().cloned().chain([(Name::new("ansible_facts"), facts)]).collect()
     }
 }
