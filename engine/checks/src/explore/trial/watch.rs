@@ -6,8 +6,8 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use kjinja_core::source::{Error, ErrorKind, Result, Span, identifiers};
 use kjinja_core::value::{Truth, Value};
-use kjinja_project::playbooks::{ActionKind, Condition, Key, Task};
-use kjinja_run::executor::{Event, Handling, Moment, TaskFailure};
+use kjinja_project::playbooks::{ActionKind, Condition, Key};
+use kjinja_run::executor::{Event, Handling, Moment, Planned, TaskFailure};
 use kjinja_run::vars::OnUndefined;
 use kjinja_run::{RunState, Status};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -21,8 +21,8 @@ use super::settings::TrialSettings;
 use crate::job::Onlooker;
 use crate::report::{Blocker, Location};
 
-/// A task or template is studied where it first comes up, on so many hosts.
-const STUDIES: u8 = 3;
+/// A task or template is studied where it first comes up, on so many hosts that differ in their groups.
+const STUDIES: usize = 3;
 
 /// A task that ran or failed.
 pub(super) struct Visit {
@@ -35,7 +35,8 @@ pub(super) struct Watch<'a> {
     trial: &'a Trial,
     hosts: Rc<str>,
     running: Running,
-    studies: FxHashMap<GoalId, u8>,
+    /// Each with the number of its step, and its host's groups.
+    studies: FxHashMap<GoalId, Vec<(usize, Value)>>,
     objectors: FxHashSet<GoalId>,
     /// The role, or else the file, that refused the trial's changes.
     refusing_role: Option<Rc<str>>,
@@ -44,8 +45,9 @@ pub(super) struct Watch<'a> {
     false_conditions: IndexMap<GoalId, (Span, usize, Condition), FxBuildHasher>,
     /// Whether it has reached one that no earlier round has.
     has_new_task: bool,
-    /// Each host ends the same task in turn.
-    last_task: Option<(Rc<Task>, GoalId)>,
+    /// Each host runs the same one in turn.
+    step: Option<(Planned, GoalId)>,
+    steps: usize,
     /// Each with whether it is about a shape.
     pub errors: Vec<(Error, bool)>,
     observed: Observed,
@@ -76,7 +78,8 @@ impl<'a> Watch<'a> {
             visits: IndexMap::default(),
             false_conditions: IndexMap::default(),
             has_new_task: false,
-            last_task: None,
+            step: None,
+            steps: 0,
             errors: Vec::new(),
             observed: Observed::default(),
         }
@@ -88,7 +91,7 @@ impl<'a> Watch<'a> {
 
     fn finish_task(&mut self, at: Moment<'_>, status: Status) {
         let (running, task, hosts) = (std::mem::take(&mut self.running), &at.step.task, self.hosts.clone());
-        let (goal, route) = (self.goal_of(task), || Route::new(at.step, &hosts));
+        let (goal, route) = (self.goal_of(at.step), || Route::new(at.step, &hosts));
         let settings = TrialSettings { knowledge: self.knowledge, view: at.view, applied: &self.trial.changes };
         let proposer = std::cell::LazyCell::new(|| Proposer::new(settings, at.step, route()));
         if running.objects && self.objectors.insert(goal) {
@@ -140,10 +143,13 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn goal_of(&mut self, task: &Rc<Task>) -> GoalId {
-        match &self.last_task {
-            Some((last, goal)) if Rc::ptr_eq(last, task) => *goal,
-            _ => self.last_task.insert((task.clone(), task_goal(task))).1,
+    fn goal_of(&mut self, step: &Planned) -> GoalId {
+        match &self.step {
+            Some((last, goal)) if Rc::ptr_eq(&last.task, &step.task) && Rc::ptr_eq(&last.frame, &step.frame) => *goal,
+            _ => {
+                self.steps += 1;
+                self.step.insert((step.clone(), task_goal(&step.task))).1
+            }
         }
     }
 
@@ -152,14 +158,17 @@ impl<'a> Watch<'a> {
         if progress.met.contains(&goal) || progress.provided_for.contains(&goal) {
             return false;
         }
-        let count = self.studies.entry(goal).or_default();
-        if *count == STUDIES {
+        let studies = self.studies.entry(goal).or_default();
+        if studies.len() == STUDIES {
             return false;
         }
-        *count += 1;
-        // With this read, a host of other groups runs the task for itself. There may be a way on that one alone.
-        drop(at.view.get("group_names"));
-        self.observed.studied.extend((*count == 1).then_some(goal));
+        // With this read, a host of other groups runs the task for itself. So which hosts share it changes no study.
+        let study = (self.steps, at.view.get("group_names").ok().flatten().unwrap_or_default());
+        if studies.contains(&study) {
+            return false;
+        }
+        self.observed.studied.extend(studies.is_empty().then_some(goal));
+        studies.push(study);
         true
     }
 
@@ -209,7 +218,7 @@ impl Onlooker for Watch<'_> {
                 return Err(Error::new(ErrorKind::Usage, "the project refuses these settings"));
             }
             Event::Starting(at) => {
-                let goal = self.goal_of(&at.step.task);
+                let goal = self.goal_of(at.step);
                 self.running.is_unmet = self.trial.progress.as_ref().is_some_and(|it| !it.met.contains(&goal));
             }
             Event::PlayStarted { patterns, hosts, view, .. } => {
