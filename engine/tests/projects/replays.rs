@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use kjinja_checks::job::{EarlierTrials, Job, Onlooker, Targets};
 use kjinja_core::source::{Budget, FileCache, Files, Result, World};
-use kjinja_engine::{MemoryWorld, Request};
+use kjinja_engine::{Finding, Location, MemoryWorld, Request, Search, SearchOptions, Session, Severity};
 use kjinja_run::executor::Event;
 use kjinja_run::vars::RUNS_EACH_HOST;
 use proptest::prelude::*;
@@ -154,4 +154,62 @@ fn a_changed_file_ends_all_replays() {
     trials.world = Rc::new(fixture::world(&COSTLY.replace("| sum", "| max + 12345")));
     trials.cache.forget("/project/sum.j2");
     assert!(trials.run(&request).0.concat().contains("22344"));
+}
+
+/// The findings of a whole search, each as its severity, its message and its flags, and then its coverage.
+fn searched(project: &str, runs: usize) -> Vec<String> {
+    let mut options = SearchOptions::default();
+    options.runs = runs;
+    let mut search = Search::new(options);
+    let explorer = Session::new(fixture::world(project)).explorer(&fixture::request(json!({}))).unwrap();
+    while let Some(trials) = search.next_round() {
+        search.record(trials.iter().map(|trial| explorer.run(trial)).collect()).unwrap();
+    }
+    let report = search.report("", true);
+    let line = |finding: &Finding| {
+        let flags = finding.variation.as_ref().map(|variation| variation.to_flags());
+        format!("{:?} {} {}", finding.severity, finding.message, flags.unwrap_or_default())
+    };
+    report.findings.iter().map(line).chain([json!([report.coverage, report.exploration]).to_string()]).collect()
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(12) })]
+
+    /// Six hosts replay their tasks, and nine share them.
+    #[test]
+    fn a_search_goes_the_same_way_whatever_is_reused(project in prop_oneof![sharing::project(6), sharing::project(9)]) {
+        RUNS_EACH_HOST.set(true);
+        let fresh = searched(&project, 24);
+        RUNS_EACH_HOST.set(false);
+        prop_assert_eq!(fresh, searched(&project, 24), "{}", project);
+    }
+}
+
+#[test]
+fn a_warning_of_the_users_own_run_can_become_an_error_in_a_trial() {
+    let task = "{debug: {msg: '{{ absent }}'}, ignore_errors: '{{ not strict }}'}";
+    let project = format!("#- site.yml\n- {{hosts: all, vars: {{strict: false}}, tasks: [{task}]}}");
+    assert_eq!(searched(&project, 1)[0], "Warning `absent` is undefined ");
+    assert_eq!(searched(&project, 40)[0], r#"Error `absent` is undefined -e '{"strict":true}'"#);
+}
+
+#[test]
+fn a_known_warning_keeps_its_words_if_its_rescue_fails() {
+    struct Knowing(Vec<(String, Location)>);
+    impl Onlooker for Knowing {
+        fn known_warnings(&self) -> Vec<(String, Location)> {
+            self.0.clone()
+        }
+    }
+    let task = "{block: [{debug: {msg: '{{ absent }}'}}], rescue: [{fail: , when: strict}]}";
+    let project = format!("#- site.yml\n- {{hosts: all, vars: {{strict: false}}, tasks: [{task}]}}");
+    let own = fixture::report(&project, json!({})).findings.remove(0);
+    let files = Rc::new(Files::new(Rc::new(fixture::world(&project)), Rc::default(), Rc::default()));
+    let job = Job::new(&files, &fixture::request(json!({"extra_vars": ["{strict: true}"]}))).unwrap();
+    let state = job.state().unwrap();
+    let mut onlooker = Knowing(vec![(own.rule, own.place)]);
+    let found = job.test_watched(&state, &Targets::choose(&job, &state).unwrap(), &mut onlooker).unwrap().findings;
+    assert_eq!((own.severity, found[0].severity), (Severity::Warning, Severity::Error));
+    assert_eq!(found[0].message, own.message);
 }
