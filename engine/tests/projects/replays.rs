@@ -132,6 +132,30 @@ proptest! {
     }
 }
 
+#[test]
+fn each_thing_that_a_task_hangs_on_tells_its_runs_apart() {
+    let set = |variables: &str| json!({"extra_vars": [variables]});
+    let shown = "{debug: {msg: '{{ probe.stdout }}'}}";
+    let cases = [
+        (format!("{{command: cat /etc/os-release, register: probe}}, {shown}"), json!({"systems": ["rocky-9"]})),
+        (format!("{{command: probe, register: probe}}, {shown}"), json!({"check": true})),
+        ("{template: {src: inner.j2, dest: /a}}".into(), set("unread=1")),
+        // `parts` is first read behind a variable that stands by its value.
+        ("{debug: {msg: '{{ n ~ parts }}'}, vars: {n: '{{ parts | length }}', part_9: 0}}".into(), set("part_9=2")),
+        ("{debug: {msg: '{{ one }}'}, vars: {one: '{{ parts.part_3 }}'}}".into(), set("part_3=other")),
+        (
+            "{command: make, delegate_to: localhost, when: level == 1}, {copy: {src: made, dest: /a}}".into(),
+            set("level=0"),
+        ),
+        ("{debug: {msg: \"{{ query('inventory_hostnames', 'red') }}\"}}".into(), json!({"groups": ["red:h2"]})),
+    ];
+    for (tasks, variation) in cases {
+        let project = sharing::project_text(&["", "", ""], &[0, 1, 2], &[tasks]);
+        let difference = difference(&project, "2.22", &[json!({}), variation, json!({})]);
+        assert!(difference.is_none(), "{}", difference.unwrap_or_default());
+    }
+}
+
 const COSTLY: &str = r##"#- sum.j2
 {{ range(count) | sum }}
 #- site.yml

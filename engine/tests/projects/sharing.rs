@@ -98,7 +98,7 @@ pub(crate) fn project(hosts: usize) -> impl Strategy<Value = String> {
         .prop_map(|(lines, groups, tasks)| project_text(&lines, &groups, &tasks))
 }
 
-fn project_text(lines: &[&str], groups: &[u8], tasks: &[String]) -> String {
+pub(crate) fn project_text(lines: &[&str], groups: &[u8], tasks: &[String]) -> String {
     let members = |wanted: u8| {
         (0..lines.len()).filter(|host| groups[*host] == wanted).map(|host| format!("h{host}\n")).collect::<String>()
     };
