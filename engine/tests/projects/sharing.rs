@@ -122,7 +122,11 @@ picked: {{size: "{{{{ parts[kind | default('part_3')] | default(0) }}}}{{{{ own 
 parts:
 {parts}
 #- inner.j2
-{{% if level == 1 %}}{{apiVersion: v1, kind: {{{{ other | default('Pod') }}}}}}{{% else %}}level: {{{{ level }}}}{{% endif %}}
+{{% if level == 1 %}}
+{{apiVersion: v1, kind: {{{{ other | default('Pod') }}}}}}
+{{% else %}}
+level: {{{{ level }}}}
+{{% endif %}}
 #- inner.yml
 [{{command: "inner {{{{ item }}}} {{{{ made | default(0) }}}}"}}]
 #- site.yml

@@ -14,6 +14,9 @@ pub struct IndexedLayers {
     winners: RefCell<FxHashMap<Name, Option<Rc<Definition>>>>,
 }
 
+/// A play's list grows with each role, so to keep every stage of a long one would take too much memory.
+const MOST_KNOWN_LAYERS: usize = 256;
+
 /// Each list of layers once, by their addresses: most roles are used again and again.
 #[derive(Default)]
 pub(crate) struct KnownLayers(FxHashMap<Vec<usize>, Rc<IndexedLayers>>);
@@ -26,8 +29,12 @@ impl KnownLayers {
             layers.rev().filter(|layer| !layer.is_empty() && seen.insert(Rc::as_ptr(layer))).collect();
         layers.reverse();
         let addresses = layers.iter().map(|layer| Rc::as_ptr(layer).addr()).collect();
+        let is_long = layers.len() > MOST_KNOWN_LAYERS;
         let unread = layers.iter().find_map(|layer| layer.unread.clone());
         let new = || Rc::new(IndexedLayers { unread, layers, winners: RefCell::default() });
+        if is_long {
+            return new();
+        }
         self.0.entry(addresses).or_insert_with(new).clone()
     }
 }

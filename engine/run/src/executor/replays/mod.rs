@@ -28,7 +28,7 @@ const REPLAY_SIZE: usize = 16;
 
 /// Has a trial start from the values that the last one remembered, if it replays at all.
 pub(super) fn begin(store: &Store) {
-    let pays = Journal::CAN_BE_KEPT && store.inventory().host_count() <= MOST_HOSTS;
+    let pays = Journal::CAN_BE_KEPT && store.inventory().hosts().count() <= MOST_HOSTS;
     if let Some(replays) = store.replays.as_ref().filter(|_| pays && store.may_reuse()) {
         store.inherit(replays.legacy.take());
     }
