@@ -9,7 +9,6 @@ use kjinja_core::source::{self, Error, ErrorKind, File, Result, Span, near_miss,
 use kjinja_core::value::{Layer, Name, Rung, Unknown, Value};
 use kjinja_core::yaml::Node;
 use kjinja_plugins::to_bool;
-use rustc_hash::FxHashMap;
 
 use super::keywords::Holder;
 use super::{Keywords, Project, Setting, Step, Steps, grammar, invalid, one_or_many};
@@ -125,15 +124,8 @@ pub struct Role {
     /// It stands, empty, for a role that would be installed first.
     pub is_absent: bool,
     /// Those that were read for it.
-    files: Vec<Rc<File>>,
+    pub(super) files: Vec<Rc<File>>,
 }
-
-/// A role's folder with its name, and the files that stand in for `main`.
-pub(super) type RoleKey = (String, EntryFiles);
-
-/// The roles that runs with the same files, configuration and allowed paths have loaded.
-#[derive(Default)]
-pub struct RoleShelf(RefCell<FxHashMap<RoleKey, Rc<Role>>>);
 
 /// Where a role was found.
 struct RoleLocation {
@@ -152,34 +144,8 @@ impl Project {
             return Ok(role.clone());
         }
         self.add_plugin_home(&found.path);
-        let role = match self.shelf.get() {
-            Some(shelf) => self.shelved_role(shelf, &key, found)?,
-            None => Rc::new(self.load_role(found, entry)?),
-        };
+        let role = self.shelved_role(&key, || self.load_role(found, entry))?;
         self.roles.borrow_mut().insert(key, role.clone());
-        Ok(role)
-    }
-
-    pub fn share_roles(&self, shelf: &Rc<RoleShelf>) {
-        self.shelf.get_or_init(|| shelf.clone());
-    }
-
-    /// Does to this run what loading a role did to an earlier one.
-    pub fn note_loaded(&self, role: &Role) {
-        self.add_plugin_home(&role.path);
-        role.files.iter().for_each(|file| self.loader.note_public(file));
-    }
-
-    fn shelved_role(&self, shelf: &RoleShelf, key: &RoleKey, found: RoleLocation) -> Result<Rc<Role>> {
-        if let Some(role) = shelf.0.borrow().get(key) {
-            self.note_loaded(role);
-            return Ok(role.clone());
-        }
-        let role = Rc::new(self.load_role(found, &key.1)?);
-        // Each run must open a vault itself, to learn what to hide.
-        if role.faults.is_empty() && self.files().secrets.is_empty() {
-            shelf.0.borrow_mut().insert(key.clone(), role.clone());
-        }
         Ok(role)
     }
 

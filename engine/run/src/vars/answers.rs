@@ -46,9 +46,9 @@ impl Answers {
     }
 
     /// The fingerprint of all the answers, in whichever order. `None` if one has none. The view must have no locals.
-    pub fn to(&mut self, consulted: &Consulted, view: &View) -> Option<u64> {
+    pub fn of(&mut self, consulted: &Consulted, view: &View) -> Option<u64> {
         let (store, own_host) = (&view.store, view.host?);
-        let mut sum = self.to_variables(&consulted.variables, view)?;
+        let mut sum = self.of_variables(&consulted.variables, view)?;
         for of_host in consulted.of_hosts.chunk_by(|a, b| a.0 == b.0) {
             let view = View::of_host(store, of_host[0].0).ok()?;
             for &(host, index) in of_host {
@@ -74,7 +74,7 @@ impl Answers {
         Some(print.finish())
     }
 
-    fn to_variables(&mut self, names: &[Name], view: &View) -> Option<u64> {
+    fn of_variables(&mut self, names: &[Name], view: &View) -> Option<u64> {
         view.admit_stack();
         let (store, sharing, stack) = (&view.store, &view.store.memory.sharing, view.stack.as_ref()?);
         let changes = Some((sharing.era(), store.epoch.get()));

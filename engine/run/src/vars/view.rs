@@ -12,6 +12,9 @@ use super::readings::Stamp;
 use super::{Doubts, Effect, OnUndefined, Stack, Store, Taint, Write};
 use crate::RunState;
 
+/// Most tasks have none, and a replay shares them.
+type LocalVariables = Option<Rc<Vec<(Name, Write)>>>;
+
 pub struct View {
     pub(crate) store: Rc<Store>,
     /// What other crates may see of the store.
@@ -36,13 +39,13 @@ pub struct View {
     /// The era in which its stack was admitted.
     admitted_in: Cell<Option<u64>>,
     /// What the task sets for itself as it runs: the loop's item, its result so far.
-    locals: RefCell<Option<Rc<Vec<(Name, Write)>>>>,
+    locals: RefCell<LocalVariables>,
     doubts: RefCell<Option<Rc<Doubts>>>,
 }
 
 /// What a task has set in its view at one moment.
 pub(crate) struct Locals {
-    variables: Option<Rc<Vec<(Name, Write)>>>,
+    variables: LocalVariables,
     delegate: Option<HostId>,
     doubts: Option<Rc<Doubts>>,
 }

@@ -27,7 +27,7 @@ const STUDIES: usize = 3;
 /// A task that ran or failed.
 pub(super) struct Visit {
     pub route: Route,
-    pub templates: Vec<String>,
+    pub templates: IndexSet<String>,
 }
 
 pub(super) struct Watch<'a> {
@@ -108,10 +108,9 @@ impl<'a> Watch<'a> {
             self.refusing_role.get_or_insert_with(|| role_of(at));
         }
         let was_visited = self.visits.contains_key(&goal);
-        if (running.is_reached || status != Status::Skipped) && !(was_visited && running.templates.is_empty()) {
-            let visit = self.visits.entry(goal).or_insert_with(|| Visit { route: route(), templates: Vec::new() });
-            let is_new = |template: &&String| !visit.templates.contains(template);
-            visit.templates.extend(Vec::from_iter(running.templates.iter().filter(is_new).cloned()));
+        if running.is_reached || status != Status::Skipped {
+            let visit = self.visits.entry(goal).or_insert_with(|| Visit { route: route(), templates: IndexSet::new() });
+            visit.templates.extend(running.templates.iter().cloned());
         }
         let Some(progress) = &self.trial.progress else { return };
         self.has_new_task |= running.is_reached && running.is_unmet;

@@ -41,11 +41,13 @@ pub(super) enum ParseOutcome {
     Breaks(Break),
 }
 
+type FilledText = (Format, String, Gaps);
+
 /// The texts that a session has parsed. One run renders much the same as the next.
 #[derive(Default)]
 struct KnownTexts {
     /// Each with whether it was asked for since the last sweep.
-    outcomes: RefCell<FxHashMap<(Format, String, Gaps), (ParseOutcome, bool)>>,
+    outcomes: RefCell<FxHashMap<FilledText, (ParseOutcome, bool)>>,
     new_bytes: Cell<usize>,
 }
 

@@ -131,7 +131,7 @@ impl Replays {
 
     fn find_on(&self, way: &Way, setting: u64, view: &View) -> Option<Rc<Replay>> {
         let (mut answers, mut kept) = (self.answers.borrow_mut(), self.kept.borrow_mut());
-        let of_definitions = answers.to(&way.consulted, view)?;
+        let of_definitions = answers.of(&way.consulted, view)?;
         if way.consulted.has_value() && !way.leading_to_value.contains(&of_definitions) {
             return None;
         }
@@ -144,7 +144,7 @@ impl Replays {
     /// `None` if something that it consulted has no fingerprint.
     pub(super) fn keep(&self, setting: u64, consulted: Consulted, replay: Replay, view: &View) -> Option<()> {
         let (mut ways, mut answers) = (self.ways.borrow_mut(), self.answers.borrow_mut());
-        let of_definitions = answers.to(&consulted, view)?;
+        let of_definitions = answers.of(&consulted, view)?;
         let all = answers.with_value(of_definitions, &consulted, view)?;
         let ways = ways.entry(setting).or_default();
         let mut way = match ways.iter().position(|way| way.consulted.is_same(&consulted)) {

@@ -11,9 +11,11 @@ use rustc_hash::FxHashMap;
 /// The documents' address, the version, and whether they are applied.
 type ReadingKey = (usize, Release, bool);
 
-/// Each weak reference keeps its address from being used again.
+/// The weak reference keeps the address from being used again.
+type KnownReading = (Weak<Vec<Document>>, KubernetesReading);
+
 #[derive(Default)]
-struct KnownReadings(RefCell<FxHashMap<ReadingKey, (Weak<Vec<Document>>, KubernetesReading)>>);
+struct KnownReadings(RefCell<FxHashMap<ReadingKey, KnownReading>>);
 
 /// `destination` must have definitions that nothing has asked yet.
 pub(super) fn read(documents: &Rc<Vec<Document>>, destination: Destination<'_>, files: &Files) -> KubernetesReading {
