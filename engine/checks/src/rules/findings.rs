@@ -166,7 +166,8 @@ impl Findings {
     }
 
     fn known_warning(&self, rule: &Rule, span: &Span) -> Option<usize> {
-        let is_here = |place: &Location| place.line == span.line() && *place == location(span, self.state.files());
+        let line = span.line();
+        let is_here = |place: &Location| place.line == line && *place == location(span, self.state.files());
         self.known_warnings.iter().position(|(name, place)| name == rule.name && is_here(place))
     }
 

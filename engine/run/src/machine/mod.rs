@@ -81,6 +81,7 @@ pub struct ModuleAnswer {
     pub is_mocked: bool,
     /// Whether the same call may get another answer on another host of the same built-in system.
     pub hangs_on_the_host: bool,
+    /// Whether it may on another built-in system.
     pub hangs_on_the_system: bool,
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A variable with a steady name has the same definition everywhere, and so have the steady ones that it is built from.
 //! Its value then hangs only on its *leaves*: the other names at the ends of those chains. Hundreds of variables often
-//! have a handful of them, and only these are read again.
+//! have a handful of them, and only these are read again. After a change of the play, the value stands if each
+//! variable behind it is still steady and has the very same definition.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
