@@ -156,6 +156,18 @@ fn each_thing_that_a_task_hangs_on_tells_its_runs_apart() {
     }
 }
 
+#[test]
+fn a_finding_leads_to_the_inventorys_line_in_every_trial() {
+    let tasks = r#"{copy: {dest: /etc/b.json, content: "{{ lookup('vars', 'own', default=9) }}"}}"#;
+    let project = sharing::project_text(&["", "", "own=two"], &[0, 0, 0], &[tasks.to_owned()]);
+    let mut trials = Trials::of(fixture::world(&project));
+    for variables in ["own=two", "other=1", "other=2"] {
+        let (lines, _) = trials.run(&fixture::request(json!({"extra_vars": [variables]})));
+        let cause = if variables == "own=two" { "--extra-vars" } else { "hosts.ini" };
+        assert!(lines.concat().contains("with this `own`") && lines.concat().contains(cause), "{variables}");
+    }
+}
+
 const COSTLY: &str = r##"#- sum.j2
 {{ range(count) | sum }}
 #- site.yml

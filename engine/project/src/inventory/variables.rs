@@ -136,6 +136,12 @@ impl VarsFolders {
 }
 
 impl Inventory {
+    /// The layers that its own files set on hosts and groups.
+    pub fn own_layers_mut(&mut self) -> impl Iterator<Item = &mut Rc<Layer>> {
+        let of_hosts = self.hosts.iter_mut().map(|host| &mut host.variables);
+        of_hosts.chain(self.groups.values_mut().map(|group| &mut group.variables)).flat_map(|it| &mut it.layers)
+    }
+
     /// A host's variables, weakest first. Hosts share the layers of their groups.
     pub fn layers(&self, host: HostId, playbook_dir: &str, loader: &Loader) -> Result<Vec<Rc<Layer>>> {
         let (membership, folders) = (self.membership(host), &self.vars_folders);

@@ -13,6 +13,7 @@ use kjinja_jinja::jinja::Scope;
 use kjinja_project::inventory::HostId;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::origin::holds_the_very;
 use super::readings::Readings;
 use super::sharing::Sharing;
 use super::{Effect, OnUndefined, Store, Taint, View};
@@ -397,19 +398,28 @@ impl View {
         {
             return Ok(false);
         }
-        if !self.gives_the_same(&result.reads)? {
+        if !self.gives_the_same(&result.reads, Some(&result.value))? {
             return Ok(false);
         }
         self.store.memory.reads.borrow_mut().extend_from_slice(&result.reads);
         Ok(true)
     }
 
-    /// Reads are repeated in their order, so none is made that a fresh evaluation would not make.
-    pub(super) fn gives_the_same(&self, reads: &[(Name, ReadAnswer)]) -> Result<bool> {
+    /// Reads are repeated in their order, so none is made that a fresh evaluation would not make. `value` is what they gave.
+    pub(super) fn gives_the_same(&self, reads: &[(Name, ReadAnswer)], value: Option<&Value>) -> Result<bool> {
         for (name, answer) in reads {
             let read = self.read(*name);
             if !answer.is(&read) {
                 return read.map(|_| false).or_else(|error| if error.is_fatal() { Err(error) } else { Ok(false) });
+            }
+            // A finding's cause goes by identity, and must not hang on where an earlier trial had the same text from.
+            if self.store.journal.is_kept()
+                && let (ReadAnswer::Value(then), Ok(Some(now)), Some(value)) = (answer, &read, value)
+                && then.value.as_str().is_some()
+                && !holds_the_very(&now.value, &then.value)
+                && holds_the_very(value, &then.value)
+            {
+                return Ok(false);
             }
         }
         Ok(true)

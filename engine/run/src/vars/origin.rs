@@ -30,7 +30,7 @@ pub fn root_name(expression: &str) -> Option<Name> {
 }
 
 /// Whether `part` is the very value that stands somewhere in `whole`. Numbers have no identity.
-fn holds_the_very(whole: &Value, part: &Value) -> bool {
+pub(super) fn holds_the_very(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
         (Value::Str(a), Value::Str(b)) => Rc::ptr_eq(a, b),
         (Value::List(_) | Value::Dict(_), _) if whole.is_same(part) => true,

@@ -233,7 +233,8 @@ impl View {
             if !self.has_same_definitions(&shared) {
                 continue;
             }
-            let (holds, taint) = self.aside(|| self.tainted(|| self.gives_the_same(&shared.leaves)));
+            let value = shared.read.as_ref().map(|read| &read.value);
+            let (holds, taint) = self.aside(|| self.tainted(|| self.gives_the_same(&shared.leaves, value)));
             memory.rewind(mark);
             if !holds? || !shared.is_current(memory.sharing.changes()) {
                 continue;

@@ -89,7 +89,8 @@ impl Store {
     ) -> Result<Rc<Self>> {
         let mut extra = super::extra::parse(&request.extra_vars, &project.loader)?;
         if let Some(replays) = replays.as_ref().filter(|_| Journal::CAN_BE_KEPT) {
-            replays.start_run(&project.files().budget.limits, &mut extra);
+            replays.start_run(&project.files().budget.limits);
+            extra.iter_mut().for_each(|layer| replays.share_values(layer));
         }
         let store = Rc::new_cyclic(|store| Self {
             playbook_dir: RefCell::new(project.files().working_dir.as_str().into()),
@@ -136,6 +137,11 @@ impl Store {
         store.follow(store.names.ansible_search_path);
         let (loader, request) = (&store.project.loader, &store.request);
         let mut inventory = Inventory::load(&request.inventories, loader, store.config(), &RunState::of(&store))?;
+        if let Some(replays) =
+            store.replays.as_ref().filter(|_| Journal::CAN_BE_KEPT && loader.files.secrets.is_empty())
+        {
+            inventory.own_layers_mut().for_each(|layer| replays.share_values(layer));
+        }
         request.groups.iter().try_for_each(|change| inventory.regroup(change))?;
         if let Some(limit) = &request.limit {
             inventory.limit(limit, &loader.files)?;

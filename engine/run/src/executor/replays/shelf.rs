@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use kjinja_core::source::Limits;
-use kjinja_core::value::{Holds, Layer, Value};
+use kjinja_core::value::{Definition, Holds, Layer, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::task::TaskOutcome;
@@ -48,14 +48,13 @@ pub struct Replays {
     room: Cell<usize>,
     runs: Cell<u32>,
     answers: RefCell<Answers>,
-    /// The values of `-e`, by their fingerprints.
-    extra_values: RefCell<FxHashMap<u64, Value>>,
+    /// Those of `-e` and of the inventory, by their fingerprints.
+    given_values: RefCell<FxHashMap<u64, Value>>,
     pub(crate) legacy: RefCell<Legacy>,
 }
 
 impl Replays {
-    /// `extra` are the run's layers of `-e`.
-    pub(crate) fn start_run(&self, limits: &Limits, extra: &mut [Rc<Layer>]) {
+    pub(crate) fn start_run(&self, limits: &Limits) {
         self.runs.set(self.runs.get() + 1);
         self.room.set(usize::try_from(limits.work / SHARE_OF_WORK).unwrap_or(usize::MAX));
         self.answers.borrow_mut().start_run();
@@ -67,7 +66,6 @@ impl Replays {
             self.plans.take();
             self.answers.borrow().fingerprints.sweep();
         }
-        extra.iter_mut().for_each(|layer| self.share_values(layer));
     }
 
     /// Drops what has been unused for longest, until a quarter of the room is free.
@@ -89,16 +87,19 @@ impl Replays {
         });
     }
 
-    /// A finding leads to its cause by a value's identity, so a replayed task must have passed on the very value of `-e`.
-    fn share_values(&self, layer: &mut Rc<Layer>) {
-        // A file's layer is the same in each run already.
+    /// Gives a layer that each run reads anew the values of the earlier runs. A finding leads to its cause by a value's
+    /// identity, so what those have passed on must be the very same value.
+    pub(crate) fn share_values(&self, layer: &mut Rc<Layer>) {
+        // One that the session holds too is the same in each run already.
         let Some(layer) = Rc::get_mut(layer) else { return };
         let fingerprints = &self.answers.borrow().fingerprints;
         for (name, definition) in &mut layer.definitions {
-            let (value, mut print) = (&mut Rc::make_mut(definition).value, Fingerprint::new());
+            let (Definition { value, span, .. }, mut print) = (Rc::make_mut(definition), Fingerprint::new());
             print.add(name);
+            print.add_span(span.as_ref());
+            // A template knows its place, which in `-e` moves from run to run.
             if !value.holds().any(Holds::PENDING) && fingerprints.add_value(&mut print, value).is_some() {
-                *value = self.extra_values.borrow_mut().entry(print.finish()).or_insert(value.clone()).clone();
+                *value = self.given_values.borrow_mut().entry(print.finish()).or_insert(value.clone()).clone();
             }
         }
     }
