@@ -123,7 +123,7 @@ pub struct Role {
     pub faults: Vec<Error>,
     /// It stands, empty, for a role that would be installed first.
     pub is_absent: bool,
-    /// Those that were read for it.
+    /// Those that were read for it, but for vaults.
     pub(super) files: Vec<Rc<File>>,
 }
 
@@ -143,8 +143,10 @@ impl Project {
         if let Some(role) = self.roles.borrow().get(&key) {
             return Ok(role.clone());
         }
-        self.add_plugin_home(&found.path);
-        let role = self.shelved_role(&key, || self.load_role(found, entry))?;
+        let role = self.shelved_role(&key, || {
+            self.add_plugin_home(&found.path);
+            self.load_role(found, entry)
+        })?;
         self.roles.borrow_mut().insert(key, role.clone());
         Ok(role)
     }
@@ -333,7 +335,12 @@ impl Project {
             vars,
             faults,
             is_absent,
-            files: read.take().iter().filter_map(|file| self.loader.text(file).ok()?).collect(),
+            files: read
+                .take()
+                .iter()
+                .filter_map(|file| self.loader.text(file).ok()?)
+                .filter(|file| !file.is_secret)
+                .collect(),
         })
     }
 

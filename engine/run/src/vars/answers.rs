@@ -1,4 +1,4 @@
-//! Tells, without evaluating anything, what a task would find if it consulted the same again.
+//! Tells what a task would find if it consulted the same again, without running it.
 
 use std::rc::Rc;
 

@@ -15,7 +15,7 @@ use super::{Doubts, Write};
 /// A lighter list or dict is walked again in less time than it is looked up.
 const HEAVY: usize = 8;
 
-/// It has 64 bits in the browser too.
+/// Equal fingerprints are taken for equal things, so it has 64 well-mixed bits on any machine.
 pub(crate) struct Fingerprint(FoldHasher<'static>);
 
 impl Fingerprint {

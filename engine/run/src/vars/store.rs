@@ -138,7 +138,7 @@ impl Store {
         let (loader, request) = (&store.project.loader, &store.request);
         let mut inventory = Inventory::load(&request.inventories, loader, store.config(), &RunState::of(&store))?;
         if let Some(replays) =
-            store.replays.as_ref().filter(|_| Journal::CAN_BE_KEPT && loader.files.secrets.is_empty())
+            store.replays.as_ref().filter(|_| Replays::pay_for(&inventory) && loader.files.secrets.is_empty())
         {
             inventory.own_layers_mut().for_each(|layer| replays.share_values(layer));
         }

@@ -114,11 +114,11 @@ impl Knowledge {
     pub fn outline(&self, project: &Project, file: &str) -> Option<Rc<TemplateOutline>> {
         let budget = &project.files().budget;
         let outline = |source: Rc<Snippet>| {
-            let Inspection { names, branches, .. } = self.inspect(&source, Form::File, budget);
+            let inspection = self.inspect(&source, Form::File, budget);
             Rc::new(TemplateOutline {
-                free: names.iter().map(|(name, _)| name.text()).collect(),
-                mentioned: self.mentioned(&source, Form::File, budget),
-                branches: branches.into_iter().map(|it| (branch_goal(file, it.body.start), it)).collect(),
+                free: inspection.names.iter().map(|(name, _)| name.text()).collect(),
+                mentioned: names_and_words(&inspection),
+                branches: inspection.branches.into_iter().map(|it| (branch_goal(file, it.body.start), it)).collect(),
             })
         };
         if let Some(known) = self.outlines.borrow().get(file) {
@@ -141,9 +141,7 @@ impl Knowledge {
 
     /// The names that a snippet mentions itself.
     pub fn mentioned(&self, snippet: &Rc<Snippet>, form: Form, budget: &Budget) -> Names {
-        let Inspection { names, words, .. } = self.inspect(snippet, form, budget);
-        let words = words.iter().filter(|word| word.chars().all(is_word_part)).cloned();
-        names.iter().map(|(name, _)| name.text()).chain(words).collect()
+        names_and_words(&self.inspect(snippet, form, budget))
     }
 
     pub fn mentioned_in(&self, value: &Value, budget: &Budget) -> Names {
@@ -249,6 +247,11 @@ impl Knowledge {
         }
         Some(())
     }
+}
+
+fn names_and_words(Inspection { names, words, .. }: &Inspection) -> Names {
+    let words = words.iter().filter(|word| word.chars().all(is_word_part)).cloned();
+    names.iter().map(|(name, _)| name.text()).chain(words).collect()
 }
 
 /// Names that mostly stand as `not name` before an `assert` or `fail`.

@@ -77,7 +77,7 @@ impl Examiner<'_> {
         let sources = templates.iter().chain(is_template.then_some(&faulty));
         for (file, outline) in sources.filter_map(|file| Some((file, knowledge.outline(project, file)?))) {
             wide = &wide | &outline.mentioned;
-            let source = files.read(file).ok().filter(|_| *file == faulty);
+            let source = if *file == faulty { files.read(file).ok() } else { None };
             let line = source.map(|source| source.line_range(finding.place.line));
             let is_around = |body: &std::ops::Range<usize>| {
                 line.as_ref().is_some_and(|it| body.start <= it.end && it.start <= body.end)

@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 pub(super) use happening::Happening;
 use kjinja_core::source::{At, Result};
+use kjinja_project::inventory::Inventory;
 pub(super) use plans::Loaded;
 use shelf::Replay;
 pub use shelf::Replays;
@@ -26,10 +27,18 @@ const MOST_HOSTS: usize = 8;
 /// The memory of a replay without its values, in steps of work.
 const REPLAY_SIZE: usize = 16;
 
+impl Replays {
+    /// Whether a trial with this inventory replays at all.
+    #[inline]
+    pub(crate) fn pay_for(inventory: &Inventory) -> bool {
+        Journal::CAN_BE_KEPT && inventory.hosts().count() <= MOST_HOSTS
+    }
+}
+
 /// Has a trial start from the values that the last one remembered, if it replays at all.
 pub(super) fn begin(store: &Store) {
-    let pays = Journal::CAN_BE_KEPT && store.inventory().hosts().count() <= MOST_HOSTS;
-    if let Some(replays) = store.replays.as_ref().filter(|_| pays && store.may_reuse()) {
+    if let Some(replays) = store.replays.as_ref().filter(|_| Replays::pay_for(&store.inventory()) && store.may_reuse())
+    {
         store.inherit(replays.legacy.take());
     }
 }
